@@ -1,0 +1,89 @@
+"""Riata checks TLA+ specifications.
+
+The names in `__all__` are the public API; every submodule is private. They are loaded on first
+use, so that importing the package costs nothing.
+"""
+
+# The command imports this module before it can catch Ctrl-C, so not even `typing` is loaded.
+TYPE_CHECKING = False
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Action",
+    "Cause",
+    "Counterexample",
+    "Diagnostic",
+    "Explanation",
+    "Explorer",
+    "Induction",
+    "ModelValue",
+    "Progress",
+    "Result",
+    "RiataError",
+    "Sample",
+    "Simulation",
+    "Span",
+    "Step",
+    "Stop",
+    "Trace",
+    "Types",
+    "Verdict",
+    "check",
+    "check_action",
+    "explain",
+    "parse",
+    "show",
+    "simulate",
+    "typecheck",
+]
+
+if TYPE_CHECKING:
+    from riata.api.checking import check
+    from riata.api.explaining import explain
+    from riata.api.exploring import Explorer
+    from riata.api.parsing import parse
+    from riata.api.simulating import simulate
+    from riata.api.solving import check_action
+    from riata.api.typechecking import Types, typecheck
+    from riata.diagnostics import Diagnostic, RiataError, Span
+    from riata.explanations import Cause, Explanation
+    from riata.results import Counterexample, Induction, Progress, Result, Simulation, Stop, Verdict
+    from riata.stats.samples import Sample
+    from riata.traces import Action, Step, Trace
+    from riata.values import ModelValue, show
+else:
+    _HOMES = {
+        "riata.api.checking": ("check",),
+        "riata.api.explaining": ("explain",),
+        "riata.api.exploring": ("Explorer",),
+        "riata.api.parsing": ("parse",),
+        "riata.api.simulating": ("simulate",),
+        "riata.api.solving": ("check_action",),
+        "riata.api.typechecking": ("Types", "typecheck"),
+        "riata.diagnostics": ("Diagnostic", "RiataError", "Span"),
+        "riata.explanations": ("Cause", "Explanation"),
+        "riata.results": (
+            "Counterexample",
+            "Induction",
+            "Progress",
+            "Result",
+            "Simulation",
+            "Stop",
+            "Verdict",
+        ),
+        "riata.stats.samples": ("Sample",),
+        "riata.traces": ("Action", "Step", "Trace"),
+        "riata.values": ("ModelValue", "show"),
+    }
+
+    def __getattr__(name):
+        from importlib import import_module
+
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(home), name)
+        raise AttributeError(f"module 'riata' has no attribute {name!r}")
+
+    def __dir__():
+        return [*__all__, "__version__"]

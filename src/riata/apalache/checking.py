@@ -1,0 +1,130 @@
+"""`check`, `simulate` and `test`: put Apalache's question to the symbolic engine."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable
+from dataclasses import replace
+
+from riata.apalache.examples import Context, Example
+from riata.apalache.loading import Spec
+from riata.apalache.outcomes import COUNTEREXAMPLE, ERROR, Outcome
+from riata.apalache.settings import Settings, SettingsError
+from riata.apalache.tuning import Tuning
+from riata.diagnostics import Diagnostic
+from riata.engines.options import Options
+from riata.engines.symbolic import Answer, Failure, Question, solve
+from riata.ir import Model
+from riata.library import Host
+from riata.results import Stop, Verdict
+
+
+def check(
+    command: str,
+    spec: Spec,
+    settings: Settings,
+    outcome: Outcome,
+    host: Host,
+    log: Callable[[str], None],
+    timeout: float | None,
+) -> None:
+    if settings.max_error > 1 and not settings.view:
+        raise SettingsError(
+            f"Option max-error = {settings.max_error} requires a view, as in --view=V"
+        )
+    tuning = Tuning.of(settings.tuning)
+    simulates = command == "simulate" or tuning.simulates
+    seed = tuning.seed
+    if seed is None:
+        seed = random.getrandbits(31) if simulates or command == "test" else 0
+    options = Options(
+        engine="symbolic",
+        length=settings.length,
+        max_errors=settings.max_error,
+        seed=seed,
+        timeout=timeout,
+        on_print=host.print,
+    )
+    question = Question(
+        apalache=True,
+        after_step=command == "test",
+        runs=tuning.runs if simulates else None,
+        examples=tuning.wants_examples,
+        query_timeout=settings.timeout_smt or None,
+        on_holds=lambda state, kind, piece: log(f"State {state}: {kind} invariant {piece} holds."),
+        host=host,
+    )
+    model = spec.model()
+    outcome.answer = answer = solve(model, options, question)
+    outcome.warnings += [each for each in answer.result.warnings if each not in outcome.warnings]
+    if answer.result.verdict is Verdict.ERROR and answer.result.error:
+        outcome.fail(answer.result.error)
+        return
+    if answer.result.verdict is Verdict.OK:
+        left = timeout and timeout - answer.encoding - answer.solving
+        found = _seek_undefined(model, replace(options, timeout=left), question)
+        strict = found.result
+        # In Quint an undefined term is an error, and its client would show no warning.
+        if spec.is_quint and found.failures and strict.error:
+            outcome.fail(strict.error)
+            return
+        if strict.stopped is Stop.INTERRUPTED or (spec.is_quint and strict.stopped):
+            outcome.answer = answer = replace(answer, result=strict)
+        elif strict.verdict is not Verdict.OK:
+            outcome.warnings.append(_doubt(found))
+    context, given = context_of(spec), spec.given
+    outcome.examples = tuple(
+        Example(context, each.trace, {**given, **each.constants}) for each in answer.examples
+    )
+    outcome.counterexamples = tuple(
+        Example(context, each.trace, {**given, **each.constants}, _violated(each))
+        for each in answer.failures
+    )
+    _conclude(answer, settings, outcome)
+
+
+def _seek_undefined(model: Model, options: Options, question: Question) -> Answer:
+    """Its failure is the first term with no value that the same behaviours meet."""
+    question = replace(question, only_undefined=True, examples=False, on_holds=None)
+    return solve(replace(model, check_deadlock=False), options, question)
+
+
+def _doubt(found: Answer) -> Diagnostic:
+    error = found.result.error
+    if found.failures and error:
+        note = "one value stood in for this, so a violation with another would be missed"
+        return replace(error, notes=(*error.notes, note))
+    message = "it is not known whether this result rests on a term that has no value"
+    reason = error.message if error else f"the search for one ended early ({found.result.stopped})"
+    return Diagnostic("undefined-unchecked", message, error.span if error else None, (reason,))
+
+
+def context_of(spec: Spec) -> Context:
+    flat = spec.flat
+    variables = tuple(variable.name for variable in flat.variables)
+    types = {name: spec.type_of(name) for name in (*variables, *(c.name for c in flat.constants))}
+    defined = tuple(name for name in flat.named if "!" not in name)
+    return Context(flat.name, variables, types, defined, spec.original_names)
+
+
+def _violated(failure: Failure) -> str | None:
+    return None if failure.kind == "trace" else failure.property
+
+
+def _conclude(answer: Answer, settings: Settings, outcome: Outcome) -> None:
+    result = answer.result
+    if result.verdict is Verdict.OK:
+        outcome.checking_result = "ExecutionsTooShort" if answer.too_short else "NoError"
+    elif result.verdict is not Verdict.UNKNOWN:
+        is_stuck = result.verdict in (Verdict.DEADLOCK, Verdict.ASSUMPTION)
+        outcome.checking_result = "Deadlock" if is_stuck else "Error"
+        outcome.code, outcome.failed_pass = COUNTEREXAMPLE, "BoundedChecker"
+    elif result.stopped is Stop.SOLVER and settings.timeout_smt:
+        # Apalache's exit code for this is 0, which a script reads as "no error".
+        outcome.checking_result, outcome.code = "SmtTimeout", ERROR
+        outcome.message = "Checker has no answer: a query took longer than --timeout-smt"
+    else:
+        is_interrupted = result.stopped is Stop.INTERRUPTED
+        outcome.checking_result = "Interrupted" if is_interrupted else "RuntimeError"
+        outcome.code = ERROR if is_interrupted else COUNTEREXAMPLE
+        outcome.message = f"Checker has no answer: the search ended early ({result.stopped})"

@@ -1,0 +1,78 @@
+"""Check a caller's arguments. A fault in one raises `ValueError`."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from riata.engines.options import ENGINES, Options
+
+MAX_WORKERS = 1024
+"""Each worker reserves a large stack, and a slip of the finger should not exhaust the machine."""
+
+
+def require(holds: bool, argument: str, wanted: str, given: object) -> None:
+    if not holds:
+        raise ValueError(f"{argument} must be {wanted}, not {given!r}")
+
+
+def validate(options: Options) -> None:
+    require(options.engine in ENGINES, "engine", f"one of {', '.join(ENGINES)}", options.engine)
+    for argument, wanted, least, most in (
+        ("workers", f"an integer from 1 to {MAX_WORKERS}", 1, MAX_WORKERS),
+        ("length", "an integer, at least 0", 0, math.inf),
+        ("memory", "a positive number of bytes", 1, math.inf),
+        ("max_errors", "an integer, at least 1", 1, math.inf),
+        ("seed", "an integer", -math.inf, math.inf),
+    ):
+        given = getattr(options, argument)
+        if given is not None or argument == "max_errors":
+            require(type(given) is int and least <= given <= most, argument, wanted, given)
+    if (timeout := options.timeout) is not None:
+        is_number = isinstance(timeout, int | float) and not isinstance(timeout, bool)
+        require(is_number and 0 < timeout < math.inf, "timeout", "a positive number", timeout)
+    # Anything truthy, such as the string "no", must not be taken for permission.
+    require(isinstance(options.allow_exec, bool), "allow_exec", "a bool", options.allow_exec)
+    for argument in ("on_progress", "on_print"):
+        given = getattr(options, argument)
+        require(given is None or callable(given), argument, "a function", given)
+
+
+def path(argument: str, given: object) -> Path:
+    text = os.fspath(given) if isinstance(given, os.PathLike) else given
+    require(isinstance(text, str) and text != "" and "\0" not in text, argument, "a path", given)
+    return Path(str(text))
+
+
+def spec(given: object) -> Path:
+    """As with TLC, the `.tla` may be left off."""
+    file = path("spec", given)
+    completed = f"{file}.tla"
+    return Path(completed) if not os.path.isfile(file) and os.path.isfile(completed) else file
+
+
+def folders(given: Iterable[object]) -> tuple[Path, ...]:
+    require(_is_collection(given), "lib", "a list of folders", given)
+    found = tuple(path("each item of lib", item) for item in given)
+    for folder in found:
+        require(os.path.isdir(folder), "each item of lib", "a folder", str(folder))
+    return found
+
+
+def names(argument: str, given: Iterable[str] | None) -> tuple[str, ...] | None:
+    if given is None:
+        return None
+    require(_is_collection(given), argument, "a list of names", given)
+    found = tuple(given)
+    require(all(map(is_name, found)), argument, "a list of names", found)
+    return found
+
+
+def _is_collection(given: object) -> bool:
+    return isinstance(given, Iterable) and not isinstance(given, str | bytes)
+
+
+def is_name(given: object) -> bool:
+    return isinstance(given, str) and bool(given.strip())

@@ -1,0 +1,118 @@
+"""Check a model."""
+
+from __future__ import annotations
+
+import os
+import random
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from riata.api import arguments
+from riata.api.answers import answer, explained
+from riata.api.models import loader
+from riata.api.solving import answered
+from riata.engines.options import Options
+from riata.results import Progress, Result
+
+
+def check(
+    spec: str | os.PathLike[str],
+    *,
+    config: str | os.PathLike[str] | None = None,
+    lib: Iterable[str | os.PathLike[str]] = (),
+    init: str | None = None,
+    next: str | None = None,
+    invariants: Iterable[str] | None = None,
+    properties: Iterable[str] | None = None,
+    check_deadlock: bool | None = None,
+    cinit: str | None = None,
+    view: str | None = None,
+    inductive: str | None = None,
+    engine: str = "auto",
+    workers: int | None = None,
+    length: int | None = None,
+    memory: int | None = None,
+    timeout: float | None = None,
+    max_errors: int = 1,
+    allow_exec: bool = False,
+    seed: int | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    on_print: Callable[[str], None] | None = None,
+) -> Result:
+    """Explore every reachable state of a model, and say what was found.
+
+    Args:
+        spec: The root module's file.
+        config: The model's cfg file; by default the one named like `spec`.
+        lib: Further folders in which to look for modules.
+        init: The initial predicate, in place of the cfg's.
+        next: The next-state action, in place of the cfg's.
+        invariants: With `properties`, replaces all of the cfg's invariants and properties.
+        properties: The temporal properties to check; see `invariants`.
+        check_deadlock: Overrides the cfg's `CHECK_DEADLOCK`.
+        cinit: For the symbolic engine, a predicate that gives the constants their values.
+        view: In place of the cfg's `VIEW`. The symbolic engine tells counterexamples apart by it.
+        inductive: Prove this invariant by induction, and that it implies `invariants`.
+        engine: `auto`, `interpreted`, `compiled` or `symbolic`. With `cinit` or `inductive`,
+            `auto` is `symbolic`.
+        workers: The compiled engine's threads; by default one for each core.
+        length: Explore only behaviours of at most this many steps. The symbolic engine takes 10
+            by default.
+        memory: A limit in bytes; by default most of what the machine allows.
+        timeout: A limit on the search, in seconds.
+        max_errors: Go on until there are this many counterexamples.
+        allow_exec: Let the spec run programs.
+        seed: Makes `RandomElement` and its kin repeatable.
+        on_progress: Called several times a second, on the calling thread.
+        on_print: Takes each line that the spec prints, on any thread. By default the lines go
+            to standard error.
+
+    Returns:
+        The result. A limit or Ctrl-C gives `Verdict.UNKNOWN`, a faulty spec `Verdict.ERROR`.
+
+    Raises:
+        ValueError: If an argument is not as described here.
+    """
+    if engine == "auto" and (cinit or inductive):
+        engine = "symbolic"
+    arguments.require(not inductive or length is None, "length", "left out of a proof", length)
+    load = loader(
+        spec,
+        config=config,
+        lib=lib,
+        init=init,
+        next=next,
+        invariants=invariants,
+        properties=properties,
+        check_deadlock=check_deadlock,
+        symbolic=engine == "symbolic",
+        cinit=cinit,
+        view=view,
+        inductive=inductive,
+    )
+    options = Options(
+        engine=engine,
+        workers=workers,
+        length=length,
+        memory=memory,
+        timeout=timeout,
+        max_errors=max_errors,
+        allow_exec=allow_exec,
+        seed=seed,
+        on_progress=on_progress,
+    )
+    if on_print is not None:
+        options = replace(options, on_print=on_print)
+    arguments.validate(options)
+
+    def work() -> Result:
+        model = load()
+        if engine == "symbolic":
+            return answered(model, options)
+        from riata.engines.run import run
+
+        # The explanation must draw the same random constants as the search.
+        chosen = random.getrandbits(62) if seed is None else seed
+        return explained(model, run(model, replace(options, seed=chosen)), chosen)
+
+    return answer(work)

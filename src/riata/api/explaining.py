@@ -1,0 +1,79 @@
+"""Explain another tool's output."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from riata.api import arguments
+from riata.diagnostics import Diagnostic, RiataError
+from riata.explanations import Explanation
+from riata.stack import DeepCall
+
+if TYPE_CHECKING:
+    from riata.traces.finding import Finding
+
+
+def explain(
+    file: str | os.PathLike[str],
+    *,
+    spec: str | os.PathLike[str] | None = None,
+    config: str | os.PathLike[str] | None = None,
+    lib: Iterable[str | os.PathLike[str]] = (),
+) -> tuple[Explanation, ...]:
+    """Say why each property in a checker's output fails or holds.
+
+    Args:
+        file: The output of TLC, Apalache, Quint, NuSMV or nuXmv; `-` is standard input.
+        spec: The module whose properties a TLA+ trace is explained by. Without it, such a trace
+            comes back with no causes.
+        config: The model's cfg file; by default the one named like `spec`.
+        lib: Further folders in which to look for modules.
+
+    Raises:
+        RiataError: If the file has no readable trace, or the spec is faulty or does not fit it.
+        ValueError: If an argument is not as described here.
+    """
+    path, folders = arguments.path("file", file), arguments.folders(lib)
+    spec_path = None if spec is None else arguments.spec(spec)
+    config_path = None if config is None else arguments.path("config", config)
+    arguments.require(
+        bool(spec_path) or not (config_path or folders), "spec", "given with config or lib", spec
+    )
+
+    def work() -> tuple[Explanation, ...]:
+        from riata.traces.finding import Format
+        from riata.traces.reading import load, read
+
+        findings = read(load(os.fspath(file)))
+        if findings[0].format is Format.NUSMV:
+            if spec_path:
+                message = f"{path} is NuSMV's output, which a TLA+ spec cannot explain"
+                raise RiataError(Diagnostic("trace-mismatch", message, help="leave the spec out"))
+            from riata.explaining.ltl import explain as explain_formula
+
+            return tuple(map(explain_formula, findings))
+        if spec_path is None:
+            return tuple(map(_without_spec, findings))
+        from riata import elaborate
+        from riata.explaining.tla import explain_finding
+
+        model = elaborate.load(spec_path, config=config_path, lib=folders)
+        return tuple(found for finding in findings for found in explain_finding(model, finding))
+
+    return DeepCall(work).result()
+
+
+def _without_spec(finding: Finding) -> Explanation:
+    names = ", ".join(finding.names)
+    return Explanation(
+        formula=names,
+        verdict=False if finding.claim else None,
+        summary=finding.one_line_reason
+        or "The file does not say which property this trace is about.",
+        trace=finding.trace,
+        name=names or (finding.claim.value if finding.claim else "trace"),
+        notes=("To see the causes, give the spec with --spec.",),
+        warnings=finding.warnings,
+    )

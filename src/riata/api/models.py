@@ -1,0 +1,69 @@
+"""The arguments that choose a model, which several functions of the API take alike."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from riata.api import arguments
+from riata.stack import DeepCall
+
+if TYPE_CHECKING:
+    from riata.ir import Model
+
+
+def loader(
+    spec: str | os.PathLike[str],
+    *,
+    config: str | os.PathLike[str] | None = None,
+    lib: Iterable[str | os.PathLike[str]] = (),
+    init: str | None = None,
+    next: str | None = None,
+    invariants: Iterable[str] | None = None,
+    properties: Iterable[str] | None = None,
+    check_deadlock: bool | None = None,
+    symbolic: bool = False,
+    cinit: str | None = None,
+    view: str | None = None,
+    inductive: str | None = None,
+    exports: Iterable[str] = (),
+) -> Callable[[], Model]:
+    """Check the arguments now, and give a function that reads the files."""
+    spec_path, folders = arguments.spec(spec), arguments.folders(lib)
+    config_path = None if config is None else arguments.path("config", config)
+    invariant_names = arguments.names("invariants", invariants)
+    property_names = arguments.names("properties", properties)
+    export_names = arguments.names("exports", exports) or ()
+    named = {"init": init, "next": next, "cinit": cinit, "view": view, "inductive": inductive}
+    for argument, name in named.items():
+        arguments.require(name is None or arguments.is_name(name), argument, "a name", name)
+    for argument in ("cinit", "inductive"):
+        if named[argument] and not symbolic:
+            raise ValueError(f"{argument} needs the symbolic engine")
+    arguments.require(
+        isinstance(check_deadlock, bool | None), "check_deadlock", "a bool", check_deadlock
+    )
+
+    def load() -> Model:
+        from riata import elaborate
+
+        return DeepCall(
+            lambda: elaborate.load(
+                spec_path,
+                config=config_path,
+                lib=folders,
+                init=init,
+                next=next,
+                invariants=invariant_names,
+                properties=property_names,
+                check_deadlock=check_deadlock,
+                symbolic=symbolic,
+                cinit=cinit,
+                view=view,
+                inductive=inductive,
+                exports=export_names,
+            )
+        ).result()
+
+    return load

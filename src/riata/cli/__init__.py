@@ -1,0 +1,27 @@
+"""The `riata` command."""
+
+import gc
+import os
+import sys
+
+INTERRUPTED = 3
+"""The exit code of `unknown`, which is also the verdict of a search ended by Ctrl-C."""
+
+
+def main() -> None:
+    """Run the command. The imports are inside the guard, since Ctrl-C can come during them."""
+    # A run makes many lasting objects and few cycles, so frequent collections only cost time.
+    gc.set_threshold(50_000)
+    # NumPy's idle threads would spin, and take a core from the search.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        from riata.cli.group import run
+
+        code = run(sys.argv[1:])
+    except KeyboardInterrupt:
+        code = INTERRUPTED
+    import signal
+
+    # All is said. A late Ctrl-C could now only add a traceback to Python's own shutdown.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.exit(code)

@@ -1,0 +1,231 @@
+"""`riata diagram`, and the file that `check --diagram` writes."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from riata.atomic import write_atomically
+from riata.cli import parameters
+from riata.cli.outcome import USAGE, cannot_write
+from riata.cli.streams import write_aside, write_output
+from riata.diagnostics import Diagnostic, RiataError
+from riata.results import Result, Verdict
+from riata.stack import DeepCall
+from riata.traces import Finding, Format, Trace
+from riata.views.diagnostic import diagnostic_lines
+from riata.views.screen import Screen
+
+if TYPE_CHECKING:
+    from riata.explaining.messages import Choices, Selector
+    from riata.views.diagram.story import Story
+
+_SUFFIXES = (".svg", ".pdf", ".mmd")
+
+
+def diagram_file(
+    context: click.Context, option: click.Parameter, given: Path | None
+) -> Path | None:
+    if given is not None and given.suffix.lower() not in _SUFFIXES:
+        raise click.BadParameter(f"{str(given)!r} does not end in .svg, .pdf or .mmd")
+    return parameters.output_file(context, option, given)
+
+
+def write_diagram(result: Result, path: Path) -> None:
+    """Draw a run's trace, or say why there is nothing to draw. Raises `OSError`."""
+    from riata.explaining.messages import recover
+    from riata.views.diagram.story import Story
+
+    def draw(trace: Trace) -> str | bytes:
+        talk = recover(trace)
+        if not talk.messages:
+            raise _no_messages(trace, "write the trace with --trace, and give `riata diagram`")
+        title = "Deadlock" if result.verdict is Verdict.DEADLOCK else "Evaluation fails"
+        title = f"{result.property} is violated" if result.property else title
+        return _drawn(Story(talk, title, fails=True), path)
+
+    if trace := result.trace:
+        try:
+            write_atomically(path, DeepCall(lambda: draw(trace)).result())
+        except RiataError as error:
+            _report(error.diagnostic, warning=True)
+
+
+@dataclass(frozen=True)
+class _Request:
+    messages: Sequence[str]
+    sender: str | None
+    receiver: str | None
+    label: str | None
+    spec: Path | None
+    config: Path | None
+    lib: Sequence[Path]
+
+    def choices(self) -> Choices:
+        from riata.explaining.messages import Choices
+
+        parts = {"--from": self.sender, "--to": self.receiver, "--label": self.label}
+        return Choices(
+            tuple(self._selector("--messages", text) for text in self.messages),
+            *(None if text is None else self._selector(o, text) for o, text in parts.items()),
+        )
+
+    def _selector(self, option: str, text: str) -> Selector:
+        from riata.explaining.messages import choices
+
+        path = choices.parse_path(text)
+        # A path into the message needs no spec, and has no value where a field is missing.
+        if path and option != "--messages" and (not self.spec or path[0] in ("m", "keys")):
+            return choices.message_part(option, text, path)
+        if self.spec:
+            from riata.explaining.messages.expressions import expression
+
+            return expression(option, text, self.spec, self.config, self.lib)
+        if path:
+            return choices.state_part(text, path)
+        help = "give --spec to use any TLA+ expression"
+        raise choices.bad_choice(f"{option} {text!r} is not a name or a path of fields", help)
+
+    def fitted(self, finding: Finding, trace: Trace) -> Trace:
+        """JSON has no model values, so they are put back before the spec's constants meet them."""
+        if not self.spec or finding.format not in (Format.ITF, Format.TLC_JSON):
+            return trace
+        from riata.elaborate import load
+        from riata.explaining.tla.fitting import fit
+
+        return fit(load(self.spec, config=self.config, lib=self.lib), trace)
+
+
+_path = click.Path(readable=False, path_type=Path)
+
+
+@click.command()
+@click.argument("file", metavar="FILE", callback=parameters.input_file)
+@click.option(
+    "--output",
+    "-o",
+    metavar="FILE",
+    type=_path,
+    callback=diagram_file,
+    help="Write an .svg, .pdf or .mmd (Mermaid) file, in place of a text diagram.",
+)
+@click.option(
+    "--messages",
+    metavar="EXPR",
+    multiple=True,
+    help="The variable that holds the messages. May be repeated.",
+)
+@click.option("--from", "sender", metavar="EXPR", help="A message's sender, such as m.src.")
+@click.option("--to", "receiver", metavar="EXPR", help="Its receiver, such as m.dst or keys[1].")
+@click.option("--label", metavar="EXPR", help="Its label, such as m.type.")
+@click.option(
+    "--spec", metavar="SPEC.tla", type=_path, help="Let those four be any TLA+ expressions."
+)
+@click.option("--config", metavar="FILE", type=_path, help="The spec's cfg.  [default: SPEC.cfg]")
+@click.option(
+    "--lib",
+    multiple=True,
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Look for the spec's modules in this folder too. May be repeated.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the lanes and messages as JSON.")
+def diagram(file: str, output: Path | None, as_json: bool, **options: Any) -> int:
+    """Draw who sent what to whom in a trace.
+
+    FILE holds the output of TLC, Apalache, Quint or `riata check --trace`; - is standard input.
+    Exits with 2 if it has no trace that can be read, or no messages are found.
+    """
+    request = _Request(**options)
+    if not request.spec and (request.config or request.lib):
+        raise click.UsageError("--config and --lib need --spec")
+    try:
+        DeepCall(lambda: _deliver(_stories(file, request), output, as_json)).result()
+    except RiataError as error:
+        _report(error.diagnostic, warning=False)
+        return USAGE
+    except OSError as error:
+        return cannot_write("the diagram", error)
+    return 0
+
+
+def _stories(file: str, request: _Request) -> list[Story]:
+    from riata.explaining.ltl import settled
+    from riata.explaining.messages import recover
+    from riata.traces.problems import no_trace
+    from riata.traces.reading import load, read
+    from riata.views.diagram.story import Story
+
+    source = load(file)
+    findings, choices = read(source), request.choices()
+    stories, first = [], None
+    for finding in findings:
+        for warning in finding.warnings:
+            _report(warning, warning=True)
+        if trace := settled(finding):
+            first = first or trace
+            title = (finding.reason or "").split("\n")[0].rstrip(".:")
+            talk = recover(request.fitted(finding, trace), choices)
+            stories.append(Story(talk, title or Path(source.path).name, fails=bool(title)))
+    if first is None:
+        raise no_trace("the file has only verdicts", findings[0].formula)
+    if not (drawn := [story for story in stories if story.conversation.messages]):
+        raise _no_messages(first, "give")
+    if silent := len(stories) - len(drawn):
+        message = f"{silent} of the {len(stories)} traces are left out, having no messages"
+        _report(Diagnostic("no-messages", message), warning=True)
+    return drawn
+
+
+def _deliver(stories: Sequence[Story], output: Path | None, as_json: bool) -> None:
+    from riata.views.diagram.console import console
+    from riata.views.diagram.document import document
+
+    if as_json:
+        write_output(json.dumps(document(stories[0].conversation)) + "\n")
+        if len(stories) > 1:
+            message = f"the JSON is of the first of {len(stories)} traces"
+            _report(Diagnostic("several-traces", message), warning=True)
+    elif not output:
+        write_output("\n".join(console(story, Screen.of(sys.stdout)) for story in stories))
+    if output:
+        screen = Screen.of(sys.stderr)
+        for number, story in enumerate(stories, 1):
+            path = output.with_stem(f"{output.stem}-{number}") if number > 1 else output
+            write_atomically(path, _drawn(story, path))
+            lines = (*story.conversation.notes, f"Wrote {path}")
+            write_aside("".join(f"{screen.paint(line)}\n" for line in lines))
+
+
+def _drawn(story: Story, path: Path) -> str | bytes:
+    if path.suffix.lower() == ".pdf":
+        from riata.views.diagram.pdf import pdf
+
+        return pdf(story)
+    from riata.views.diagram.mermaid import mermaid
+    from riata.views.diagram.svg import svg
+
+    return svg(story) if path.suffix.lower() == ".svg" else mermaid(story)
+
+
+def _no_messages(trace: Trace, advice: str) -> RiataError:
+    return RiataError(
+        Diagnostic(
+            "no-messages",
+            "found no messages in this trace",
+            notes=(f"its variables are {', '.join(trace.variables)}",),
+            help=f"{advice} --messages VARIABLE, and if need be --from m.FIELD, --to m.FIELD "
+            "and --label m.FIELD",
+        )
+    )
+
+
+def _report(diagnostic: Diagnostic, *, warning: bool) -> None:
+    lines = diagnostic_lines(diagnostic, Screen.of(sys.stderr), warning=warning)
+    write_aside("".join(f"{line}\n" for line in lines))

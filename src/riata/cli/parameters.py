@@ -1,0 +1,105 @@
+"""Turn the text of options into values, so that every slip is a usage error before any work."""
+
+from __future__ import annotations
+
+import math
+import re
+from pathlib import Path
+
+import click
+
+from riata.atomic import try_writing
+from riata.engines.options import ENGINES
+
+_SIZE = re.compile(r"(\d{1,15}(?:\.\d+)?) ?([KMGT])(?:i?B)?", re.ASCII | re.IGNORECASE)
+
+
+def engine(_context: click.Context, _option: click.Parameter, given: str) -> str:
+    choices = ", ".join(ENGINES)
+    if given not in ENGINES:
+        raise click.BadParameter(f"{given!r} is not one of {choices}")
+    return given
+
+
+def name(_context: click.Context, _option: click.Parameter, given: str | None) -> str | None:
+    if given is not None and not given.strip():
+        raise click.BadParameter("a name is missing")
+    return given and given.strip()
+
+
+def names(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> list[str | None] | None:
+    """An empty name is refused: an unset shell variable must not switch every check off."""
+    return [name(context, option, part) for group in given for part in group.split(",")] or None
+
+
+def memory(_context: click.Context, _option: click.Parameter, given: str | None) -> int | None:
+    if given is None:
+        return None
+    found = _SIZE.fullmatch(given)
+    size = int(float(found[1]) * 1024 ** ("KMGT".index(found[2].upper()) + 1)) if found else 0
+    if not size:
+        raise click.BadParameter(f"{given!r} is not a size such as 500M or 4G")
+    return size
+
+
+def seconds(_context: click.Context, _option: click.Parameter, given: float | None) -> float | None:
+    if given is not None and not 0 < given < math.inf:
+        raise click.BadParameter(f"{given:g} is not a positive number of seconds")
+    return given
+
+
+def input_file(_context: click.Context, _option: click.Parameter, given: str | None) -> str | None:
+    """Whether the file exists is for the front end to say, with where it looked."""
+    if given == "":
+        raise click.BadParameter("the path is empty")
+    return given
+
+
+def writable(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    try:
+        if path is not None:
+            try_writing(path)
+    except OSError as error:
+        raise click.BadParameter(f"cannot write {str(path)!r}: {error.strerror}") from None
+    return path
+
+
+def output_file(context: click.Context, option: click.Parameter, given: Path | None) -> Path | None:
+    if given is None:
+        return None
+    if given.suffix in (".tla", ".cfg"):
+        raise click.BadParameter(f"{str(given)!r} is the name of a spec's file, not of an output")
+    return writable(context, option, given)
+
+
+spec_argument = click.argument("spec", metavar="SPEC.tla", callback=input_file)
+config_option = click.option(
+    "--config",
+    metavar="FILE",
+    callback=input_file,
+    help="The model's cfg file.  [default: SPEC.cfg]",
+)
+timeout_option = click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=float,
+    callback=seconds,
+    help="Stop after this long.",
+)
+lib_option = click.option(
+    "--lib",
+    multiple=True,
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False),
+    help="Look for modules in this folder too. May be repeated.",
+)
+report_option = click.option(
+    "--report",
+    metavar="FILE",
+    type=click.Path(readable=False, path_type=Path),
+    callback=output_file,
+    help="Write an interactive HTML page that explains each trace.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")

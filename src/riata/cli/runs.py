@@ -1,0 +1,171 @@
+"""What the commands that run a model share: their options, and how they hand over the result."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from riata.api.arguments import MAX_WORKERS
+from riata.cli import parameters, streams
+from riata.cli.outcome import cannot_write, deliver, present_result, write_report, write_trace
+from riata.engines.options import ENGINES
+from riata.results import Result
+from riata.views.progress import ProgressView
+from riata.views.result import explanations_of
+from riata.views.screen import Screen
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+def _together(*decorators: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+    def decorate(command: _Command) -> _Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def _diagram_file(
+    context: click.Context, option: click.Parameter, given: Path | None
+) -> Path | None:
+    if given is None:
+        return None
+    from riata.cli.commands.diagram import diagram_file
+
+    return diagram_file(context, option, given)
+
+
+model_options = _together(
+    parameters.spec_argument,
+    parameters.config_option,
+    parameters.lib_option,
+    click.option("--init", metavar="NAME", callback=parameters.name, help="The initial predicate."),
+    click.option("--next", metavar="NAME", callback=parameters.name, help="The next-state action."),
+    click.option(
+        "--cinit",
+        metavar="NAME",
+        callback=parameters.name,
+        help="A predicate that gives the constants their values (symbolic engine).",
+    ),
+    click.option(
+        "--inv",
+        "invariants",
+        metavar="A,B",
+        multiple=True,
+        callback=parameters.names,
+        help="Check these invariants, in place of the cfg's invariants and properties.",
+    ),
+    click.option(
+        "--temporal",
+        "properties",
+        metavar="P,Q",
+        multiple=True,
+        callback=parameters.names,
+        help="Check these properties, in place of the cfg's invariants and properties.",
+    ),
+    click.option(
+        "--no-deadlock",
+        "check_deadlock",
+        is_flag=True,
+        callback=lambda _context, _option, given: False if given else None,
+        help="Allow states that have no successor.",
+    ),
+)
+engine_options = _together(
+    click.option(
+        "--engine",
+        default="auto",
+        metavar="|".join(ENGINES),
+        callback=parameters.engine,
+        help="auto interprets the model until its compiled code is ready.  [default: auto]",
+    ),
+    click.option(
+        "--workers",
+        metavar="N",
+        type=click.IntRange(1, MAX_WORKERS),
+        help="Threads for the compiled engine; by default one for each core.",
+    ),
+    click.option(
+        "--memory",
+        metavar="SIZE",
+        callback=parameters.memory,
+        help="Stop at this much memory, such as 500M or 4G; by default most of what is allowed.",
+    ),
+    click.option(
+        "--timeout",
+        metavar="SECONDS",
+        type=float,
+        callback=parameters.seconds,
+        help="Stop the search after this long.",
+    ),
+    click.option("--allow-exec", is_flag=True, help="Let the spec run programs (IOUtils)."),
+)
+output_options = _together(
+    click.option(
+        "--trace",
+        metavar="FILE",
+        type=click.Path(readable=False, path_type=Path),
+        callback=parameters.output_file,
+        help="Write the counterexample, if there is one, to this file as ITF.",
+    ),
+    parameters.report_option,
+    click.option(
+        "--diagram",
+        metavar="FILE",
+        type=click.Path(readable=False, path_type=Path),
+        callback=_diagram_file,
+        help="Draw the counterexample's messages in this .svg, .pdf or .mmd file.",
+    ),
+    parameters.json_option,
+)
+
+
+def run_model(
+    function: Callable[..., Result],
+    spec: str,
+    *,
+    trace: Path | None,
+    report: Path | None,
+    diagram: Path | None,
+    as_json: bool,
+    tested: str | None = None,
+    **options: Any,
+) -> int:
+    """Call a function of the API with live progress, write its outputs, and give the code."""
+    options = {name: given for name, given in options.items() if given is not None}
+
+    def work() -> Result:
+        view = ProgressView(streams.write_aside, Screen.of(sys.stderr))
+        with view, redirect_stdout(sys.stderr):  # Libraries such as Ray print their own notices.
+            return function(spec, on_progress=view.update, on_print=view.print, **options)
+
+    result, code = deliver(work, as_json, partial(present_result, tested=tested))
+    if trace and result.trace:
+        code = write_trace(trace, result.trace) or code
+    if report:
+        code = _write_report(report, Path(spec).name, result) or code
+    if diagram and result.trace:
+        from riata.cli.commands.diagram import write_diagram
+
+        try:
+            write_diagram(result, diagram)
+        except OSError as error:
+            code = cannot_write(repr(str(diagram)), error)
+    return code
+
+
+def _write_report(path: Path, title: str, result: Result) -> int:
+    """A result with nothing to explain and no coverage has no report."""
+    explanations = explanations_of(result)
+    if result.simulation and result.simulation.samples:
+        from riata.stats.samples import Run
+
+        return write_report(path, title, explanations, Run(result.simulation.samples))
+    return write_report(path, title, explanations) if explanations else 0

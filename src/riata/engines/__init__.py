@@ -1,0 +1,1 @@
+"""The engines, which decide a `Model` and give a `Result`."""

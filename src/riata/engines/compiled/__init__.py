@@ -1,0 +1,1 @@
+"""The compiled engine: C generated from the IR, over a fixed runtime."""

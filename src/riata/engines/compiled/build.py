@@ -1,0 +1,154 @@
+"""Compile C with the `ziglang` wheel, and cache each result by a hash of all that made it.
+
+The runtime is built once, and linked into each model.
+"""
+
+from __future__ import annotations
+
+import errno
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import sysconfig
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from ctypes import CDLL
+from pathlib import Path
+
+import ziglang
+
+from riata.diagnostics import Diagnostic, RiataError, Stage
+from riata.engines.compiled.cache import Cache, key_of
+from riata.evaluate import Cancelled
+
+RUNTIME = Path(__file__).parent / "runtime"
+
+_ZIG = Path(ziglang.__file__).parent / ("zig.exe" if sys.platform == "win32" else "zig")
+_COMMON = ("-g0", "-fPIC", "-fvisibility=hidden", "-fno-sanitize=all", "-mcpu=baseline", "-w")
+_CHEAP = ("-fno-stack-protector", "-fno-asynchronous-unwind-tables", "-fbracket-depth=100000")
+# Zig would take seconds to build a C library of its own. The process already has one.
+_SYSTEM_LIBRARIES = {
+    "linux": (),
+    "darwin": ("-undefined", "dynamic_lookup"),
+    "win32": ("-lkernel32", "-lucrtbase"),
+}
+_LINK = ("-shared", "-nostdlib", *_SYSTEM_LIBRARIES.get(sys.platform, ()))
+_LIBRARY_SUFFIX = ".dll" if sys.platform == "win32" else ".so"
+_RUNTIME_FLAGS = ("-O2", "-fomit-frame-pointer")
+_QUICK_FLAGS = ("-O0",)
+_OPTIMISED_FLAGS = ("-O2", "-Xclang", "-O1", "-fomit-frame-pointer")  # Zig raises a plain -O1.
+_LEAST_ROOM = 16 << 20
+
+
+def _failure(message: str, advice: str, notes: Sequence[str] = ()) -> RiataError:
+    return RiataError(Diagnostic("build", message, None, tuple(notes), advice, Stage.INTERNAL))
+
+
+def _load(library: Path) -> CDLL:
+    try:
+        return CDLL(str(library))
+    except OSError as error:
+        advice = "delete that folder, or set RIATA_CACHE to one from which programs may run"
+        raise _failure(f"cannot load a build from {library.parent}", advice, [str(error)]) from None
+
+
+def _stop(compiler: subprocess.Popen[str]) -> None:
+    """With its children."""
+    if sys.platform == "win32":
+        import psutil
+
+        with suppress(psutil.Error):
+            for child in psutil.Process(compiler.pid).children(recursive=True):
+                child.kill()
+        compiler.kill()
+    else:
+        with suppress(ProcessLookupError):
+            os.killpg(compiler.pid, signal.SIGKILL)
+
+
+class Builder:
+    """`cancel` may be called from any thread."""
+
+    def __init__(self) -> None:
+        self._runtimes, self._models = Cache("runtime"), Cache("models")
+        self._sources = sorted(RUNTIME.rglob("*.[ch]"))
+        compiler = f"{sysconfig.get_platform()} {_ZIG.stat().st_size}"
+        texts = [source.read_text(encoding="utf-8") for source in self._sources]
+        self._version = key_of(compiler, *_COMMON, *_CHEAP, *_RUNTIME_FLAGS, *texts)
+        self._running: subprocess.Popen[str] | None = None
+        self._cancelled = False
+        self._lock = threading.Lock()
+
+    def _runtime_object(self) -> Path:
+        # One unit, so that the small functions are inlined across its files.
+        names = [file.relative_to(RUNTIME) for file in self._sources if file.suffix == ".c"]
+        unit = "".join(f'#include "{name.as_posix()}"\n' for name in names)
+        built = self._runtimes.find(self._version)
+        return built or self._make(self._runtimes, self._version, unit, "-c", *_RUNTIME_FLAGS)
+
+    def _library(self, cache: Cache, key: str, source: str, *flags: str) -> CDLL:
+        built = cache.find(key)
+        return _load(
+            built or self._make(cache, key, source, *flags, *_LINK, str(self._runtime_object()))
+        )
+
+    def runtime(self) -> CDLL:
+        return self._library(self._runtimes, key_of(self._version), "")
+
+    def is_optimised(self, source: str) -> bool:
+        return self._models.find(key_of(self._version, *_OPTIMISED_FLAGS, source)) is not None
+
+    def model(self, source: str, optimised: bool) -> CDLL:
+        flags = _OPTIMISED_FLAGS if optimised else _QUICK_FLAGS
+        return self._library(self._models, key_of(self._version, *flags, source), source, *flags)
+
+    @property
+    def is_running(self) -> bool:
+        return self._running is not None and self._running.poll() is None
+
+    def cancel(self) -> None:
+        with self._lock:
+            self._cancelled = True
+            if self._running and self._running.returncode is None:
+                _stop(self._running)
+
+    def _make(self, cache: Cache, key: str, source: str, *flags: str) -> Path:
+        output = "built.o" if "-c" in flags else f"built{_LIBRARY_SUFFIX}"
+        try:
+            with cache.scratch() as scratch:
+                (scratch / "unit.c").write_text(source, encoding="utf-8")
+                self._compile(scratch, [*flags, "unit.c", "-o", output])
+                return cache.keep(key, scratch / output)
+        except OSError as error:
+            message = f"cannot build in {cache.folder}: {error.strerror}"
+            raise _failure(message, "set RIATA_CACHE to a folder that you can write to") from None
+
+    def _compile(self, scratch: Path, arguments: list[str]) -> None:
+        command = [str(_ZIG), "cc", *_COMMON, *_CHEAP, "-I", str(RUNTIME), *arguments]
+        caches = {"ZIG_GLOBAL_CACHE_DIR": str(scratch), "ZIG_LOCAL_CACHE_DIR": str(scratch)}
+        with self._lock:
+            if self._cancelled:
+                raise Cancelled
+            # In a process group of its own, so that its children can be stopped with it.
+            process = self._running = subprocess.Popen(
+                command,
+                cwd=scratch,
+                env=os.environ | caches,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                errors="replace",
+                process_group=0,
+            )
+        output, _ = process.communicate()
+        if self._cancelled:
+            raise Cancelled
+        if process.returncode:
+            if shutil.disk_usage(scratch).free < _LEAST_ROOM:  # Zig then aborts without a word.
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            notes = [line[:200] for line in output.splitlines() if "error" in line][:3]
+            advice = "use --engine interpreted; unless a quota or ulimit stopped it, report this"
+            raise _failure(f"the C compiler failed in {scratch.parent}", advice, notes)

@@ -1,0 +1,182 @@
+"""The C that uses a set or a function through its description, without building it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from riata.engines.compiled.codegen.frames import Slot, block
+from riata.engines.compiled.codegen.goals import TRUTH, Goal, Want
+from riata.engines.compiled.codegen.scope import Scope
+from riata.ir import Binder, Binds, Call, Expr, Level, Op, Record
+from riata.ir.shapes import is_function
+from riata.values import Shape, SymbolicSet, Value
+
+if TYPE_CHECKING:
+    from riata.engines.compiled.codegen.generator import Generator
+
+_DESCRIBERS = {
+    "..": "rt_describe_range",
+    "SUBSET": "rt_describe_subsets",
+    "[S -> T]": "rt_describe_functions",
+}
+_ALGEBRA = {"\\cup": "({}||{})", "\\cap": "({}&&{})", "\\": "({}&&!{})"}
+
+
+class Described:
+    def __init__(self, generator: Generator) -> None:
+        self._gen = generator
+        self._names = generator.names
+
+    # Ranging over a set
+
+    def describe(self, expr: Expr, scope: Scope) -> str | None:
+        gen = self._gen
+        if isinstance(expr, Record) and expr.is_set:
+            fields = gen.literal(frozenset(expr.names))
+            return f"rt_describe_fields(w,{fields},{gen.expressions.array(expr.values, scope)})"
+        if not isinstance(expr, Op) or expr.operator.name not in (*_DESCRIBERS, "\\X"):
+            return None
+        operands = [gen.value(arg, scope) for arg in expr.args]
+        if expr.operator.name == "\\X":
+            return self._describe_product(operands)
+        return f"{_DESCRIBERS[expr.operator.name]}(w,{','.join(operands)})"
+
+    def _describe_product(self, factors: list[str]) -> str:
+        indices = self._gen.literal(frozenset(range(1, len(factors) + 1)))
+        return f"rt_describe_fields(w,{indices},(V[]){{{','.join(factors)}}})"
+
+    def product(self, factors: list[str]) -> str:
+        """The domain of a function of these arguments."""
+        single = len(factors) == 1
+        return factors[0] if single else f"rt_settle(w,{self._describe_product(factors)})"
+
+    def description(self, expr: Expr, scope: Scope) -> str:
+        """A set to range over. A large one is not listed, since a search may end early."""
+        if self._gen.fold(expr) is None:
+            head, within = expr, scope
+            varies = self._names.level(expr, scope.env) is not Level.CONSTANT
+            if varies and self._names.is_lazy(expr, scope.env):
+                head, within = self._names.peel(expr, scope)
+            if code := self.describe(head, within):
+                return code
+        return self._gen.value(expr, scope)
+
+    # Membership and application
+
+    def write(self, expr: Expr, scope: Scope, goal: Goal) -> str:
+        assert goal.operand
+        gen, x = self._gen, scope.read(goal.operand)
+        if goal.want is Want.POINT:
+            if isinstance(expr, Binder) and is_function(expr):
+                return self._at_point(expr, scope, goal.operand)
+            pointwise = self._names.is_pointwise(expr, scope.env)
+            code = gen.calls.through(expr, scope, goal) if pointwise else None
+            return code or f"rt_apply(w,{gen.value(expr, scope)},{x})"
+        known = gen.fold(expr)
+        if known is not None and (code := self._in_known(x, known)):
+            return code
+        if not isinstance(known, frozenset) and self._names.is_lazy(expr, scope.env):
+            if (code := gen.calls.through(expr, scope, goal)) is not None:
+                return code
+            if isinstance(expr, Op | Record | Binder):
+                element = goal.operand
+                return gen.remembering(expr, scope, goal, lambda s: self._by_form(expr, s, element))
+        return f"rt_contains(w,{gen.value(expr, scope)},{x})"
+
+    def _in_known(self, x: str, known: Value) -> str | None:
+        if known == SymbolicSet(Shape.NAT):
+            return f"(TAG({x})==SMALL?(i32){x}>0:rt_contains(w,{self._gen.literal(known)},{x}))"
+        if known == SymbolicSet(Shape.INT):
+            return f"(TAG({x})==SMALL||TAG({x})==BIG)"
+        return None
+
+    def _has(self, expr: Expr, scope: Scope, element: Slot) -> str:
+        return self.write(expr, scope, Goal(Want.MEMBER, element))
+
+    def _by_form(self, expr: Op | Record | Binder, scope: Scope, element: Slot) -> str:
+        gen, x = self._gen, scope.read(element)
+        if isinstance(expr, Record):
+            return self._has_each(expr.values, gen.literal(frozenset(expr.names)), scope, x)
+        if isinstance(expr, Binder) and expr.kind is Binds.FILTER and expr.bounds[0].domain:
+            statements, inner = gen.expressions.bind(expr.bounds[0], element, scope)
+            passes = block(statements, gen.test(expr.body, inner))
+            return f"({self._has(expr.bounds[0].domain, scope, element)}&&{passes})"
+        name, args = (expr.operator.name, expr.args) if isinstance(expr, Op) else ("", ())
+        if name in _ALGEBRA:
+            return _ALGEBRA[name].format(*[self._has(arg, scope, element) for arg in args])
+        match name:
+            case "..":
+                return f"rt_between(w,{x},{gen.value(args[0], scope)},{gen.value(args[1], scope)})"
+            case "SUBSET":
+                return f"((TAG({x})==SET||TAG({x})==SYMBOLIC)&&{self._has_all(args[0], scope, x)})"
+            case "Seq":
+                items = self._has_items(args[0], scope, x)
+                return f"(TAG({x})==FUNCTION&&!NODE({x})->shape&&{items})"
+            case "\\X":
+                return self._has_each(args, "0", scope, x)
+            case "[S -> T]":
+                domain = f"rt_has_domain(w,{x},{gen.value(args[0], scope)})"
+                return f"(TAG({x})==FUNCTION&&{domain}&&{self._has_items(args[1], scope, x)})"
+            case "UNION" if isinstance(family := args[0], Binder):
+                return gen.expressions.any_binding(
+                    family, scope, lambda inner: self._has(family.body, inner, element)
+                )
+            case "UNION" if isinstance(listed := args[0], Op):
+                return f"({'||'.join([self._has(arg, scope, element) for arg in listed.args])})"
+        return f"rt_contains(w,{gen.value(expr, scope)},{x})"
+
+    def _has_each(self, exprs: Sequence[Expr], shape: str, scope: Scope, x: str) -> str:
+        tests = [f"IS_SHAPED({x},{shape},{len(exprs)})"]
+        for index, expr in enumerate(exprs):
+            statement, item = scope.hold(f"NODE({x})->item[{index}]")
+            tests.append(block(statement, self._has(expr, scope, item)))
+        return f"({'&&'.join(tests)})"
+
+    def _has_items(self, expr: Expr, scope: Scope, x: str) -> str:
+        """Whether the set has every value of the function `x`."""
+        i = self._gen.unit.fresh("i")
+        statement, item = scope.hold(f"NODE({x})->item[{i}]")
+        step = f"{{{statement}if(!{self._has(expr, scope, item)})break;}}"
+        return block(f"u32 {i}=0;for(;{i}<NODE({x})->size;{i}++){step}", f"{i}==NODE({x})->size")
+
+    def _has_all(self, expr: Expr, scope: Scope, subset: str) -> str:
+        listed = isinstance(self._gen.fold(expr), frozenset)
+        if listed or not self._names.is_lazy(expr, scope.env):
+            return f"({subset}==EMPTY_SET||rt_subset(w,{subset},{self._gen.value(expr, scope)}))"
+        any_element = self._gen.expressions.any_element
+        return "!" + any_element(subset, scope, lambda item: f"!{self._has(expr, scope, item)}")
+
+    def inclusion(self, expr: Op, scope: Scope) -> str:
+        def write(inner: Scope) -> str:
+            statement, subset = inner.hold(self.description(expr.args[0], inner))
+            return block(statement, self._has_all(expr.args[1], inner, subset.name))
+
+        if not self._names.is_lazy(expr.args[1], scope.env):
+            return write(scope)  # The runtime remembers this by itself.
+        return self._gen.remembering(expr, scope, TRUTH, write)
+
+    def _at_point(self, expr: Binder, scope: Scope, key: Slot) -> str:
+        statements, inner = "", scope
+        for index, bound in enumerate(expr.bounds):
+            part = key
+            if len(expr.bounds) > 1:
+                parts = f"rt_tuple(w,{scope.read(key)},{len(expr.bounds)})"
+                statement, part = scope.hold(f"{parts}[{index}]")
+                statements += statement
+            assert bound.domain
+            statements += f"if(!{self._has(bound.domain, scope, part)})rt_fail(w);"
+            statement, inner = self._gen.expressions.bind(bound, part, inner)
+            statements += statement
+        return block(statements, self._gen.value(expr.body, inner))
+
+    def domain(self, expr: Expr, scope: Scope) -> str:
+        if self._names.is_pointwise(expr, scope.env):
+            head, inner = self._names.peel(expr, scope)
+            if isinstance(head, Call) and not head.args:  # A recursive function.
+                inner = inner.within(self._names.home(head.definition, inner))
+                head = head.definition.body
+            if isinstance(head, Binder) and is_function(head):
+                parts = [self._gen.value(b.domain, inner) for b in head.bounds if b.domain]
+                return f"rt_any_set(w,{self.product(parts)})"
+        return f"rt_domain(w,{self._gen.value(expr, scope)})"

@@ -1,0 +1,304 @@
+"""The C for the value, or the truth, of an expression."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from riata.engines.compiled.codegen.frames import Slot, block
+from riata.engines.compiled.codegen.goals import VALUE, Goal, Want
+from riata.engines.compiled.codegen.narrowing import narrow
+from riata.engines.compiled.codegen.scope import Env, Scope
+from riata.ir import Binder, Binds, Bound, Effect, Enabled, Except, Expr, Mapped, Op, Record, Var
+from riata.ir.shapes import RANDOM_CHOICES
+from riata.values import ModelValue
+
+if TYPE_CHECKING:
+    from riata.engines.compiled.codegen.generator import Generator
+
+NATIVE = {
+    "+": "rt_add",
+    "-": "rt_subtract",
+    "-.": "rt_negate",
+    "*": "rt_multiply",
+    "\\div": "rt_divide",
+    "%": "rt_remainder",
+    "^": "rt_power",
+    "&": "rt_bit_and",
+    "|": "rt_bit_or",
+    "^^": "rt_bit_xor",
+    "..": "rt_range",
+    "\\cup": "rt_union",
+    "\\cap": "rt_intersection",
+    "\\": "rt_difference",
+    "UNION": "rt_big_union",
+    "Cardinality": "rt_cardinality",
+    "SetToSeq": "rt_set_to_sequence",
+    ":>": "rt_singleton",
+    "@@": "rt_merge",
+    "Len": "rt_length",
+    "Append": "rt_append",
+    "Head": "rt_head",
+    "Tail": "rt_tail",
+    "\\o": "rt_concatenate",
+    "SubSeq": "rt_subsequence",
+}
+"""Operators that are one function of the runtime. The host computes those that have none."""
+
+_WITH_ONE = {"\\cup": "rt_insert", "\\": "rt_remove"}
+_ORDERINGS = {
+    "<": "LESS({0},{1})",
+    ">": "LESS({1},{0})",
+    "<=": "!LESS({1},{0})",
+    ">=": "!LESS({0},{1})",
+}
+
+_Rule = Callable[[Op, Scope], str]
+
+
+class Expressions:
+    def __init__(self, generator: Generator) -> None:
+        self._gen = gen = generator
+        self._value, self._test = gen.value, gen.test
+        self.tests: dict[str, _Rule] = {
+            "/\\": lambda e, s: f"({'&&'.join([self._test(arg, s) for arg in e.args]) or 1})",
+            "\\/": lambda e, s: f"({'||'.join([self._test(arg, s) for arg in e.args]) or 0})",
+            "~": lambda e, s: f"!{self._test(e.args[0], s)}",
+            "=>": lambda e, s: f"(!{self._test(e.args[0], s)}||{self._test(e.args[1], s)})",
+            "<=>": lambda e, s: f"(!{self._test(e.args[0], s)}==!{self._test(e.args[1], s)})",
+            "=": self._equation,
+            "#": lambda e, s: f"!{self._equation(e, s)}",
+            "\\in": self._membership,
+            "\\notin": lambda e, s: f"!{self._membership(e, s)}",
+            "\\subseteq": lambda e, s: gen.described.inclusion(e, s),
+            "Assert": lambda e, s: f"({self._test(e.args[0], s)}||FAIL)",
+            "UNCHANGED": lambda e, s: self.unchanged(e.args[0], s),
+            "[A]_v": lambda e, s: f"({self.unchanged(e.args[1], s)}||{self._test(e.args[0], s)})",
+            "<<A>>_v": lambda e, s: (
+                f"(!{self.unchanged(e.args[1], s)}&&{self._test(e.args[0], s)})"
+            ),
+            "\\cdot": lambda e, s: gen.actions.composes(e, s),
+            "IsFiniteSet": self._finiteness,
+            **dict.fromkeys(_ORDERINGS, self._ordering),
+            **dict.fromkeys(("[]", "<>", "~>", "-+->"), lambda e, s: "FAIL"),
+        }
+        self.values: dict[str, _Rule] = {
+            "f[x]": self._application,
+            "DOMAIN": lambda e, s: gen.described.domain(e.args[0], s),
+            "FoldLeft": self._fold,
+            "{,}": lambda e, s: f"rt_set_of(w,{len(e.args)},{self.array(e.args, s)})",
+            "<<,>>": lambda e, s: f"rt_build(w,0,{len(e.args)},{self.array(e.args, s)})",
+            **dict.fromkeys(("SUBSET", "[S -> T]", "\\X"), self._listed),
+        }
+
+    def write(self, expr: Expr, scope: Scope, goal: Goal) -> str:
+        gen = self._gen
+        if (code := gen.calls.through(expr, scope, goal)) is not None:
+            return code
+        if isinstance(expr, Binder) and (narrowed := narrow(gen, expr, scope)):
+            return block(narrowed.statement, self.write(narrowed.binder, narrowed.scope, goal))
+        match expr:
+            case Op() if rule := self.tests.get(expr.operator.name):
+                code = rule(expr, scope)
+            case Binder(kind=Binds.FORALL | Binds.EXISTS):
+                truth = Goal(Want.TRUTH)
+                code = gen.remembering(expr, scope, truth, lambda s: self._quantifier(expr, s))
+            case Enabled():
+                truth = Goal(Want.TRUTH)
+                code = gen.remembering(expr, scope, truth, lambda s: gen.actions.enabled(expr, s))
+            case _:
+                return gen.as_goal(self._constructed(expr, scope), goal)
+        return code if goal.want is Want.TRUTH else f"BOOL({code})"
+
+    def _constructed(self, expr: Expr, scope: Scope) -> str:
+        gen = self._gen
+        match expr:
+            case Var() | Mapped():
+                slot = f"{scope.visible_state}[{expr.variable.index}]"
+                return f"READ({slot})" if scope.states.primed or scope.states.partial else slot
+            case Op():
+                return self.values.get(expr.operator.name, self._primitive)(expr, scope)
+            case Record(is_set=True):
+                return self._listed(expr, scope)
+            case Record():
+                shape = gen.literal(frozenset(expr.names))
+                return f"rt_build(w,{shape},{len(expr.names)},{self.array(expr.values, scope)})"
+            case Except():
+                return self._except(expr, scope)
+            case Binder(kind=Binds.CHOOSE | Binds.FILTER | Binds.MAP | Binds.FUNCTION):
+                return gen.remembering(expr, scope, VALUE, lambda s: self._binder(expr, s))
+        return "FAIL"  # A temporal formula.
+
+    def array(self, exprs: Sequence[Expr], scope: Scope) -> str:
+        return f"(V[]){{{','.join([self._value(expr, scope) for expr in exprs]) or 0}}}"
+
+    def _operands(
+        self, exprs: Sequence[Expr], scope: Scope, write: Callable[[Expr, Scope], str] | None = None
+    ) -> tuple[str, list[str]]:
+        """Statements that evaluate the expressions, and C that may be repeated for each."""
+        statements, names = "", []
+        for expr in exprs:
+            code = (write or self._value)(expr, scope)
+            if not (code.isidentifier() or code.isalnum()):
+                name = self._gen.unit.fresh("t")
+                statements, code = f"{statements}V {name}={code};", name
+            names.append(code)
+        return statements, names
+
+    # Built-in operators
+
+    def _primitive(self, expr: Op, scope: Scope) -> str:
+        operator, args, gen = expr.operator, expr.args, self._gen
+        if operator.name in _WITH_ONE and _is_singleton(args[1]):
+            assert isinstance(args[1], Op)
+            whole, element = self._value(args[0], scope), self._value(args[1].args[0], scope)
+            return f"{_WITH_ONE[operator.name]}(w,{whole},{element})"
+        if operator.name in NATIVE:
+            return f"{NATIVE[operator.name]}(w,{','.join([self._value(a, scope) for a in args])})"
+        level = f"{scope.visible_state}[-1]" if operator.effect is Effect.STATEFUL else "0"
+        if operator.name == "TLCGet" and gen.fold(args[0]) == "level":
+            return level
+        write = gen.described.description if operator.name in RANDOM_CHOICES else self._value
+        statements, names = self._operands(args, scope, write)
+        code = gen.host(operator, level, names)
+        pure = not operator.effect and len(names) <= 6
+        return block(statements, gen.recalled(expr.span, names, code, "V") if pure else code)
+
+    def _listed(self, expr: Expr, scope: Scope) -> str:
+        return f"rt_settle(w,{self._gen.described.describe(expr, scope)})"
+
+    def _finiteness(self, expr: Op, scope: Scope) -> str:
+        statements, names = self._operands(expr.args, scope)
+        asked = self._gen.host(expr.operator, "0", names)
+        return block(statements, f"(TAG({names[0]})==SET||{asked}==TRUE)")
+
+    def _ordering(self, expr: Op, scope: Scope) -> str:
+        statements, names = self._operands(expr.args, scope)
+        return block(statements, _ORDERINGS[expr.operator.name].format(*names))
+
+    def _equation(self, expr: Op, scope: Scope) -> str:
+        if any(isinstance(self._gen.fold(arg), ModelValue) for arg in expr.args):
+            return f"({self._value(expr.args[0], scope)}=={self._value(expr.args[1], scope)})"
+        statements, (left, right) = self._operands(expr.args, scope)
+        if self._gen.fold(expr.args[1]) is not None:  # Then the test of its tag is made here.
+            left, right = right, left
+        return block(statements, f"EQUAL({left},{right},{self._gen.site(expr.span)})")
+
+    def _membership(self, expr: Op, scope: Scope) -> str:
+        statement, element = scope.hold(self._value(expr.args[0], scope))
+        return block(statement, self._gen.write(expr.args[1], scope, Goal(Want.MEMBER, element)))
+
+    def _application(self, expr: Op, scope: Scope) -> str:
+        function, key = expr.args
+        if not self._gen.names.is_pointwise(function, scope.env):
+            return f"rt_apply(w,{self._value(function, scope)},{self._value(key, scope)})"
+        statement, point = scope.hold(self._value(key, scope))
+        return block(statement, self._gen.write(function, scope, Goal(Want.POINT, point)))
+
+    def unchanged(self, expr: Expr, scope: Scope) -> str:
+        inner, primed = self._gen.names.peel(expr, scope.prime())
+        if isinstance(inner, Op) and inner.operator.name == "<<,>>":
+            within = scope.within(primed.env)
+            return f"({'&&'.join([self.unchanged(part, within) for part in inner.args]) or 1})"
+        before, after = self._value(expr, scope), self._value(expr, scope.prime())
+        return f"({before}=={after})" if isinstance(inner, Var) else f"rt_same(w,{before},{after})"
+
+    def _fold(self, expr: Op, scope: Scope) -> str:
+        gen = self._gen
+        result, items, i = gen.unit.fresh("r"), gen.unit.fresh("q"), gen.unit.fresh("i")
+        start = f"V {result}={self._value(expr.args[1], scope)};"
+        start += f"const Node*{items}=rt_sequence(w,{self._value(expr.args[2], scope)});"
+        (so_far, first), (item, second) = scope.hold(result), scope.hold(f"{items}->item[{i}]")
+        operator = gen.names.argument(expr.args[0], scope)
+        step = gen.calls.apply_operator(operator, [first, second], scope, VALUE)
+        loop = f"for(u32 {i}=0;{i}<{items}->size;{i}++){{{so_far}{item}{result}={step};}}"
+        return block(f"{start}rt_poll(w);{loop}", result)
+
+    def _except(self, expr: Except, scope: Scope) -> str:
+        statements, (base, *keys) = self._operands((expr.base, *expr.path), scope)
+        way = [base]
+        for key in keys:
+            lookup = f"rt_lookup(w,{way[-1]},{key})"
+            statement, old = scope.hold(lookup if len(way) == 1 else f"{way[-1]}?{lookup}:0")
+            statements += statement
+            way.append(old.name)
+        code = self._value(expr.value, scope.binding({expr.old: old}))
+        for outer, key in zip(reversed(way[:-1]), reversed(keys), strict=True):
+            code = f"rt_replace(w,{outer},{key},{code})"
+        return block(statements, f"{old.name}?{code}:{base}")
+
+    # Binders
+
+    def bind(self, bound: Bound, element: Slot, scope: Scope) -> tuple[str, Scope]:
+        env: Env = {bound.local: element}
+        statements = ""
+        for index, part in enumerate(bound.parts):
+            items = f"rt_tuple(w,{scope.read(element)},{len(bound.parts)})"
+            statement, env[part] = scope.hold(f"{items}[{index}]")
+            statements += statement
+        return statements, scope.binding(env)
+
+    def any_element(self, of: str, scope: Scope, body: Callable[[Slot], str]) -> str:
+        """Whether `body` is nonzero for some element of the set named `of`, taken in order."""
+        found, i, count = (self._gen.unit.fresh(prefix) for prefix in "rin")
+        statement, element = scope.hold(f"ELEMENT({of},{i})")
+        loop = f"for(u64 {i}=0,{count}=rt_count(w,{of});{i}<{count};{i}++)"
+        step = f"{{{statement}if({body(element)}){{{found}=1;break;}}}}"
+        return block(f"int {found}=0;{loop}{step}", found)
+
+    def domains(self, expr: Binder, scope: Scope) -> tuple[str, list[Slot]]:
+        listed = expr.kind is Binds.FUNCTION
+        write = self._value if listed else self._gen.described.description
+        held = [scope.hold(write(b.domain, scope) if b.domain else "FAIL") for b in expr.bounds]
+        return "".join(statement for statement, _ in held), [slot for _, slot in held]
+
+    def _loops(
+        self,
+        bounds: Sequence[Bound],
+        domains: list[Slot],
+        scope: Scope,
+        body: Callable[[Scope], str],
+    ) -> str:
+        if not bounds:
+            return body(scope)
+
+        def inner(element: Slot) -> str:
+            statements, within = self.bind(bounds[0], element, scope)
+            return block(statements, self._loops(bounds[1:], domains[1:], within, body))
+
+        return self.any_element(domains[0].name, scope, inner)
+
+    def any_binding(self, expr: Binder, scope: Scope, body: Callable[[Scope], str]) -> str:
+        statements, domains = self.domains(expr, scope)
+        return block(statements, self._loops(expr.bounds, domains, scope, body))
+
+    def _quantifier(self, expr: Binder, scope: Scope) -> str:
+        sign = "!" if expr.kind is Binds.FORALL else ""
+        return sign + self.any_binding(expr, scope, lambda s: sign + self._test(expr.body, s))
+
+    def _binder(self, expr: Binder, scope: Scope) -> str:
+        kind, result = expr.kind, self._gen.unit.fresh("r")
+
+        def body(inner: Scope) -> str:
+            if kind is Binds.MAP or kind is Binds.FUNCTION:
+                return f"(rt_push(w,{self._value(expr.body, inner)}),0)"
+            element = self._gen.names.value(inner.env[expr.bounds[0].local], inner)
+            take = f"({result}={element})" if kind is Binds.CHOOSE else f"(rt_push(w,{element}),0)"
+            return f"({self._test(expr.body, inner)}&&{take})"
+
+        statements, domains = self.domains(expr, scope)
+        loops = self._loops(expr.bounds, domains, scope, body)
+        if kind is Binds.CHOOSE:
+            return block(f"{statements}V {result};", f"{loops}?{result}:FAIL")
+        if kind is Binds.FUNCTION:
+            whole = self._gen.described.product([slot.name for slot in domains])
+            statement, domain = scope.hold(f"rt_listed(w,{whole})")
+            statements += statement
+            finish = f"rt_function(w,{result},{domain.name})"
+        else:
+            finish = f"{'rt_set' if kind is Binds.MAP else 'rt_sorted_set'}(w,{result})"
+        return block(f"{statements}V*{result}=w->top;{loops};", finish)
+
+
+def _is_singleton(expr: Expr) -> bool:
+    return isinstance(expr, Op) and expr.operator.name == "{,}" and len(expr.args) == 1

@@ -1,0 +1,210 @@
+"""The entry to code generation, and what its parts share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from riata.diagnostics import Span
+from riata.engines.compiled.codegen.actions import Actions
+from riata.engines.compiled.codegen.calls import Calls
+from riata.engines.compiled.codegen.constants import Folding
+from riata.engines.compiled.codegen.described import Described
+from riata.engines.compiled.codegen.estimates import Estimates
+from riata.engines.compiled.codegen.expressions import Expressions
+from riata.engines.compiled.codegen.frames import Function, Slot, Unit, nested, unsupported
+from riata.engines.compiled.codegen.goals import TRUTH, VALUE, Goal, Want, ending
+from riata.engines.compiled.codegen.names import Names
+from riata.engines.compiled.codegen.scope import Scope, States, inputs
+from riata.engines.compiled.native import FALLBACKS
+from riata.evaluate import Evaluator
+from riata.ir import Call, Definition, Effect, Expr, Level, Operator, Variable
+from riata.library import OPERATORS
+from riata.values import Value
+
+_WORTH_REMEMBERING = 25
+_MOST_INPUTS = 6
+_MOST_EXPRESSIONS = 500_000
+"""Inlining can multiply a spec. Past this, the C would take minutes to compile."""
+
+
+@dataclass(frozen=True)
+class Program:
+    """A model as C, and what the numbers in it mean."""
+
+    source: str
+    constants: int
+    sites: list[Span]
+    """The places that compare values or remember results."""
+    actions: list[Definition | None]
+    host_operations: list[Operator | Call]
+    """What `rt_host` asks for: an operator, or a constant that replay must agree on."""
+
+
+class Generator:
+    def __init__(
+        self, evaluator: Evaluator, word: Callable[[Value], int], emit: str = "rt_emit"
+    ) -> None:
+        """`emit` is the function of the runtime that takes each next state."""
+        self._emit = emit
+        self.model, self.analysis, self._word = evaluator.model, evaluator.analysis, word
+        self._brake, self._written = evaluator.brake, 0
+        self.unit = Unit()
+        self.fold = Folding(self.analysis)
+        self.estimates = Estimates(self.analysis)
+        self.names = Names(self)
+        self.calls = Calls(self)
+        self.expressions = Expressions(self)
+        self.described = Described(self)
+        self.actions = Actions(self)
+        self._formulas: list[Function] = []
+        self._constants: dict[Expr, str] = {}
+        self._sites: list[Span] = []
+        self._action_numbers: dict[Definition | None, int] = {None: 0}
+        self._host_operations: list[Operator | Call] = [OPERATORS[name] for name in FALLBACKS]
+
+    # The formulas that the runtime calls, numbered in the order in which they are added.
+
+    def _formula(self) -> Scope:
+        function = Function(self.unit, "V")
+        self._formulas.append(function)
+        return Scope(function, {}, States(function.parameter("const V*"), function.parameter("V*")))
+
+    def add_value(self, expr: Expr) -> None:
+        scope = self._formula()
+        scope.function.body = self.value(expr, scope)
+
+    def add_test(self, expr: Expr) -> None:
+        scope = self._formula()
+        scope.function.body = f"BOOL({self.test(expr, scope)})"
+
+    def add_relation(self, expr: Expr, initial: bool) -> None:
+        scope = self._formula()
+        goal = replace(self.emitting(None), naming=not initial)
+        scope.function.body = self.write(expr, scope.prime() if initial else scope, goal)
+
+    def add_fallbacks(self, actions: Sequence[Expr]) -> None:
+        """Each action is tried only if those before it offered no successor."""
+        scope = self._formula()
+        codes = [self.write(action, scope, self.emitting(None)) for action in actions]
+        scope.function.body = "||rt_has_offers(w)||".join(f"({code})" for code in codes)
+
+    def program(self) -> Program:
+        table = "".join(f"{function.name}," for function in self._formulas)
+        source = (
+            f'#include "riata.h"\n{self.unit.render()}\n'
+            f"EXPORT Formula*const riata_formulas[]={{{table}0}};\n"
+        )
+        actions = list(self._action_numbers)
+        return Program(source, len(self._constants), self._sites, actions, self._host_operations)
+
+    # Translation
+
+    def value(self, expr: Expr, scope: Scope) -> str:
+        return self.write(expr, scope, VALUE)
+
+    def test(self, expr: Expr, scope: Scope) -> str:
+        return self.write(expr, scope, TRUTH)
+
+    def write(self, expr: Expr, scope: Scope, goal: Goal) -> str:
+        self._written += 1
+        if self._written > _MOST_EXPRESSIONS:
+            raise unsupported("its C would be too large", expr.span)
+        if self._brake.applied:
+            self._brake.obey()
+        if goal.want is Want.STEPS:
+            return self.actions.solve(expr, scope, goal)
+        if not goal.is_whole:
+            return self.described.write(expr, scope, goal)
+        if (value := self.fold(expr)) is not None:
+            return self.as_goal(self.literal(value), goal)
+        if self.estimates.is_constant(expr):
+            return self.as_goal(self._constant(expr), goal)
+        return self.expressions.write(expr, scope, goal)
+
+    @staticmethod
+    def as_goal(value: str, goal: Goal) -> str:
+        return value if goal.want is Want.VALUE else f"TRUTH({value})"
+
+    def literal(self, value: Value) -> str:
+        return f"{self._word(value)}u"
+
+    def _constant(self, expr: Expr) -> str:
+        named = isinstance(expr, Call) and not expr.args
+        body = expr.definition.body if isinstance(expr, Call) and named else expr
+        if body not in self._constants:
+            function = Function(self.unit, "V")
+            function.parameter("const V*")
+            function.parameter("V*")
+            self._constants[body] = f"CONSTANT({len(self._constants)},{function.name})"
+            scope = Scope(function, {}, States(), remembered=frozenset())
+            if isinstance(expr, Call) and self.analysis[body].effect >= Effect.VARIES:
+                function.body = self.host(expr, "0", [])
+            else:
+                another = named and isinstance(body, Call) and not body.args
+                write = self.write if another else self.expressions.write
+                function.body = nested(write(body, scope, VALUE), "V", call=False)
+        return self._constants[body]
+
+    def site(self, span: Span) -> int:
+        self._sites.append(span)
+        return len(self._sites) - 1
+
+    def emitting(self, action: Definition | None) -> Goal:
+        number = self._action_numbers.setdefault(action, len(self._action_numbers))
+        return Goal(Want.STEPS, then=ending(f"({self._emit}(w,{number}),0)"), naming=True)
+
+    def host(self, operation: Operator | Call, level: str, args: list[str]) -> str:
+        if operation not in self._host_operations:
+            self._host_operations.append(operation)
+        number = self._host_operations.index(operation)
+        return f"rt_host(w,{number},{level},{len(args)},(V[]){{{','.join(args) or 0}}})"
+
+    def remembering(
+        self, expr: Expr, scope: Scope, goal: Goal, write: Callable[[Scope], str]
+    ) -> str:
+        """Look a costly result up by the words that it depends on, before computing it.
+
+        Most steps change few variables, so most parts of an invariant have been seen before.
+        The runtime stops looking at a site where it seldom finds anything.
+        """
+        if goal.want is Want.STEPS or self.estimates.cost(expr) < _WORTH_REMEMBERING:
+            return write(scope)
+        keys = self.keys(expr, scope, goal)
+        if keys is None or scope.remembered == frozenset(keys):
+            return write(scope)
+        code = write(replace(scope, remembered=frozenset(keys)))
+        return self.recalled(expr.span, keys, code, goal.type)
+
+    def keys(self, expr: Expr, scope: Scope, goal: Goal) -> list[str] | None:
+        """The words that decide a result, if they are known and few."""
+        facts, slots = inputs(expr, scope.env, self.analysis)
+        if facts.effect or facts.level is Level.TEMPORAL:
+            return None
+        states = scope.states
+        now = frozenset[Variable]() if states.primed else facts.reads
+        after = facts.reads_next | facts.reads if states.primed else facts.reads_next
+        own = len(self.model.variables)
+        mapped = range(own, self.model.slots)  # The slots after these hold a choice's arguments.
+        reads = [(states.current, v.index) for v in now if v.index not in mapped]
+        reads += [(states.next, v.index) for v in after if v.index < own or v in states.unknowns]
+        held: set[Slot] = {*slots, *filter(None, [goal.operand])}
+        if len(reads) + len(held) > _MOST_INPUTS:
+            return None
+        keys = [f"{scope.read(vector)}[{index}]" for vector, index in sorted(reads, key=_by_index)]
+        return keys + [scope.read(slot) for slot in sorted(held, key=lambda slot: slot.name)]
+
+    def recalled(
+        self, span: Span, keys: list[str], code: str, type: str, always: bool = False
+    ) -> str:
+        pairs = [keys[start : start + 2] for start in range(0, _MOST_INPUTS, 2)]
+        packed = ["|(u64)".join(pair) + ("<<32" if len(pair) == 2 else "") or "0" for pair in pairs]
+        where = f"w,{self.site(span)},{','.join(packed)}"
+        value = code if type == "V" else f"BOOL({code})"
+        recall = "rt_recall_always" if always else "rt_recall"
+        result = f"({recall}({where})?:rt_remember({where},{value}))"
+        return result if type == "V" else f"({result}==TRUE)"
+
+
+def _by_index(read: tuple[Slot | None, int]) -> tuple[str, int]:
+    return (read[0].name if read[0] else "", read[1])

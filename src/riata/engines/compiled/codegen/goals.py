@@ -1,0 +1,59 @@
+"""What is wanted of an expression.
+
+Names, `LET`, `IF` and `CASE` are translated once, in `calls`, and hand their goal on to the
+expression that they stand for.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum
+
+from riata.engines.compiled.codegen.frames import Function, Slot
+
+
+class Want(Enum):
+    VALUE = "its value"
+    TRUTH = "whether it is TRUE"
+    MEMBER = "whether it contains the operand"
+    POINT = "its value at the operand"
+    STEPS = "that `then` be run on each solution; the result is nonzero to end the search"
+
+
+@dataclass(frozen=True)
+class Then:
+    """The rest of an action."""
+
+    write: Callable[[Function], str] = field(compare=False)
+    """Its C, for use in the given function."""
+    short: bool = False
+    """Whether the C is short enough to repeat."""
+    name: str | None = None
+    """Set if it mentions no variable, so that functions that end in it can be shared."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    want: Want
+    operand: Slot | None = None
+    then: Then | None = None
+    naming: bool = False
+    """Whether the step is still to be named after the definitions that are entered."""
+
+    @property
+    def type(self) -> str:
+        return "V" if self.want in (Want.VALUE, Want.POINT) else "int"
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether all of the expression is evaluated."""
+        return self.want in (Want.VALUE, Want.TRUTH)
+
+
+VALUE = Goal(Want.VALUE)
+TRUTH = Goal(Want.TRUTH)
+
+
+def ending(code: str) -> Then:
+    return Then(lambda function: code, short=True, name=code)

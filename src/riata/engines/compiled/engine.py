@@ -1,0 +1,132 @@
+"""The search that the C runtime carries out."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Collection
+from ctypes import c_uint64, string_at
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from riata.engines.compiled import native
+from riata.engines.compiled.build import Builder
+from riata.engines.compiled.codegen.generator import Generator, Program
+from riata.engines.compiled.heap import Heap
+from riata.engines.compiled.machine import Builds, Machine, room_for_runs
+from riata.engines.compiled.services import Services
+from riata.engines.job import Formula, Group, Job
+from riata.engines.limits import Limits
+from riata.engines.search import Counts, Finding, Halted, Key, Kind
+from riata.evaluate import State
+from riata.ir import Definition
+from riata.results import Stop
+
+if TYPE_CHECKING:
+    from riata.engines.liveness.graph import Graph, Poll
+
+
+class CompiledSearch:
+    name = "compiled"
+
+    def __init__(self, job: Job, builder: Builder, limits: Limits) -> None:
+        self._job, self._lib = job, native.declare(builder.runtime())
+        self._services = Services(job, self._end_after)
+        self._builds = Builds(builder, limits)
+        self._machine = Machine(self._lib, self._services, job.host.workers, room_for_runs(limits))
+        self._survey = self._machine.survey
+        try:
+            self._machine.intern_names(formula.expr for formula in job.formulas)
+            self._program = _generate(job, self._machine.heap)
+            self._machine.lay_out(job, self._program)
+            self._builds.start(self._program, [self._machine])
+        except BaseException:
+            self.close()
+            raise
+
+    def _end_after(self, parent: int) -> None:
+        self._lib.riata_end_after(self._machine.run, parent)
+
+    def assumption_holds(self, formula: Formula) -> bool | None:
+        return self._machine.holds(formula)
+
+    def advance(self, depth: int, pause_at: int) -> list[Finding] | None:
+        self._lib.riata_search(self._machine.run, min(depth, native.NO_KEY), pause_at)
+        self._machine.raise_if_halted()
+        found = self.findings()
+        enough = len(found) == self._job.options.max_errors
+        if enough or any(finding.kind is Kind.FAULT for finding in found):
+            return found
+        if self._job.host.exit_requested:
+            raise Halted(Stop.EXIT)
+        return None
+
+    def findings(self) -> list[Finding]:
+        def settled(finding: Finding) -> Finding:
+            """A state is checked by the first worker to reach it, not always by the first way."""
+            id = self._services.ids.get(finding.key)
+            return replace(finding, key=self._key_of(id)) if id else finding
+
+        return self._services.findings.first(settled)
+
+    def counts(self) -> Counts:
+        it = self._machine.counts()
+        return Counts(it.distinct, it.generated, it.explored, it.depth)
+
+    def _row(self, id: int) -> int:
+        survey = self._survey()
+        return int(survey.rows + id * survey.row_bytes)
+
+    def _key_of(self, id: int) -> Key:
+        return divmod(c_uint64.from_address(self._row(id)).value, 1 << 32)
+
+    def _id(self, number: int) -> int:
+        return int(native.words_at(self._survey().order + 4 * number, 1)[0])
+
+    def distinct_up_to(self, key: Key) -> int:
+        numbers = range(self._survey().numbered)
+        return bisect_right(numbers, key, key=lambda number: self._key_of(self._id(number)))
+
+    def state(self, number: int) -> State:
+        address = self._row(self._id(number)) + self._survey().state_offset
+        return self._services.state(native.words_at(address, len(self._job.model.variables)))
+
+    def parent(self, number: int) -> int:
+        return self._key_of(self._id(number))[0]
+
+    def position(self) -> tuple[int, State | None]:
+        return self._services.position()
+
+    def _surveys(self) -> list[native.Survey]:
+        return [self._survey(worker) for worker in range(self._job.host.workers)]
+
+    def graph(self, poll: Poll) -> Graph:
+        from riata.engines.compiled.graph import read_graph
+
+        return read_graph(self._surveys(), self._job.plan, self.distinct_up_to((1, 0)), poll)
+
+    def fired(self) -> Collection[Definition | None]:
+        actions = self._program.actions
+        flags = [string_at(survey.fired, len(actions)) for survey in self._surveys()]
+        return [action for action, *fired in zip(actions, *flags, strict=True) if any(fired)]
+
+    def triggered(self, formula: Formula) -> bool:
+        return string_at(self._survey().triggered + formula.number, 1) != b"\0"
+
+    def stop(self) -> None:
+        self._machine.stop()
+
+    def close(self) -> None:
+        self._builds.close()
+        self._machine.close()
+
+
+def _generate(job: Job, heap: Heap) -> Program:
+    generator = Generator(job.evaluator, heap.word)
+    for formula in job.formulas:
+        if formula.group in (Group.INIT, Group.NEXT):
+            generator.add_relation(formula.expr, initial=formula.group is Group.INIT)
+        elif formula.group is Group.VIEW:
+            generator.add_value(formula.expr)
+        else:
+            generator.add_test(formula.expr)
+    return generator.program()

@@ -1,0 +1,88 @@
+"""The C runtime as `ctypes` sees it. This mirrors `runtime/run.h`."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Mapping
+from ctypes import CFUNCTYPE, POINTER, Structure, c_bool, c_uint32, c_uint64, c_void_p
+from typing import Any
+
+from riata.engines.job import Group
+from riata.results import Stop
+
+FALLBACKS = (
+    *("+", "-", "*", "\\div", "%", "^", "&", "|", "^^"),
+    *("\\cup", "\\cap", "\\", "UNION", "Cardinality"),
+)
+"""The operators that the runtime hands to the host for rare operands, as in `enum Fallback`."""
+
+HALTS = {2: Stop.MEMORY, 3: Stop.CAPACITY}
+NO_KEY = (1 << 64) - 1
+
+Words = POINTER(c_uint32)
+Compute = CFUNCTYPE(c_uint32, c_void_p, c_uint32, c_uint32, Words, c_uint32, c_uint32, Words)
+Report = CFUNCTYPE(c_uint64, c_uint32, c_uint32, c_uint64, c_uint32, Words)
+Unlike = CFUNCTYPE(None, c_uint32, c_uint32, c_uint32)
+
+
+def numbers(names: str) -> list[tuple[str, type[c_uint64]]]:
+    return [(name, c_uint64) for name in names.split()]
+
+
+class Host(Structure):
+    _fields_ = (("compute", Compute), ("report", Report), ("unlike", Unlike))
+
+
+class Layout(Structure):
+    _fields_ = (
+        *numbers("variables slots constants sites actions check_deadlock keep_graph"),
+        *numbers("orbits permutations"),
+        ("first", c_uint64 * (len(Group) + 1)),
+    )
+
+
+class Counts(Structure):
+    _fields_ = numbers("distinct generated explored depth halt")
+
+
+class Survey(Structure):
+    _fields_ = numbers(
+        "worker heap rows order state_bits edges fired triggered "
+        "row_bytes state_offset numbered explored ids edge_words"
+    )
+
+
+Signatures = Mapping[str, tuple[Any, ...]]
+"""The result and the arguments of each function."""
+
+_SIGNATURES: Signatures = {
+    "riata_open": (c_void_p, POINTER(Host), c_uint32, c_uint64, c_uint64),
+    "riata_close": (None, c_void_p),
+    "riata_make": (c_uint32, c_void_p, c_uint32, c_uint32, c_uint32, ctypes.c_char_p),
+    "riata_names_sorted": (None, c_void_p),
+    "riata_lay_out": (c_bool, c_void_p, POINTER(Layout)),
+    "riata_use": (None, c_void_p, c_void_p),
+    "riata_evaluate": (c_uint32, c_void_p, c_uint32),
+    "riata_search": (None, c_void_p, c_uint64, c_uint64),
+    "riata_end_after": (None, c_void_p, c_uint32),
+    "riata_stop": (None, c_void_p),
+    "riata_count": (None, c_void_p, POINTER(Counts)),
+    "riata_survey": (None, c_void_p, c_uint32, POINTER(Survey)),
+}
+
+
+def declare(library: ctypes.CDLL, signatures: Signatures = _SIGNATURES) -> ctypes.CDLL:
+    """Give the runtime's functions their types."""
+    for name, (result, *arguments) in signatures.items():
+        function = getattr(library, name)
+        function.restype, function.argtypes = result, arguments
+    return library
+
+
+def formulas_of(model: ctypes.CDLL) -> int:
+    """The address of a built model's table of formulas. The library is never unloaded."""
+    return ctypes.addressof(c_void_p.in_dll(model, "riata_formulas"))
+
+
+def words_at(address: int, count: int) -> ctypes.Array[c_uint32]:
+    return (c_uint32 * count).from_address(address)

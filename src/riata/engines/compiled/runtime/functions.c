@@ -1,0 +1,154 @@
+/* Functions, which include records and sequences. A string is a sequence of code points. */
+#include "run.h"
+
+enum { ABSENT = -1 };
+
+V rt_build(W *w, V shape, u32 count, const V *items) { return intern(w, FUNCTION, shape, count, items); }
+
+static bool is_one_to_n(const Node *set) {
+    return !set->size || (set->item[0] == SMALL_OF(1) && set->item[set->size - 1] == SMALL_OF(set->size));
+}
+
+V make_function(W *w, V domain, u32 size, const V *values) {
+    return intern(w, FUNCTION, is_one_to_n(NODE(domain)) ? 0 : domain, size, values);
+}
+
+V rt_function(W *w, V *from, V domain) {
+    w->top = from;
+    return make_function(w, domain, NODE(domain)->size, from);
+}
+
+static __attribute__((noinline)) u32 find_position(W *w, V domain, V key, Position *known) {
+    const Node *keys = NODE(domain);
+    u32 index = 0;
+    if (keys->size > 32) index = lower_bound(w, keys, key);
+    else while (index < keys->size && keys->item[index] != key) index++;
+    if (index == keys->size || keys->item[index] != key) index = (u32)ABSENT;
+    *known = (Position){domain | (u64)key << 32, index};
+    return index;
+}
+
+INLINE u32 position_in(W *w, V domain, V key) {
+    u64 both = domain | (u64)key << 32;
+    Position *known = &WORKER->positions[both * 0x9e3779b97f4a7c15 >> (64 - POSITION_BITS)];
+    return LIKELY(known->domain_and_key == both) ? known->index : find_position(w, domain, key, known);
+}
+
+u32 position(W *w, V domain, V key) { return position_in(w, domain, key); }
+
+INLINE const Node *any_function(W *w, V f) {
+    if (!LIKELY(TAG(f) == FUNCTION)) rt_fail(w);
+    return NODE(f);
+}
+
+/* At least the size of `f` if the key is outside its domain. */
+INLINE u32 index_of(W *w, const Node *f, V key) {
+    if (f->shape) return position_in(w, f->shape, key);
+    u32 offset = key - SMALL_OF(1);
+    return offset >> 3 | offset << 29; /* Any other tag lands in the top bits. */
+}
+
+V rt_lookup(W *w, V f, V key) {
+    const Node *node = any_function(w, f);
+    u32 index = index_of(w, node, key);
+    return index < node->size ? node->item[index] : 0;
+}
+
+V rt_apply(W *w, V f, V key) {
+    const Node *node = any_function(w, f);
+    u32 index = index_of(w, node, key);
+    if (!LIKELY(index < node->size)) rt_fail(w);
+    return node->item[index];
+}
+
+static V replaced(W *w, V f, V key, V value) {
+    const Node *node = NODE(f);
+    u32 index = index_of(w, node, key);
+    if (node->item[index] == value) return f;
+    V *items = memcpy(room(w, node->size), node->item, node->size * sizeof(V));
+    items[index] = value;
+    return intern(w, FUNCTION, node->shape, node->size, items);
+}
+
+/* The key is known to be in the domain. */
+V rt_replace(W *w, V f, V key, V value) { return CACHED(f, key, value, replaced(w, f, key, value)); }
+
+V rt_domain(W *w, V f) {
+    const Node *node = any_function(w, f);
+    return node->shape ?: rt_range(w, SMALL_OF(1), SMALL_OF(node->size));
+}
+
+int rt_has_domain(W *w, V f, V domain) {
+    const Node *node = NODE(f);
+    if (node->shape && node->shape == domain) return true;
+    if (TAG(domain) == SYMBOLIC) return false;
+    if (TAG(domain) != SET) rt_fail(w);
+    return !node->shape && NODE(domain)->size == node->size && is_one_to_n(NODE(domain));
+}
+
+V rt_singleton(W *w, V key, V value) { return make_function(w, rt_set_of(w, 1, &key), 1, &value); }
+
+static V merged(W *w, V f, V g) {
+    V domain = rt_union(w, rt_domain(w, f), rt_domain(w, g));
+    const Node *keys = NODE(domain);
+    V *values = room(w, keys->size);
+    for (u32 i = 0; i < keys->size; i++)
+        values[i] = rt_lookup(w, f, keys->item[i]) ?: rt_lookup(w, g, keys->item[i]);
+    return make_function(w, domain, keys->size, values);
+}
+
+V rt_merge(W *w, V f, V g) { return CACHED(f, g, MERGED, merged(w, f, g)); }
+
+const Node *rt_sequence(W *w, V s) {
+    const Node *node = any_function(w, s);
+    if (node->shape) rt_fail(w);
+    return node;
+}
+
+const V *rt_tuple(W *w, V t, u32 size) {
+    const Node *node = rt_sequence(w, t);
+    if (node->size != size) rt_fail(w);
+    return node->item;
+}
+
+static const Node *sequence_or_string(W *w, V s) { return TAG(s) == STRING ? NODE(s) : rt_sequence(w, s); }
+
+static V slice(W *w, V s, u32 start, u32 size) {
+    return intern(w, TAG(s), NODE(s)->shape, size, NODE(s)->item + start);
+}
+
+V rt_length(W *w, V s) { return SMALL_OF(sequence_or_string(w, s)->size); }
+
+static V joined(W *w, V s, u32 count, const V *more) {
+    const Node *node = NODE(s);
+    V *items = memcpy(room(w, (u64)node->size + count), node->item, node->size * sizeof(V));
+    memcpy(items + node->size, more, count * sizeof(V));
+    return intern(w, TAG(s), node->shape, node->size + count, items);
+}
+
+V rt_append(W *w, V s, V x) { return CACHED(s, x, APPENDED, (rt_sequence(w, s), joined(w, s, 1, &x))); }
+
+V rt_concatenate(W *w, V s, V t) {
+    const Node *more = sequence_or_string(w, t);
+    if (sequence_or_string(w, s)->shape != more->shape) rt_fail(w);
+    return joined(w, s, more->size, more->item);
+}
+
+V rt_head(W *w, V s) {
+    const Node *node = rt_sequence(w, s);
+    if (!node->size) rt_fail(w);
+    return node->item[0];
+}
+
+V rt_tail(W *w, V s) {
+    u32 size = sequence_or_string(w, s)->size;
+    if (!size) rt_fail(w);
+    return CACHED(s, 0, TAIL_OF, slice(w, s, 1, size - 1));
+}
+
+V rt_subsequence(W *w, V s, V first, V last) {
+    u32 size = sequence_or_string(w, s)->size;
+    if (rt_less(w, last, first)) return slice(w, s, 0, 0);
+    if (!BOTH_SMALL(first, last) || INT_OF(first) < 1 || (u32)INT_OF(last) > size) rt_fail(w);
+    return slice(w, s, (u32)INT_OF(first) - 1, (u32)(INT_OF(last) - INT_OF(first)) + 1);
+}

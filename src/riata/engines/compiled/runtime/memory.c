@@ -1,0 +1,83 @@
+/* Memory, all of it counted against the run's limit before it is touched. */
+#include "run.h"
+
+enum { STEP_BYTES = 1 << 18, FIRST_TABLE_BITS = 14, MOVED_AT_ONCE = 1 << 15 };
+
+void *map_zeros(u64 bytes, bool huge) {
+    void *base = map_space(bytes, huge);
+    if (!base || commit_space(base, bytes)) return base;
+    unmap_space(base, bytes);
+    return NULL;
+}
+
+bool reserve(Region *region, u64 bytes, bool huge) {
+    bytes = (bytes + STEP_BYTES - 1) / STEP_BYTES * STEP_BYTES;
+    *region = (Region){map_space(bytes, huge), bytes, 0};
+    return region->base;
+}
+
+void release(Region *region) {
+    if (region->base) unmap_space(region->base, region->reserved);
+    region->base = NULL;
+}
+
+/* Make this part of a region ready for use. */
+void charge(W *w, Region *region, u64 from, u64 bytes) {
+    if (from + bytes > region->reserved || ADD(RUN->memory_used, bytes) + bytes > LOAD(RUN->memory_limit)
+        || !commit_space(region->base + from, bytes))
+        halt(w, OUT_OF_MEMORY);
+}
+
+void grow(W *w, Region *region, u64 bytes) {
+    bytes = (bytes + STEP_BYTES - 1) / STEP_BYTES * STEP_BYTES;
+    charge(w, region, region->charged, bytes - region->charged);
+    region->charged = bytes;
+}
+
+bool table_open(Table *table) {
+    table->bits = FIRST_TABLE_BITS;
+    table->slot = map_zeros(sizeof(u64) << table->bits, false);
+    return table->slot;
+}
+
+void table_close(Table *table) {
+    if (table->slot) unmap_space(table->slot, sizeof(u64) << table->bits);
+}
+
+static bool is_crowded(Table *table) { return LOAD(table->promised) > (3ull << table->bits) / 4; }
+
+/* A slot's place is the top of its hash, so this reads and writes almost in sequence. */
+void move_entries(Move *move) {
+    u64 size = 1ull << move->from->bits;
+    for (u64 start; (start = ADD(move->cursor, MOVED_AT_ONCE)) < size;)
+        for (u64 i = start; i < start + MOVED_AT_ONCE && i < size; i++) {
+            u64 entry = move->from->slot[i], place = entry >> (63 - move->from->bits);
+            for (u64 empty = 0; entry && !SWAP_IF(move->to[place], empty, entry); empty = 0)
+                place = (place + 1) & (2 * size - 1);
+        }
+}
+
+static enum Halt double_table(Run *run, Table *table) {
+    u64 bytes = 2 * sizeof(u64) << table->bits;
+    if (table->bits == 32) return OUT_OF_NUMBERS;
+    if (LOAD(run->memory_used) + bytes > LOAD(run->memory_limit)) return OUT_OF_MEMORY;
+    u64 *slot = map_zeros(bytes, true);
+    if (!slot) return OUT_OF_MEMORY;
+    move_together(run, &(Move){.from = table, .to = slot});
+    table_close(table);
+    table->slot = slot;
+    table->bits++;
+    ADD(run->memory_used, bytes / 2);
+    return RUNNING;
+}
+
+/* Make sure that the caller can add this many entries. Any table may move meanwhile. */
+void table_promise(W *w, Table *table, u32 entries) {
+    ADD(table->promised, entries);
+    while (is_crowded(table)) {
+        if (!pause_others(w)) continue;
+        enum Halt why = double_table(RUN, table);
+        resume_others(w);
+        if (why) halt(w, why);
+    }
+}

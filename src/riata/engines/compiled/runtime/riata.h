@@ -1,0 +1,169 @@
+/* What generated code may use. It includes no system header, to keep model builds quick.
+ *
+ * A value is one 32-bit word. Small integers and Booleans are the word itself; everything else is
+ * a node that exists once, so two values are equal exactly when their words are. The word 0 is
+ * "no value". Sets, and the domains of functions, are stored in the order of compare.c.
+ *
+ * An operation that has no value calls rt_fail, which says nothing about why: the reference
+ * evaluator repeats the step and words the error.
+ */
+#ifndef RIATA_H
+#define RIATA_H
+
+typedef __UINT32_TYPE__ u32;
+typedef __UINT64_TYPE__ u64;
+typedef __INT32_TYPE__ i32;
+typedef __INT64_TYPE__ i64;
+typedef u32 V;
+typedef __UINTPTR_TYPE__ Cell; /* One entry of a frame: a value or a pointer. */
+
+#define INLINE static inline __attribute__((always_inline, unused))
+#define NORETURN __attribute__((noreturn, cold))
+#ifdef _WIN32
+#define EXPORT __attribute__((dllexport))
+#else
+#define EXPORT __attribute__((visibility("default")))
+#endif
+#define LIKELY(c) __builtin_expect(!!(c), 1)
+
+enum Tag { FUNCTION, SMALL, STRING, MODEL, SET, BOOLEAN, BIG, SYMBOLIC };
+enum { FALSE = BOOLEAN, TRUE = 8 | BOOLEAN, EMPTY_SET = 8 | SET, EMPTY_TUPLE = 16 | FUNCTION };
+#define TAG(v) ((v) & 7)
+#define SMALL_OF(i) ((V)(i) << 3 | SMALL)
+#define INT_OF(v) ((i32)(v) >> 3)
+#define BOOL(c) ((c) ? TRUE : FALSE)
+
+typedef struct {
+    u32 size;
+    V shape; /* For a function, its domain, or 0 if that is 1..size. Else see shape_of. */
+    V item[];
+} Node;
+
+/* The part of a worker that generated code reads. */
+typedef struct {
+    char *heap;
+    V *constants;
+    V *top; /* Of the stack on which the items of a new value are collected. */
+    u64 depth; /* In units of CALL and of DEFINITION. */
+} W;
+
+#define NODE(v) ((const Node *)(w->heap + (u64)((v) & ~7u) * 2))
+
+/* A state is a vector of values, and has TLCGet("level") just before it. */
+typedef V Formula(W *w, const V *s, V *n);
+typedef int Continuation(W *w, Cell *up, V *n);
+typedef struct {
+    V value;
+    V (*compute)(W *w, Cell *up);
+    Cell *up;
+} Thunk;
+typedef struct {
+    void *function;
+    Cell *up;
+} Closure;
+
+NORETURN void rt_fail(W *w);
+NORETURN void rt_unassigned(W *w, const V *slot);
+void rt_poll(W *w);
+#define CALL 1ull
+#define DEFINITION (1ull << 32)
+void rt_enter(W *w, u64 step); /* Ends with w->depth -= step. */
+void rt_emit(W *w, u32 action);
+void rt_offer(W *w, u32 action); /* What a simulation calls in its place. */
+int rt_has_offers(W *w);
+int rt_enabled(W *w, Continuation *action, Cell *up, const V *s, V guesses);
+V rt_constant(W *w, u32 index, Formula *compute);
+V rt_force(W *w, Thunk *thunk);
+V rt_host(W *w, u32 operation, V level, u32 count, const V *args);
+V rt_recall(W *w, u32 site, u64 a, u64 b, u64 c);
+V rt_recall_always(W *w, u32 site, u64 a, u64 b, u64 c);
+V rt_serial(W *w);
+V rt_remember(W *w, u32 site, u64 a, u64 b, u64 c, V value);
+
+/* assign.c */
+enum { MISMATCH = -3 }; /* No value has this word, and no mask this many bits. */
+V rt_assign(W *w, V *slot, V value);
+u32 rt_keep(const V *s, V *n, u32 mask);
+void rt_release(V *n, u32 mask);
+
+/* compare.c */
+int rt_same(W *w, V a, V b);
+int rt_unequal(W *w, V a, V b, u32 site);
+
+/* integers.c */
+V rt_add(W *w, V a, V b);
+V rt_subtract(W *w, V a, V b);
+V rt_multiply(W *w, V a, V b);
+V rt_divide(W *w, V a, V b);
+V rt_remainder(W *w, V a, V b);
+V rt_power(W *w, V a, V b);
+V rt_negate(W *w, V a);
+V rt_bit_and(W *w, V a, V b);
+V rt_bit_or(W *w, V a, V b);
+V rt_bit_xor(W *w, V a, V b);
+int rt_less(W *w, V a, V b);
+int rt_between(W *w, V x, V low, V high);
+
+/* sets.c */
+void rt_push(W *w, V item);
+V rt_set(W *w, V *from);
+V rt_sorted_set(W *w, V *from);
+V rt_set_of(W *w, u32 count, const V *items);
+int rt_contains(W *w, V set, V x);
+int rt_subset(W *w, V a, V b);
+V rt_union(W *w, V a, V b);
+V rt_intersection(W *w, V a, V b);
+V rt_difference(W *w, V a, V b);
+V rt_insert(W *w, V set, V x);
+V rt_remove(W *w, V set, V x);
+V rt_select(W *w, V set, V field, V value);
+V rt_big_union(W *w, V sets);
+V rt_cardinality(W *w, V set);
+V rt_set_to_sequence(W *w, V set);
+
+/* symbolic.c */
+V rt_any_set(W *w, V v);
+V rt_listed(W *w, V v);
+V rt_describe_range(W *w, V low, V high);
+V rt_describe_subsets(W *w, V base);
+V rt_describe_functions(W *w, V domain, V into);
+V rt_describe_fields(W *w, V domain, const V *ranges);
+V rt_settle(W *w, V described);
+V rt_range(W *w, V low, V high);
+u64 rt_count(W *w, V set);
+V rt_nth(W *w, V set, u64 index);
+
+/* functions.c */
+V rt_build(W *w, V shape, u32 count, const V *items);
+V rt_function(W *w, V *from, V domain);
+V rt_lookup(W *w, V f, V key);
+V rt_apply(W *w, V f, V key);
+V rt_replace(W *w, V f, V key, V value);
+V rt_domain(W *w, V f);
+int rt_has_domain(W *w, V f, V domain);
+V rt_singleton(W *w, V key, V value);
+V rt_merge(W *w, V f, V g);
+const Node *rt_sequence(W *w, V s);
+const V *rt_tuple(W *w, V t, u32 size);
+V rt_length(W *w, V s);
+V rt_append(W *w, V s, V x);
+V rt_head(W *w, V s);
+V rt_tail(W *w, V s);
+V rt_concatenate(W *w, V s, V t);
+V rt_subsequence(W *w, V s, V first, V last);
+
+/* Fast paths. They are macros so that an unoptimised build has them too. */
+#define BOTH_SMALL(a, b) LIKELY(((((a) ^ SMALL) | ((b) ^ SMALL)) & 7) == 0)
+#define FAIL (rt_fail(w), 0)
+#define READ(slot) ((slot) ?: (rt_unassigned(w, &(slot)), 0))
+#define CONSTANT(index, compute) (w->constants[index] ?: rt_constant(w, index, compute))
+#define ELEMENT(set, i) (LIKELY(TAG(set) == SET) ? NODE(set)->item[i] : rt_nth(w, set, i))
+#define IS_SHAPED(v, form, count) \
+    (TAG(v) == FUNCTION && NODE(v)->shape == (form) && NODE(v)->size == (count))
+#define TRUTH(e) ({ V t_ = (e); t_ == TRUE || (t_ != FALSE && FAIL); })
+/* The operands of the rest are variables or literals. */
+#define EQUAL(a, b, site) \
+    ((a) == (b) || ((TAG(a) != TAG(b) || TAG(a) == SYMBOLIC) && !rt_unequal(w, a, b, site)))
+#define LESS(a, b) (BOTH_SMALL(a, b) ? (i32)(a) < (i32)(b) : rt_less(w, a, b))
+
+#endif

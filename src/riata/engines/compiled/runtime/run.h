@@ -1,0 +1,279 @@
+/* The state of one run. There are no globals, so several runs can share a process, and a better
+ * build of a model can take over from another in the middle of a search.
+ */
+#ifndef RUN_H
+#define RUN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "riata.h"
+#include "system.h"
+
+#define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+#define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
+#define ADD(place, amount) __atomic_fetch_add(&(place), amount, __ATOMIC_ACQ_REL)
+#define SWAP_IF(place, expected, value) \
+    __atomic_compare_exchange_n(&(place), &(expected), value, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)
+#define WORKER ((Worker *)w)
+#define RUN (WORKER->run)
+
+enum { MAX_SET_SIZE = 1 << 24, MAX_RECURSION = 20000, MAX_GUESSES = 10000, MAX_MOVABLE = 256 };
+
+/* The enumerations and structures that native.py mirrors. */
+enum Halt { RUNNING, ASKED, OUT_OF_MEMORY, OUT_OF_NUMBERS };
+enum Group {
+    INIT, NEXT, INITIAL, INVARIANT, STEP, CONSTRAINT, ACTION_CONSTRAINT,
+    STATE_ATOM, STEP_ATOM, TRIGGER, VIEW, ASSUMPTION, GROUPS
+};
+enum Finding { FALSE_FORMULA, FAULT, DEADLOCK };
+enum Shape {
+    NAT, INT, STRINGS, RANGE, SEQUENCES, SUBSETS, FUNCTIONS, ADJUSTED, UNION, INTERSECTION, DIFFERENCE
+};
+enum Fallback { /* What the host computes for the runtime, on operands that are rare. */
+    HOST_ADD, HOST_SUBTRACT, HOST_MULTIPLY, HOST_DIVIDE, HOST_REMAINDER, HOST_POWER,
+    HOST_BIT_AND, HOST_BIT_OR, HOST_BIT_XOR,
+    HOST_UNION, HOST_INTERSECTION, HOST_DIFFERENCE, HOST_BIG_UNION, HOST_CARDINALITY
+};
+
+typedef struct {
+    /* Returns 0 if the operation has no value. `parent` is the state being explored. */
+    V (*compute)(W *w, u32 operation, u32 parent, const V *successor, V level, u32 count, const V *args);
+    /* Returns the last key that still has to be checked. `id` is 0 for a state not kept. */
+    u64 (*report)(u32 finding, u32 formula, u64 key, u32 id, const V *state);
+    void (*unlike)(u32 site, V a, V b);
+} Host;
+
+typedef struct {
+    u64 variables, slots, constants, sites, actions, check_deadlock, keep_graph;
+    u64 orbits;       /* A tuple of tuples of model values, or 0 without symmetry. */
+    u64 permutations; /* A tuple of their images, or 0 if any order within each orbit will do. */
+    u64 first[GROUPS + 1]; /* Each group's first formula. */
+} Layout;
+
+typedef struct {
+    u64 distinct, generated, explored, depth, halt;
+} Counts;
+
+typedef struct {
+    void *worker, *heap, *rows, *order, *state_bits, *edges, *fired, *triggered;
+    u64 row_bytes, state_offset, numbered, explored, ids, edge_words;
+} Survey;
+
+/* Address space that is reserved once, so never moves, and counts as memory as it is used. */
+typedef struct {
+    char *base;
+    u64 reserved, charged;
+} Region;
+
+/* An open-addressing set. A slot is a 32-bit hash above a 32-bit reference, or 0. */
+typedef struct {
+    u64 *slot;
+    u32 bits;
+    _Alignas(64) u64 promised; /* At least as many as the entries. */
+} Table;
+
+/* The moving of a table's entries into one twice its size, which paused workers help with. */
+typedef struct {
+    const Table *from;
+    u64 *to, cursor;
+    u32 helpers;
+} Move;
+
+/* States are numbered as one worker would find them: by parent, then by the order in which that
+ * generates them. A key is that position; the parent counts from 1, and 0 is Init. */
+#define KEY(parent, ordinal) ((u64)(parent) << 32 | (ordinal))
+#define NO_KEY (~0ull)
+typedef struct {
+    u64 key;
+    V identity[]; /* What is compared; under a view or symmetry, the state itself follows. */
+} Row;
+typedef struct {
+    u64 key;
+    u32 id;
+} Claim;
+
+enum { OPERATION_BITS = 13, POSITION_BITS = 12, RESULT_BITS = 12 };
+typedef struct { V a, b, c, value; } Operation;
+typedef struct { u64 domain_and_key; u32 index; } Position;
+typedef struct { u64 a, b, c; u32 site; V value; } Result;
+
+typedef struct Run Run;
+typedef struct {
+    _Alignas(64) W hot;
+    Run *run;
+    jmp_buf *escape;
+    const V *unassigned; /* The slot whose reading caused the last failure, if that was it. */
+    char *stack_limit;
+    bool guessing, leaving;
+
+    Region stack, thread_stack, batch, claims, edges, caches;
+    V *tables; /* Holds the arrays below that the layout gives a size. */
+    V *stack_end;
+    u64 heap_next, heap_end;
+    u32 value_credit, id_next, id_end, serial;
+
+    V *state, *next; /* What Next is given. */
+    V *blank;        /* The next state of a formula that is not about a step. */
+    u32 parent, formula, ordinal; /* What is being evaluated, in case it fails. */
+    u32 batched, emitted;
+    const V *subject;
+    u64 generated, found, claimed, merged, edge_words;
+    char *fired, *warned;
+    i32 *credit;
+
+    Operation *operations;
+    Position positions[1 << POSITION_BITS];
+    Result *results;
+} Worker;
+
+struct Run {
+    Host host;
+    Layout layout;
+    Formula *const *formulas;
+    Worker *workers;
+    u32 worker_count;
+    u32 attention; /* Nonzero if workers must call `attend`. */
+    u32 halt;
+    u64 last_key, memory_limit;
+    V sorted_below; /* Names with smaller words were interned in their order. */
+    V *constants;
+    char *triggered;
+    Region heap, rows, order, state_bits;
+    u32 identity_words, row_bytes, batch_words;
+    bool reduced;
+    u32 movable_count;
+    V movable[MAX_MOVABLE];
+    u32 orbit_start[MAX_MOVABLE];
+    u64 distinct, explored, depth, chunk, stack_bytes;
+
+    Table values, states;
+    _Alignas(64) u64 memory_used, heap_used, ids_taken, cursor;
+    _Alignas(64) Lock lock, row_lock;
+    Condition changed;
+    u32 active;
+    bool paused;
+    Move *move;
+};
+
+/* system.c */
+void *map_space(u64 bytes, bool huge);
+bool commit_space(void *from, u64 bytes); /* Must come before the first use of mapped space. */
+void unmap_space(void *base, u64 bytes);
+bool start_thread(Worker *worker, Thread *thread);
+void join_thread(Thread thread);
+
+/* memory.c */
+void *map_zeros(u64 bytes, bool huge);
+bool reserve(Region *region, u64 bytes, bool huge);
+void release(Region *region);
+void grow(W *w, Region *region, u64 bytes);
+void charge(W *w, Region *region, u64 from, u64 bytes);
+bool table_open(Table *table);
+void table_close(Table *table);
+void move_entries(Move *move);
+void table_promise(W *w, Table *table, u32 entries);
+INLINE void need(W *w, Region *region, u64 bytes) {
+    if (bytes > region->charged) grow(w, region, bytes);
+}
+
+/* control.c */
+void set_halt(Run *run, enum Halt why);
+NORETURN void halt(W *w, enum Halt why);
+void start_work(W *w);
+void stop_work(W *w);
+bool pause_others(W *w);
+void move_together(Run *run, Move *move);
+void resume_others(W *w);
+void attend(W *w);
+bool attempt(W *w, void (*work)(W *, void *), void *argument);
+INLINE void poll(W *w) {
+    if (__atomic_load_n(&RUN->attention, __ATOMIC_RELAXED)) attend(w);
+}
+
+/* intern.c */
+V intern(W *w, enum Tag tag, V shape, u32 size, const V *items);
+void grow_stack(W *w, u64 words);
+/* Room for this many more items above the top of the stack. */
+INLINE V *room(W *w, u64 words) {
+    if (words > (u64)(WORKER->stack_end - w->top)) grow_stack(w, words);
+    return w->top;
+}
+INLINE V shape_of(enum Shape form) { return form << 3 | SYMBOLIC; } /* Other kinds use their tag. */
+INLINE u64 mix(u64 a, u64 b) {
+    __uint128_t product = (__uint128_t)(a ^ 0x9e3779b97f4a7c15) * (b ^ 0xd6e8feb86659fd93);
+    return (u64)product ^ (u64)(product >> 64);
+}
+INLINE u32 hash_words(u64 seed, u32 size, const V *items) {
+    u64 hash = seed;
+    u32 i = 0;
+    for (; i + 1 < size; i += 2) hash = mix(hash, items[i] | (u64)items[i + 1] << 32);
+    if (i < size) hash = mix(hash, items[i]);
+    return (u32)((hash * 0x9e3779b97f4a7c15) >> 32);
+}
+INLINE bool same_words(const V *a, const V *b, u32 size) {
+    for (u32 i = 0; i < size; i++)
+        if (a[i] != b[i]) return false;
+    return true;
+}
+
+/* Operations are cached on their operands. The third is a value, or one of these non-values. */
+enum Cached {
+    UNION_OF = 2 << 3 | BOOLEAN, INTERSECTION_OF = UNION_OF + 8, DIFFERENCE_OF = UNION_OF + 16,
+    INSERTED = UNION_OF + 24, REMOVED = UNION_OF + 32, CONTAINED = UNION_OF + 40,
+    SETTLED = UNION_OF + 48, RANGE_OF = UNION_OF + 56, PERMUTED = UNION_OF + 64,
+    SIGNATURE = UNION_OF + 72, MERGED = UNION_OF + 80, APPENDED = UNION_OF + 88,
+    TAIL_OF = UNION_OF + 96, SUBSET_OF = UNION_OF + 104, BIG_UNION_OF = UNION_OF + 112,
+    RANGE_DESCRIBED = UNION_OF + 120
+};
+INLINE Operation *operation_at(W *w, V a, V b, V c) {
+    u64 hash = (a | (u64)b << 32) * 0x9e3779b97f4a7c15 + c * 0xd6e8feb86659fd93;
+    return &WORKER->operations[(hash ^ hash << 29) >> (64 - OPERATION_BITS)];
+}
+#define CACHED(x, y, z, compute) ({ \
+    Operation *known = operation_at(w, x, y, z); \
+    V result = known->value; \
+    if (!LIKELY(known->a == (x) && known->b == (y) && known->c == (z))) { \
+        result = (compute); \
+        *known = (Operation){x, y, z, result}; \
+    } \
+    result; })
+
+/* compare.c */
+int compare(W *w, V a, V b);
+void check_comparable(W *w, V v);
+void sort_values(W *w, V *items, u32 count);
+u32 lower_bound(W *w, const Node *set, V x);
+
+/* integers.c */
+V integer_of(W *w, i64 i);
+bool as_machine_integer(W *w, V v, i64 *out);
+INLINE bool is_integer(V v) { return TAG(v) == SMALL || TAG(v) == BIG; }
+
+/* symbolic.c */
+bool symbolic_contains(W *w, V set, V x);
+
+/* functions.c */
+u32 position(W *w, V domain, V key);
+V make_function(W *w, V domain, u32 size, const V *values);
+
+/* symmetry.c */
+void canonicalise(W *w, V *identity);
+
+/* states.c */
+INLINE Row *row_of(Run *run, u32 id) { return (Row *)(run->rows.base + (u64)id * run->row_bytes); }
+INLINE V *state_in(Run *run, Row *row) { return row->identity + (run->reduced ? run->identity_words : 0); }
+bool store_state(W *w, const V *identity, const V *state, u32 hash, u64 key, u32 *id);
+void close_level(W *w);
+
+/* search.c */
+void work_on_level(W *w);
+
+/* explore.c */
+void explore_initial(W *w);
+void explore(W *w, u32 parent);
+void limit_keys(Run *run, u64 last);
+void report(W *w, enum Finding finding, u32 id);
+
+#endif

@@ -1,0 +1,83 @@
+/* Breadth-first search, a level at a time, with the workers sharing each level. */
+#include "run.h"
+
+enum {
+    SHARE_FROM = 16, /* A narrower level is not worth starting a thread for. */
+    LARGEST_CHUNK = 128,
+    STACK_MARGIN = 32 << 20,
+};
+
+static void take_chunks(W *w, void *unused) {
+    (void)unused;
+    Run *run = RUN;
+    if (!run->depth) {
+        explore_initial(w);
+        return;
+    }
+    for (u64 start; (start = ADD(run->cursor, run->chunk)) < run->distinct;) {
+        for (u64 i = start; i < start + run->chunk && i < run->distinct; i++) {
+            if (KEY(i + 1, 0) > LOAD(run->last_key)) return;
+            poll(w);
+            explore(w, (u32)i + 1);
+        }
+    }
+}
+
+void work_on_level(W *w) {
+    WORKER->stack_limit = (char *)__builtin_frame_address(0) - RUN->stack_bytes + STACK_MARGIN;
+    start_work(w);
+    if (!attempt(w, take_chunks, NULL) && !LOAD(RUN->halt) && !WORKER->leaving) report(w, FAULT, 0);
+    stop_work(w);
+}
+
+static void prepare_level(W *w, void *unused) {
+    (void)unused;
+    Run *run = RUN;
+    u64 atoms = run->layout.first[STATE_ATOM + 1] - run->layout.first[STATE_ATOM];
+    need(w, &run->state_bits, run->distinct * ((atoms + 31) / 32) * sizeof(u32));
+    u64 chunk = (run->distinct - run->explored) / run->worker_count / 16;
+    run->chunk = chunk < 1 ? 1 : chunk > LARGEST_CHUNK ? LARGEST_CHUNK : chunk;
+    STORE(run->cursor, run->explored);
+}
+
+static void finish_level(W *w, void *unused) {
+    (void)unused;
+    u64 explored = RUN->distinct;
+    close_level(w);
+    RUN->explored = explored;
+    STORE(RUN->cursor, explored);
+}
+
+/* Search on until the states run out, or there are `depth` levels, or `pause_at` states have
+ * been explored, or something is found. The calling thread is the first worker. */
+EXPORT void riata_search(Run *run, u64 depth, u64 pause_at) {
+    W *first = &run->workers->hot;
+    Thread threads[run->worker_count];
+    do {
+        if (!attempt(first, prepare_level, NULL)) return;
+        u32 started = 1;
+        if (run->distinct - run->explored >= SHARE_FROM)
+            while (started < run->worker_count && start_thread(&run->workers[started], &threads[started]))
+                started++;
+        work_on_level(first);
+        for (u32 i = 1; i < started; i++) join_thread(threads[i]);
+        if (LOAD(run->halt) || !attempt(first, finish_level, NULL)) return;
+    } while (run->explored < run->distinct && run->explored < pause_at && run->depth < depth
+             && run->last_key == NO_KEY);
+}
+
+static void evaluate_closed(W *w, void *formula) {
+    V *result = formula;
+    *result = LOAD(RUN->formulas)[*result](w, WORKER->state, WORKER->next);
+}
+
+/* The value of a formula that needs no state, or 0 if it has none. */
+EXPORT V riata_evaluate(Run *run, u32 formula) {
+    W *w = &run->workers->hot;
+    WORKER->stack_limit = (char *)__builtin_frame_address(0) - run->stack_bytes + STACK_MARGIN;
+    WORKER->state[-1] = SMALL_OF(0);
+    start_work(w);
+    bool done = attempt(w, evaluate_closed, &formula);
+    stop_work(w);
+    return done ? formula : 0;
+}

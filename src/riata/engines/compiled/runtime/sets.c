@@ -1,0 +1,177 @@
+/* Sets that list their elements. */
+#include "run.h"
+
+enum { SCAN_LIMIT = 96 }; /* Up to here, comparing every word beats a search by value. */
+
+#define BY_HOST(operation, ...) \
+    rt_host(w, operation, 0, sizeof((V[]){__VA_ARGS__}) / sizeof(V), (V[]){__VA_ARGS__})
+
+INLINE V make_set(W *w, u32 size, const V *items) { return intern(w, SET, SET, size, items); }
+
+void rt_push(W *w, V item) {
+    *room(w, 1) = item;
+    w->top++;
+}
+
+/* These two take the items from `from` up off the stack. */
+V rt_sorted_set(W *w, V *from) {
+    u32 size = (u32)(w->top - from);
+    w->top = from;
+    return size ? make_set(w, size, from) : EMPTY_SET;
+}
+
+V rt_set(W *w, V *from) {
+    u64 count = (u64)(w->top - from);
+    if (count > MAX_SET_SIZE) rt_fail(w);
+    sort_values(w, from, (u32)count);
+    w->top = from;
+    for (u64 i = 0; i < count; i++)
+        if (w->top == from || w->top[-1] != from[i]) *w->top++ = from[i];
+    return rt_sorted_set(w, from);
+}
+
+V rt_set_of(W *w, u32 count, const V *items) {
+    if (count == 1) return make_set(w, 1, items);
+    V *from = memcpy(room(w, count), items, count * sizeof(V));
+    w->top += count;
+    return rt_set(w, from);
+}
+
+static bool scan(const Node *set, V x) {
+    typedef V Four __attribute__((vector_size(16), may_alias));
+    typedef u64 Two __attribute__((vector_size(16)));
+    Four hits = {0};
+    for (u32 i = 2; i < set->size; i += 4) hits |= (Four)(*(const Four *)(set->item + i) == x);
+    Two halves = (Two)hits;
+    return (halves[0] | halves[1] | (set->item[0] == x) | (set->item[1] == x)) != 0;
+}
+
+static V search(W *w, const Node *set, V x) {
+    u32 place = lower_bound(w, set, x);
+    return BOOL(place < set->size && set->item[place] == x);
+}
+
+int rt_contains(W *w, V set, V x) {
+    if (!LIKELY(TAG(x) != SYMBOLIC)) check_comparable(w, x);
+    if (!LIKELY(TAG(set) == SET)) return symbolic_contains(w, set, x);
+    if (LIKELY(NODE(set)->size <= SCAN_LIMIT)) return scan(NODE(set), x);
+    return CACHED(set, x, CONTAINED, search(w, NODE(set), x)) == TRUE;
+}
+
+static V all_in(W *w, V a, V b) {
+    for (u64 i = 0, count = rt_count(w, a); i < count; i++)
+        if (!rt_contains(w, b, ELEMENT(a, i))) return FALSE;
+    return TRUE;
+}
+
+int rt_subset(W *w, V a, V b) { return CACHED(a, b, SUBSET_OF, all_in(w, a, b)) == TRUE; }
+
+static V merge_sets(W *w, V a, V b) {
+    if (TAG(a) != SET || TAG(b) != SET) return BY_HOST(HOST_UNION, a, b);
+    const Node *x = NODE(a), *y = NODE(b);
+    V *out = room(w, (u64)x->size + y->size);
+    u32 i = 0, j = 0, size = 0;
+    while (i < x->size && j < y->size) {
+        int order = x->item[i] == y->item[j] ? 0 : compare(w, x->item[i], y->item[j]);
+        out[size++] = order <= 0 ? x->item[i] : y->item[j];
+        i += order <= 0;
+        j += order >= 0;
+    }
+    while (i < x->size) out[size++] = x->item[i++];
+    while (j < y->size) out[size++] = y->item[j++];
+    return size == x->size ? a : size == y->size ? b : make_set(w, size, out);
+}
+
+V rt_union(W *w, V a, V b) { return CACHED(a, b, UNION_OF, merge_sets(w, a, b)); }
+
+static V keep_if(W *w, V a, V b, bool inside) {
+    if (TAG(a) != SET || TAG(b) != SET) return BY_HOST(inside ? HOST_INTERSECTION : HOST_DIFFERENCE, a, b);
+    const Node *x = NODE(a);
+    V *out = room(w, x->size);
+    u32 size = 0;
+    for (u32 i = 0; i < x->size; i++)
+        if (rt_contains(w, b, x->item[i]) == inside) out[size++] = x->item[i];
+    return size == x->size ? a : make_set(w, size, out);
+}
+
+V rt_intersection(W *w, V a, V b) { return CACHED(a, b, INTERSECTION_OF, keep_if(w, a, b, true)); }
+
+V rt_difference(W *w, V a, V b) { return CACHED(a, b, DIFFERENCE_OF, keep_if(w, a, b, false)); }
+
+static V with_element(W *w, V set, V x) {
+    if (TAG(set) != SET) return rt_union(w, set, make_set(w, 1, &x));
+    const Node *node = NODE(set);
+    if (node->size <= SCAN_LIMIT && scan(node, x)) return set;
+    u32 place = lower_bound(w, node, x);
+    if (place < node->size && node->item[place] == x) return set;
+    V *out = room(w, node->size + 1);
+    memcpy(out, node->item, place * sizeof(V));
+    out[place] = x;
+    memcpy(out + place + 1, node->item + place, (node->size - place) * sizeof(V));
+    return make_set(w, node->size + 1, out);
+}
+
+V rt_insert(W *w, V set, V x) { return CACHED(set, x, INSERTED, with_element(w, set, x)); }
+
+static V without_element(W *w, V set, V x) {
+    if (TAG(set) != SET) return rt_difference(w, set, make_set(w, 1, &x));
+    check_comparable(w, x);
+    const Node *node = NODE(set);
+    V *out = room(w, node->size);
+    u32 size = 0;
+    for (u32 i = 0; i < node->size; i++)
+        if (node->item[i] != x) out[size++] = node->item[i];
+    return size == node->size ? set : make_set(w, size, out);
+}
+
+V rt_remove(W *w, V set, V x) { return CACHED(set, x, REMOVED, without_element(w, set, x)); }
+
+static V having(W *w, V set, V field, V value) {
+    if (TAG(value) == SYMBOLIC) return 0;
+    const Node *node = NODE(set);
+    V *out = room(w, node->size);
+    u32 size = 0;
+    for (u32 i = 0; i < node->size; i++) {
+        V own = TAG(node->item[i]) == FUNCTION ? rt_lookup(w, node->item[i], field) : 0;
+        if (!own || (TAG(own) != TAG(value) && TAG(own) != MODEL && TAG(value) != MODEL)) return 0;
+        out[size] = node->item[i];
+        size += own == value;
+    }
+    return size == node->size ? set : size ? make_set(w, size, out) : EMPTY_SET;
+}
+
+/* The elements x with x[field] = value. It is 0 if that test might fail or warn, or `set` is 0.
+ * The cache tells it from rt_replace by the kind of the first operand. */
+V rt_select(W *w, V set, V field, V value) {
+    if (TAG(set) != SET || set == EMPTY_SET) return set == EMPTY_SET ? set : 0;
+    return CACHED(set, field, value, having(w, set, field, value));
+}
+
+static V flatten(W *w, V sets) {
+    if (TAG(sets) != SET) rt_fail(w);
+    const Node *family = NODE(sets);
+    u64 total = 0;
+    for (u32 i = 0; i < family->size; i++) {
+        if (TAG(family->item[i]) != SET) return BY_HOST(HOST_BIG_UNION, sets);
+        total += NODE(family->item[i])->size;
+    }
+    if (total > MAX_SET_SIZE) return BY_HOST(HOST_BIG_UNION, sets);
+    V *from = room(w, total);
+    for (u32 i = 0; i < family->size; i++) {
+        const Node *member = NODE(family->item[i]);
+        memcpy(w->top, member->item, member->size * sizeof(V));
+        w->top += member->size;
+    }
+    return rt_set(w, from);
+}
+
+V rt_big_union(W *w, V sets) { return CACHED(sets, 0, BIG_UNION_OF, flatten(w, sets)); }
+
+V rt_cardinality(W *w, V set) {
+    return LIKELY(TAG(set) == SET) ? SMALL_OF(NODE(set)->size) : BY_HOST(HOST_CARDINALITY, set);
+}
+
+V rt_set_to_sequence(W *w, V set) {
+    if (TAG(set) != SET) rt_fail(w);
+    return intern(w, FUNCTION, 0, NODE(set)->size, NODE(set)->item);
+}

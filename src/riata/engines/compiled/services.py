@@ -1,0 +1,101 @@
+"""What the C runtime asks of Python while it runs.
+
+These are called on the workers' threads. An exception cannot cross C, so one that is not the
+spec's fault stops the run and is raised when the runtime returns.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from random import Random
+from typing import Any
+
+from riata.engines.compiled import native
+from riata.engines.compiled.codegen.generator import Program
+from riata.engines.compiled.heap import Heap
+from riata.engines.job import Job
+from riata.engines.search import Finding, Findings, Key, Kind
+from riata.evaluate import EvaluationError, State
+from riata.ir import Call
+from riata.values import Undefined, Value
+
+
+class Services:
+    heap: Heap
+    program: Program
+    worker: int
+    """The worker on which values are made: the one that is being served."""
+    stop: Callable[[], None]
+
+    def __init__(self, job: Job, end_after: Callable[[int], None]) -> None:
+        """`end_after` is given the parent at which the spec asks to exit."""
+        self._job, self._end_after = job, end_after
+        self.findings = Findings(job.options.max_errors)
+        self.ids: dict[Key, int] = {}
+        """The stored states that findings are about."""
+        self.crash: BaseException | None = None
+        self._position: tuple[int, Any] = (0, None)
+        self._randoms: dict[int, tuple[int, Random]] = {}
+        self.callbacks = native.Host(
+            native.Compute(self._compute), native.Report(self._report), native.Unlike(self._unlike)
+        )
+
+    def state(self, words: Any) -> State:
+        return tuple([self.heap.value(word) for word in words[: len(self._job.model.variables)]])
+
+    def position(self) -> tuple[int, State | None]:
+        parent, successor = self._position
+        return parent, self.state(successor) if successor else None
+
+    def _compute(
+        self, worker: int, number: int, parent: int, successor: Any, level: int, n: int, args: Any
+    ) -> int:
+        with self._job.lock:
+            try:
+                self.worker, self._position = worker, (parent, successor)
+                operands = [self.heap.value(word) for word in args[:n]]
+                return self.heap.word(self._operate(number, parent, level >> 3, operands))
+            except (Undefined, EvaluationError):
+                return 0
+            except BaseException as crash:
+                self._abandon(crash)
+                return 0
+            finally:
+                self._position = (0, None)
+
+    def _operate(self, number: int, parent: int, level: int, operands: list[Value]) -> Value:
+        operation, host = self.program.host_operations[number], self._job.host
+        if isinstance(operation, Call):
+            return self._job.evaluator.value(operation)
+        assert operation.function
+        if not operation.effect:
+            return operation.function(*operands)
+        if self._randoms.get(self.worker, (None,))[0] != parent:
+            self._randoms[self.worker] = (parent, self._job.random_for(parent))
+        host.random, host.level = self._randoms[self.worker][1], level
+        value = operation.function(host, *operands)
+        if host.exit_requested:
+            self._end_after(parent)
+        return value
+
+    def _report(self, kind: int, number: int, key: int, id: int, words: Any) -> int:
+        try:
+            formula, place = self._job.formulas[number], divmod(key, 1 << 32)
+            successor = self.state(words) if words else None
+            finding = Finding(Kind(kind), place, formula, successor)
+            of_state = finding.kind is Kind.FALSE_FORMULA and not formula.group.is_of_steps
+            if id and not (self._job.symmetry or self._job.model.view):
+                self.ids[place] = id
+            last = self.findings.add(finding, (id or successor) if of_state else None)
+            return last[0] << 32 | last[1] if last else native.NO_KEY
+        except BaseException as crash:
+            self._abandon(crash)
+            return 0
+
+    def _unlike(self, site: int, left: int, right: int) -> None:
+        value = self.heap.value
+        self._job.evaluator.warn_if_unlike(self.program.sites[site], value(left), value(right))
+
+    def _abandon(self, crash: BaseException) -> None:
+        self.crash = self.crash or crash
+        self.stop()

@@ -1,0 +1,156 @@
+"""Workers on a Ray cluster: an actor for each CPU, which is replaced if it is lost."""
+
+from __future__ import annotations
+
+import logging
+import pickle
+import socket
+import threading
+from typing import Any
+from urllib.parse import urlsplit
+
+from riata.diagnostics import Diagnostic, RiataError, Stage
+from riata.engines.search import Halted
+from riata.engines.simulation.outpost import VERSION, Outpost, Report, orders_from
+from riata.engines.simulation.site import Site
+from riata.engines.simulation.walker import Failure, Lost, Totals
+from riata.evaluate import Cancelled
+from riata.results import Stop
+
+_TICK = 0.05
+_CONNECT_SECONDS = 10
+_MOST_LOSSES = 3
+"""In a row, of one worker. More would mean that the work itself kills it."""
+
+
+def _refusal(message: str, advice: str, *notes: str) -> RiataError:
+    return RiataError(Diagnostic("cluster", message, None, notes, advice, Stage.CONFIGURATION))
+
+
+class Cluster:
+    def __init__(self, address: str, site: Site) -> None:
+        if site.job.sets_registers:
+            message = "a spec that sets registers with TLCSet runs on one worker"
+            raise _refusal(message, "simulate it without a cluster")
+        _knock(address)
+        try:
+            import ray
+        except ImportError:
+            raise _refusal("Ray is not installed", "run  pip install 'riata[ray]'") from None
+        self.ray: Any = ray
+        self._site, self.orders = site, orders_from(site)
+        self.workers: list[_Remote] = []
+        self._is_guest = self.ray.is_initialized()
+        """Whether the caller has connected, and so will disconnect."""
+        if not self._is_guest:
+            self._connect(address)
+        count = site.job.options.workers or max(1, int(self.ray.cluster_resources().get("CPU", 0)))
+        site.job.host.workers = count
+        self.workers += [_Remote(self) for _ in range(count)]
+
+    def _connect(self, address: str) -> None:
+        try:
+            self.ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        except (ConnectionError, RuntimeError, ValueError) as error:
+            advice = "give the address that `ray start --head` printed"
+            raise _refusal(f"cannot join a Ray cluster at {address}", advice, str(error)) from None
+
+    def merge(self, report: Report) -> None:
+        site = self._site
+        with site.job.lock:
+            if site.sketches and report.cells:
+                site.sketches.merge(report.cells)
+            for line in report.printed:
+                site.job.host.print(line)
+        for warning in report.warnings:
+            self.warn(warning)
+
+    def warn(self, warning: Diagnostic) -> None:
+        job = self._site.job
+        with job.lock:
+            known = [(w.code, str(w.span)) for w in (*job.warnings, *job.evaluator.warnings)]
+            if (warning.code, str(warning.span)) not in known:
+                job.warnings.append(warning)
+
+    def close(self) -> None:
+        for worker in self.workers:
+            worker.dismiss()
+        if not self._is_guest:
+            self.ray.shutdown()
+
+
+def _knock(address: str) -> None:
+    """Ray would try a wrong address for minutes, and takes `local` as an order to start a head."""
+    if address == "auto":
+        return
+    advice = "give the HOST:PORT that `ray start --head` printed, or `auto`"
+    try:
+        place = urlsplit(address if "://" in address else f"//{address}")
+        host, port = place.hostname, place.port
+    except ValueError:
+        host = port = None
+    if not (host and port):
+        raise _refusal(f"{address!r} is not the address of a Ray cluster", advice)
+    try:
+        socket.create_connection((host, port), _CONNECT_SECONDS).close()
+    except (OSError, UnicodeError) as error:
+        raise _refusal(f"no Ray cluster answers at {address}", advice, str(error)) from None
+
+
+class _Remote:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster, self._ray = cluster, cluster.ray
+        self._actor: Any = None
+        self._earlier = self._totals = Totals()
+        self._losses = 0
+        self._stopped = threading.Event()
+
+    def begin(self) -> None:
+        self._earlier = self._totals
+        self._actor = self._ray.remote(num_cpus=1)(Outpost).remote()
+        self._outcome(self._actor.begin.remote(VERSION, self._cluster.orders))
+
+    def walk(self, numbers: range) -> Failure | None:
+        failure = self._outcome(self._actor.walk.remote(numbers))
+        self._losses = 0
+        return failure
+
+    def _outcome(self, promise: Any) -> Failure | None:
+        while not self._stopped.is_set() and not self._ray.wait([promise], timeout=_TICK)[0]:
+            continue
+        if self._stopped.is_set():
+            self.dismiss()
+            raise Cancelled
+        try:
+            report: Report = pickle.loads(self._ray.get(promise))
+        except self._ray.exceptions.RayError as error:
+            raise self._loss(error) from None
+        self._totals = self._earlier + report.totals
+        self._cluster.merge(report)
+        if isinstance(report.outcome, Diagnostic):
+            raise RiataError(report.outcome)
+        if isinstance(report.outcome, Stop):
+            raise Halted(report.outcome)
+        return report.outcome
+
+    def _loss(self, error: Exception) -> Exception:
+        self.dismiss()
+        self._losses += 1
+        if self._losses == _MOST_LOSSES:
+            advice = "check that every node has Riata installed, and enough memory"
+            reason = str(error).strip().splitlines()[-1:]
+            return _refusal("the cluster keeps losing its workers", advice, *reason)
+        message = "a worker of the cluster was lost, and its behaviours were taken again"
+        self._cluster.warn(Diagnostic("worker-lost", message))
+        return Lost()
+
+    def dismiss(self) -> None:
+        actor, self._actor = self._actor, None
+        if actor:
+            self._ray.kill(actor)
+
+    def totals(self) -> Totals:
+        return self._totals
+
+    def stop(self) -> None:
+        self._stopped.set()

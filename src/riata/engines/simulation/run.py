@@ -1,0 +1,112 @@
+"""Run a simulation on a large stack, while the calling thread keeps its limits and its samples."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+
+from riata.engines.job import Job
+from riata.engines.limits import Limits, resident_memory, watched
+from riata.engines.options import Options
+from riata.engines.simulation.settings import Settings
+from riata.engines.simulation.simulator import Simulator
+from riata.engines.simulation.site import simulated
+from riata.ir import Model
+from riata.results import Progress, Result, Simulation, Stop, Verdict
+from riata.stack import DeepCall
+from riata.stats.samples import Run
+
+_TICK = 0.04
+_PROGRESS_EVERY = 0.15
+_FIRST_SAMPLE, _SAMPLE_GROWTH, _LONGEST_GAP = 0.004, 0.3, 1.0
+"""Samples begin close together, so that even a short run shows whether discovery levelled off."""
+_PATIENCE = 2.0
+"""Seconds that a stopped run is given to wind up, before its counts are taken as they are."""
+
+
+def simulate(model: Model, options: Options, settings: Settings) -> Result:
+    """`options` has a seed and a length. A limit or Ctrl-C gives `unknown`."""
+    return DeepCall(lambda: _Watch(model, options, settings)).result().result()
+
+
+class _Watch:
+    def __init__(self, model: Model, options: Options, settings: Settings) -> None:
+        self._options, self._settings, self._limits = options, settings, Limits(options)
+        self._job = Job(simulated(model), options, options.on_print)
+        self._simulator = Simulator(self._job, settings, self._limits)
+        self._statistics = self._simulator.site.statistics
+        self._run = Run()
+        self._due = _FIRST_SAMPLE
+
+    def result(self) -> Result:
+        call = DeepCall(self._simulator.run)
+        reason = watched(lambda: self._watch(call), self._stop)
+        finished = call.wait(_PATIENCE) or self._simulator.has_failed
+        return self._counted(call.result() if finished else Result(Verdict.UNKNOWN, stopped=reason))
+
+    def _stop(self, reason: Stop) -> None:
+        self._limits.stopped = reason
+        self._simulator.cancel()
+
+    def _watch(self, call: DeepCall[Result]) -> Stop | None:
+        reported = time.monotonic()
+        while not call.wait(self._pause()):
+            if reason := self._limits.reached():
+                return reason
+            if self._simulator.activity == "simulating" and self._elapsed() >= self._due:
+                self._sample()
+            if self._options.on_progress and time.monotonic() - reported >= _PROGRESS_EVERY:
+                reported = time.monotonic()
+                self._options.on_progress(self._progress())
+        return None
+
+    def _elapsed(self) -> float:
+        started = self._statistics.started
+        return time.monotonic() - started if started else 0.0
+
+    def _pause(self) -> float:
+        return min(_TICK, max(_FIRST_SAMPLE, self._due - self._elapsed()))
+
+    def _sample(self) -> None:
+        sample = self._statistics.sample()
+        self._due = sample.duration + min(_LONGEST_GAP, sample.duration * _SAMPLE_GROWTH)
+        if self._settings.coverage and sample.traces:
+            self._run.add(sample)
+            if self._settings.on_sample:
+                self._settings.on_sample(sample)
+
+    def _progress(self) -> Progress:
+        totals, samples = self._statistics.totals(), self._run.samples
+        return Progress(
+            self._simulator.site.engine,
+            self._simulator.activity,
+            distinct=(samples[-1].distinct or 0) if samples else 0,
+            generated=totals.generated,
+            queued=0,
+            depth=0,
+            seconds=time.monotonic() - self._limits.started,
+            memory=resident_memory(),
+            behaviours=totals.behaviours,
+            steps=totals.steps,
+        )
+
+    def _counted(self, result: Result) -> Result:
+        self._sample()
+        totals, samples = self._statistics.totals(), tuple(self._run.samples)
+        simulation = Simulation(self._job.host.seed, totals.behaviours, totals.steps, samples)
+        if failure := self._simulator.failure:
+            steps = len(failure.path) - 1 - failure.stays(self._job)
+            steps -= failure.flaw is None and failure.loop < steps  # The step that closes a loop.
+            simulation = replace(
+                simulation,
+                failed=failure.number,
+                start=self._simulator.start,
+                unshrunk=None if failure.number is None else steps,
+            )
+        return replace(
+            result,
+            engine=self._simulator.site.engine,
+            distinct=samples[-1].distinct if samples else None,
+            generated=totals.generated,
+            simulation=simulation,
+        )

@@ -1,0 +1,201 @@
+"""From walkers to a result: assumptions, behaviours, shrinking, replay and postconditions."""
+
+from __future__ import annotations
+
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+
+from riata.diagnostics import Diagnostic, RiataError
+from riata.engines.conditions import false, false_assumption, false_postcondition
+from riata.engines.job import Group, Job, effects_of
+from riata.engines.limits import Limits
+from riata.engines.search import Halted
+from riata.engines.simulation.crew import Crew, campaign_of
+from riata.engines.simulation.settings import Settings
+from riata.engines.simulation.shrink import shrink
+from riata.engines.simulation.site import Site
+from riata.engines.simulation.walker import Course, Failure, Move, Walker, Worker, visits_of
+from riata.evaluate import Cancelled
+from riata.ir import Effect
+from riata.results import Result, Stop, Verdict
+from riata.values import FALSE
+
+_SHARE_SECONDS, _REMOTE_SHARE_SECONDS = 0.01, 0.2
+_PERIOD = 1.0
+"""Seconds between evaluations of the cfg's `_PERIODIC`."""
+
+
+class _Refuted(Exception):
+    """The cfg's `_PERIODIC` is false."""
+
+
+class Simulator:
+    """`cancel` and the attributes are for the thread that watches."""
+
+    def __init__(self, job: Job, settings: Settings, limits: Limits) -> None:
+        assert job.options.length is not None
+        self._job, self._settings, self._limits = job, settings, limits
+        course = Course(job.host.seed, job.options.length, settings.guided)
+        self.site = Site(job, course, limits, settings.coverage, settings.max_run)
+        self.activity = "compiling"
+        self.failure: Failure | None = None
+        """As it was found."""
+        end = sys.maxsize if settings.max_run is None else settings.start + settings.max_run
+        seconds = _REMOTE_SHARE_SECONDS if settings.ray else _SHARE_SECONDS
+        self._crew = Crew(range(settings.start, end), settings.guided, seconds)
+        self._workers: Sequence[Worker] = ()
+        self._periodic_due = 0.0
+        self._cancelled = False
+        self._cancelling = threading.Lock()
+
+    def cancel(self) -> None:
+        with self._cancelling:
+            self._cancelled = True
+            if self.activity != "replaying":
+                self.site.stop()
+                for worker in self._workers:
+                    worker.stop()
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.failure or self._crew.failure)
+
+    @property
+    def start(self) -> int | None:
+        """From where a run with the same seed comes to the failure soonest."""
+        if self.failure is None or (number := self.failure.number) is None:
+            return None
+        if self._job.sets_registers:
+            return self._settings.start
+        earliest = campaign_of(number).start if self._settings.guided else number
+        return max(self._settings.start, earliest)
+
+    def run(self) -> Result:
+        try:
+            with closing(self.site), ExitStack() as resources:
+                result = self._simulate(resources)
+        except RiataError as error:
+            result = Result(Verdict.ERROR, error=error.diagnostic)
+        except (Cancelled, Halted, MemoryError) as end:
+            result = Result(Verdict.UNKNOWN, stopped=self._reason(end))
+        return replace(result, warnings=(*self._job.warnings, *self._job.evaluator.warnings))
+
+    def _reason(self, end: Exception) -> Stop:
+        return end.reason if isinstance(end, Halted) else self._limits.stopped or Stop.MEMORY
+
+    def _simulate(self, resources: ExitStack) -> Result:
+        job, site, settings = self._job, self.site, self._settings
+        site.open(alone=bool(settings.ray or settings.on_behaviour))
+        self._workers, first = site.walkers, site.walkers[0]
+        self.activity = "assumptions"
+        if result := false_assumption(job, site.replay, first.assumption_holds):
+            return result
+        if failure := first.begin_checking():
+            return self._result_of(failure, first)
+        if not first.starts(1):
+            assert job.model.init
+            message = "there is no initial state within the constraints, so nothing was checked"
+            job.warnings.append(Diagnostic("empty-init", message, job.model.init.span))
+            return Result(Verdict.OK)
+        if settings.ray:
+            self._join(settings.ray, resources)
+        if settings.on_behaviour:
+            first.on_path = self._hand_over
+        return self._walk(first)
+
+    def _join(self, address: str, resources: ExitStack) -> None:
+        from riata.engines.simulation.cluster import Cluster
+
+        self.activity = "connecting"
+        workers = resources.enter_context(closing(Cluster(address, self.site))).workers
+        with self._cancelling:
+            self._workers, self.site.statistics.workers = workers, [*self.site.walkers, *workers]
+            if self._cancelled:
+                raise Cancelled
+
+    def _walk(self, first: Walker) -> Result:
+        job, crew, stopped = self._job, self._crew, None
+        self.activity, self.site.statistics.started = "simulating", time.monotonic()
+        self._periodic_due = time.monotonic() + _PERIOD
+        try:
+            crew.run(self._workers, first, self._when_due)
+        except (Cancelled, Halted, MemoryError) as end:
+            stopped = self._reason(end)
+        except _Refuted:
+            return self._refuted()
+        if crew.failure:
+            finder = next((w for w in self.site.walkers if w is crew.finder), first)
+            result = self._result_of(crew.failure, finder)
+            return replace(result, stopped=stopped or self._limits.stopped)
+        self._warn_of_early_ends()
+        verdict = Verdict.OK if stopped in (None, Stop.EXIT) else Verdict.UNKNOWN
+        result = Result(verdict, bound=job.options.length, stopped=stopped)
+        return result if stopped not in (None, Stop.EXIT, Stop.TIMEOUT) else self._last() or result
+
+    def _warn_of_early_ends(self) -> None:
+        """The rest of a large set is tried if a guard refuses the draws, but not if a constraint
+        does: every element would then give a successor to keep.
+        """
+        job, sampled, totals = self._job, self.site.choices.sampled, self.site.statistics.totals()
+        constrained = job.model.constraints or job.model.action_constraints
+        if sampled and constrained and totals.lengths < totals.ended * self.site.course.length:
+            message = (
+                f"behaviours took {totals.lengths / totals.ended:.3g} steps on average; one ends "
+                "if the constraints rule out the few elements that a step draws from this set"
+            )
+            advice = "if the constraints allow few of its elements, make the set smaller"
+            job.warnings.append(
+                Diagnostic("draws-ruled-out", message, sampled[0].span, help=advice)
+            )
+
+    def _when_due(self) -> None:
+        if self._job.model.periodic:
+            with self._job.lock:
+                if time.monotonic() >= self._periodic_due:
+                    self._periodic_due = time.monotonic() + _PERIOD
+                    if not self._periodic_holds():
+                        raise _Refuted
+
+    def _periodic_holds(self) -> bool:
+        periodic = self._job.model.periodic
+        return not periodic or self._job.evaluator.value(periodic.expr) is not FALSE
+
+    def _refuted(self) -> Result:
+        assert self._job.model.periodic
+        return false("condition", self._job.model.periodic.name, self._job.model.periodic.expr)
+
+    def _last(self) -> Result | None:
+        """What is checked once the behaviours have passed."""
+        self._job.evaluator.brake.cancel(False)
+        self.site.statistics.sample()  # So that `TLCGet` has the final estimates.
+        return false_postcondition(self._job) if self._periodic_holds() else self._refuted()
+
+    def _hand_over(self, path: Sequence[Move]) -> None:
+        assert self._settings.on_behaviour
+        with self.site.replay.quietly():
+            trace = self.site.replay.trace(visits_of(path, self.site.choices))
+        self._settings.on_behaviour(trace)
+
+    def _result_of(self, failure: Failure, walker: Walker) -> Result:
+        self.failure, job = failure, self._job
+        with self.site.replay.quietly():
+            if self._may_shrink(failure):
+                self.activity = "shrinking"
+                failure = shrink(job, walker, len(self.site.choices.all), failure)
+            with self._cancelling:
+                self.activity = "replaying"
+                job.evaluator.brake.cancel(False)
+            return self.site.replayed(failure)
+
+    def _may_shrink(self, failure: Failure) -> bool:
+        """Not if a step depends on more than its state and level, or changes the world."""
+        job, effects = self._job, effects_of(self._job.model)
+        if job.sets_registers or "Trace" in effects or Effect.WRITES in effects.values():
+            return False
+        group = failure.flaw.formula_in(job).group if failure.flaw else None
+        in_atom = group in (Group.STATE_ATOM, Group.STEP_ATOM)
+        return self._settings.shrink and len(failure.path) > 1 and not in_atom

@@ -1,0 +1,12 @@
+"""Bounded checking and induction with Z3.
+
+`encoder` turns expressions into `symbols` over `terms`. An `unrolling` is the behaviours so far,
+which `search` extends and asks about, and which a `Stepper` lets a caller drive.
+"""
+
+from riata.engines.symbolic.questions import Answer, Example, Failure, Question
+from riata.engines.symbolic.run import solve
+from riata.engines.symbolic.stepper import Stepper
+from riata.engines.symbolic.unrolling import Path as Snapshot
+
+__all__ = ["Answer", "Example", "Failure", "Question", "Snapshot", "Stepper", "solve"]

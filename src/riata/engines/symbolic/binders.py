@@ -1,0 +1,309 @@
+"""Quantifiers, `CHOOSE`, and the sets and functions that bind a variable."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from riata.engines.symbolic import functions, operators
+from riata.engines.symbolic.choices import is_choice
+from riata.engines.symbolic.comparing import equal, in_order, members
+from riata.engines.symbolic.described import Lazy, contains, fits, is_described, listed, pick
+from riata.engines.symbolic.descriptions import Filtered, Range
+from riata.engines.symbolic.faults import Faults, Found, Refused, undefined
+from riata.engines.symbolic.symbols import (
+    FUNCTIONS,
+    MAX_NUMBERS,
+    PLAIN,
+    Cases,
+    Partial,
+    Set,
+    Sym,
+    combinations,
+    domain_of,
+    function_on,
+    guarded_set,
+    items_of,
+    row,
+    set_of,
+    union,
+)
+from riata.engines.symbolic.terms import Guard, any_of, both, exists, negate
+from riata.evaluate import EvaluationError
+from riata.evaluate.expressions import Expressions
+from riata.evaluate.scope import DEPTH, Context, Env, deeper
+from riata.ir import Binder, Binds, Bound, Expr, Op, reachable
+from riata.values import FALSE, TRUE, Undefined, Value
+
+if TYPE_CHECKING:
+    from riata.engines.symbolic.encoder import Encoder
+
+Sign: TypeAlias = int
+"""1 if the solver is only asked to make a formula true, -1 if only false, and 0 if either."""
+
+MAX_UNROLLED = 4096
+"""The most elements for which a quantifier is written out, where it cannot become a variable."""
+
+
+class Binders:
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder, self._faults = encoder, encoder.faults
+
+    def value(self, expr: Binder, env: Env, at: Context, sign: Sign) -> Sym:
+        match expr.kind:
+            case Binds.EXISTS | Binds.FORALL:
+                return self._quantifier(expr, env, at, sign)
+            case Binds.CHOOSE:
+                return self._choose(expr, env, at)
+            case Binds.FILTER:
+                (domain,) = self.domains(expr, env, at)
+                kept = Filtered(self._faults, domain, lambda x: self._test(expr, env, at, x))
+                return kept if is_described(domain) else kept.whole()
+            case Binds.MAP:
+                return set_of(self._images(expr, env, at, self._encoder.value))
+            case Binds.FUNCTION:
+                return LazyFunction(self._encoder, expr, env, at)
+        raise undefined()
+
+    def domains(self, expr: Binder, env: Env, at: Context) -> list[Sym]:
+        found = []
+        for bound in expr.bounds:
+            if bound.domain is None:
+                advice = "give the variable a set to range over, as in  x \\in S"
+                raise Refused(
+                    f"cannot evaluate an unbounded {expr.kind.value}", advice, "unbounded"
+                )
+            found.append(self._encoder.loose(bound.domain, env, at))
+        return found
+
+    def bind(self, bound: Bound, element: Sym, env: Env) -> Env:
+        inner: Env = {**env, bound.local: element}
+        if bound.parts:
+            inner.update(zip(bound.parts, self.parts(element, len(bound.parts)), strict=True))
+        return inner
+
+    def parts(self, whole: Sym, length: int) -> Sequence[Sym]:
+        """The items of what must be a tuple of this length."""
+        faults = self._faults
+        if (items := items_of(whole)) is not None and len(items) == length:
+            return items
+        faults.fail_if(negate(has_domain(faults, whole, frozenset(range(1, length + 1)))))
+        return [
+            faults.lift(lambda each, i=i: functions.apply(faults, each, i + 1), whole)
+            for i in range(length)
+        ]
+
+    def _test(self, expr: Binder, env: Env, at: Context, element: Sym) -> Guard:
+        return self._encoder.test(expr.body, self.bind(expr.bounds[0], element, env), at)
+
+    def options(self, bound: Bound, domain: Sym, is_exact: bool) -> tuple[Cases, bool]:
+        """The elements of a range; or, if it has too many, one that stands for any."""
+        encoder = self._encoder
+        assert bound.domain
+        try:
+            if not is_described(domain):
+                return members(listed(self._faults, domain)), False
+            if fits(domain, MAX_UNROLLED if is_exact else MAX_NUMBERS):
+                whole = listed(self._faults, domain)
+                encoder.choices.ranged(bound.domain, whole, is_vast=False)
+                return members(whole), False
+            guard, element = pick(self._faults, encoder.pool, domain)
+        except Refused as refusal:
+            raise refusal.at(bound.domain.span) from None
+        is_vast = not fits(domain, MAX_UNROLLED)
+        encoder.choices.ranged(bound.domain, Set({element: TRUE}), is_vast)
+        encoder.choices.made += 1
+        return [(guard, element)], True
+
+    def _quantifier(self, expr: Binder, env: Env, at: Context, sign: Sign) -> Guard:
+        encoder, domains = self._encoder, self.domains(expr, env, at)
+        flip = 1 if expr.kind is Binds.EXISTS else -1
+
+        def decisive(index: int, env: Env, sign: Sign) -> Guard:
+            """That some values of the variables from `index` on decide the quantifier."""
+            if index == len(domains):
+                truth = encoder.test(expr.body, env, at, sign * flip)
+                return truth if flip > 0 else negate(truth)
+            bound, domain, mark = expr.bounds[index], domains[index], encoder.pool.mark()
+            is_exact = sign <= 0 or encoder.actions.is_exact
+            made = encoder.choices.made
+            options, is_picked = self.options(bound, domain, is_exact)
+            inner = 1 if is_picked else sign
+            holds, found = self._faults.apart(
+                self._some, options, lambda x: decisive(index + 1, self.bind(bound, x, env), inner)
+            )
+            can_list = not is_picked or fits(domain, MAX_UNROLLED)
+            has_witness = sign > 0 and encoder.choices.made > made
+            if has_witness and can_list and self._faults.can_meet(found):
+                return decisive(index, env, 0)  # An earlier element may shield the fault.
+            holds = self._faults.again(holds, found)
+            return exists(mark, holds) if is_picked and sign <= 0 else holds
+
+        found = decisive(0, env, sign * flip)
+        return found if flip > 0 else negate(found)
+
+    def _some(self, options: Cases, test: Callable[[Sym], Guard]) -> Guard:
+        """A fault counts only if no element before it passes, or none at all if they lack order."""
+        faults, brake = self._faults, self._encoder.brake
+        passed: list[Guard] = []
+        met: list[Found] = []
+        for guard, element in options:
+            if brake.applied:
+                brake.obey()
+            holds, found = faults.apart(faults.under, guard, test, element)
+            if found or (holds is not None and holds is not FALSE):
+                met.append(found)
+                passed.append(FALSE if holds is None else both(guard, holds))
+                if passed[-1] is TRUE:
+                    break
+        if not any(met):
+            return any_of(passed)
+        is_ordered = all(type(element) in PLAIN for _, element in options)
+        sound = (
+            both(g, negate(any_of(each.values()))) for g, each in zip(passed, met, strict=True)
+        )
+        reached = TRUE if is_ordered else negate(any_of(sound))
+        for guard, found in zip(passed, met, strict=True):
+            faults.add(found, reached)
+            reached = both(reached, negate(guard)) if is_ordered else reached
+        return any_of(passed)
+
+    def _choose(self, expr: Binder, env: Env, at: Context) -> Sym:
+        faults = self._faults
+        (domain,) = self.domains(expr, env, at)
+        if not fits(domain, MAX_UNROLLED) and (constant := self._evaluated(expr, at)) is not None:
+            return constant
+        chosen: list[tuple[Guard, Sym]] = []
+        rest: Guard = TRUE
+        elements = listed(faults, domain)
+        for guard, element in (members if faults.lax else in_order)(elements):
+            reached = both(rest, guard)
+            holds = faults.under(reached, self._test, expr, env, at, element) or FALSE
+            if (passes := both(guard, holds)) is not FALSE:
+                chosen.append((both(rest, passes), element))
+                if (rest := both(rest, negate(passes))) is FALSE:
+                    break
+        faults.fail_if(rest)
+        if faults.lax:
+            chosen.append((rest, chosen[-1][1]))
+        return union(chosen)
+
+    def _evaluated(self, expr: Binder, at: Context) -> Value | None:
+        """The evaluator's value for a constant `CHOOSE`, since it need not list the range."""
+        encoder = self._encoder
+        facts = encoder.analysis[expr]
+        if facts.level or facts.free or facts.effect or any(map(is_choice, reachable(expr))):
+            return None
+        evaluator = Expressions(encoder.analysis, encoder.host)
+        evaluator.brake = encoder.brake
+        try:
+            return evaluator.value(expr, {}, at)
+        except (EvaluationError, Undefined):
+            return None
+
+    def assignments(self, expr: Binder, domains: list[Sym]) -> Iterator[tuple[Guard, list[Sym]]]:
+        ways = []
+        for bound, domain in zip(expr.bounds, domains, strict=True):
+            try:
+                ways.append(members(listed(self._faults, domain)))
+            except Refused as refusal:
+                raise refusal.at((bound.domain or expr).span) from None
+            if not ways[-1]:
+                return
+        for assignment in combinations(ways):
+            if self._encoder.brake.applied:
+                self._encoder.brake.obey()
+            yield assignment
+
+    def bind_all(self, expr: Binder, elements: Sequence[Sym], env: Env) -> Env:
+        for bound, element in zip(expr.bounds, elements, strict=True):
+            env = self.bind(bound, element, env)
+        return env
+
+    def _images(
+        self, expr: Binder, env: Env, at: Context, value: Callable[[Expr, Env, Context], Sym]
+    ) -> Cases:
+        def image(elements: list[Sym]) -> Sym:
+            return value(expr.body, self.bind_all(expr, elements, env), at)
+
+        assignments = self.assignments(expr, self.domains(expr, env, at))
+        images = [(guard, self._faults.under(guard, image, each)) for guard, each in assignments]
+        return [each for each in images if each[1] is not None]
+
+    def family(self, expr: Expr, env: Env, at: Context) -> Cases | None:
+        """The sets in the operand of a `UNION`, if it is written so that they can stay apart."""
+        encoder = self._encoder
+        if isinstance(expr, Binder) and expr.kind is Binds.MAP:
+            return self._images(expr, env, at, encoder.loose)
+        if isinstance(expr, Op) and expr.operator.name == "{,}":
+            return [(TRUE, encoder.loose(arg, env, at)) for arg in expr.args]
+        return None
+
+
+def has_domain(faults: Faults, value: Sym, keys: Sym) -> Guard:
+    def of_one(option: Sym) -> Guard:
+        return equal(domain_of(option), keys) if type(option) in FUNCTIONS else FALSE
+
+    return faults.truth(faults.lift(of_one, value))
+
+
+class LazyFunction(Lazy):
+    """`[x \\in S |-> e]`, computed point by point. So it may be recursive, and `S` infinite."""
+
+    def __init__(self, encoder: Encoder, expr: Binder, env: Env, at: Context) -> None:
+        super().__init__(encoder.faults)
+        self._encoder, self._expr, self._env, self._at = encoder, expr, env, at
+        self._domains = encoder.binders.domains(expr, env, at)
+        self._points: dict[Sym, tuple[Sym, Found]] = {}
+        self._depth: Env = {DEPTH: 0}
+
+    @property
+    def domain(self) -> Sym:
+        if len(self._domains) == 1:
+            return self._domains[0]
+        return operators.fields(self.faults, dict(enumerate(self._domains, 1)))
+
+    def apply(self, key: Sym) -> Sym:
+        return self.faults.lift(self._inside, key)
+
+    def _inside(self, key: Sym) -> Sym:
+        inside = contains(self.faults, self.domain, key)
+        if inside is FALSE and self.faults.lax:
+            return self.faults.lift(lambda f: functions.apply(self.faults, f, key), self.whole())
+        self.faults.fail_if(negate(inside))
+        if type(key) in PLAIN:
+            return self._point(key)
+        with self._encoder.calls.recursion(self._expr.span):
+            return self.faults.join([(inside, self.faults.under(inside, self._point, key))])
+
+    def _point(self, key: Sym) -> Sym:
+        if key not in self._points:
+            outer = self._depth
+            self._depth = {DEPTH: deeper(outer)}
+            try:
+                point = self.faults.apart(self._compute, key)
+            finally:
+                self._depth = outer
+            if type(key) not in PLAIN:  # It may rest on the guards that led here.
+                return self.faults.again(*point)
+            self._points[key] = point
+        return self.faults.again(*self._points[key])
+
+    def _compute(self, key: Sym) -> Sym:
+        encoder, length = self._encoder, len(self._domains)
+        elements = [key] if length == 1 else encoder.binders.parts(key, length)
+        env = encoder.binders.bind_all(self._expr, elements, self._env)
+        return encoder.value(self._expr.body, env, self._at)
+
+    def _written_out(self) -> Sym:
+        guards, mapping = {}, {}
+        for guard, elements in self._encoder.binders.assignments(self._expr, self._domains):
+            key = elements[0] if len(elements) == 1 else row(elements)
+            if (value := self.faults.under(guard, self._point, key)) is not None:
+                guards[key], mapping[key] = guard, value
+        function = function_on(guarded_set(guards), mapping)
+        first = self._domains[0]
+        is_sequence = len(self._domains) == 1 and type(first) is Range and first.low == 1
+        if is_sequence and type(function) is Partial:
+            return union([(guard, row(items)) for guard, items in functions.as_sequence(function)])
+        return function

@@ -1,0 +1,139 @@
+"""The values that the solver chooses inside a formula: `Gen`, `Guess`, and vast ranges.
+
+They are written down, because the evaluator can replay a counterexample only with them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from riata.engines.symbolic.comparing import distinct
+from riata.engines.symbolic.described import listed, pick
+from riata.engines.symbolic.faults import Faults, cannot
+from riata.engines.symbolic.symbols import (
+    Sym,
+    Text,
+    function_on,
+    guarded_set,
+    row,
+    set_of,
+    table,
+    union,
+)
+from riata.engines.symbolic.terms import Pool, negate, variables_of
+from riata.evaluate.scope import Context
+from riata.ir import Call, Expr, Op
+
+if TYPE_CHECKING:
+    from riata.types import Type
+
+MAX_GENERATED = 100_000
+"""The most scalars in the value of one `Gen`."""
+
+
+def is_choice(expr: Expr) -> bool:
+    """Whether it is a use of `Gen` or `Guess`."""
+    span = expr.definition.span if isinstance(expr, Call) else None
+    return span is not None and span.source.builtin and span.text in ("Gen", "Guess")
+
+
+class Choices:
+    def __init__(self, pool: Pool, type_of: Callable[[Expr], Type]) -> None:
+        self.pool, self._type_of = pool, type_of
+        self.made = 0
+        """Grows with each choice, so that a result that rests on one is not reused."""
+        self.ranges: dict[Expr, dict[Sym, None]] = {}
+        """For the described range of a quantifier, the sets of values that were tried."""
+        self.vast: set[Expr] = set()
+        """The ranges that the evaluator cannot go through."""
+        self.assignments: dict[Expr, list[Sym]] = {}
+        """For `x' \\in S` or `x' \\subseteq S` with such a range, the values of `x'`."""
+        self.drawn: dict[Expr, dict[int, list[Sym]]] = {}
+        """The values of each `Gen` and `Guess`, by the number of states so far."""
+        self._budget, self._needs_type = 0, True
+
+    def ranged(self, domain: Expr, tried: Sym, is_vast: bool) -> None:
+        self.ranges.setdefault(domain, {})[tried] = None
+        if is_vast:
+            self.vast.add(domain)
+
+    def assigned(self, assignment: Op, value: Sym) -> None:
+        self.assignments.setdefault(assignment, []).append(value)
+
+    def _draw(self, call: Call, value: Sym, at: Context) -> Sym:
+        self.made += 1
+        self.drawn.setdefault(call, {}).setdefault(at.level + at.primed, []).append(value)
+        return value
+
+    def guess(self, faults: Faults, call: Call, among: Sym, at: Context) -> Sym:
+        mark = self.pool.mark()
+        possible, value = pick(faults, self.pool, among)
+        if variables_of(possible, mark):
+            possible, value = pick(faults, self.pool, listed(faults, among))
+        faults.fail_if(negate(possible))
+        return self._draw(call, value, at)
+
+    def generate(self, call: Call, size: Sym, at: Context) -> Sym:
+        if type(size) is not int or size < 0:
+            raise cannot("encode a Gen whose size is not a constant natural number", None)
+        self._budget, self._needs_type = MAX_GENERATED, True
+        return self._draw(call, self._any(self._type_of(call), size), at)
+
+    def stand_in(self, expr: Expr) -> Sym:
+        """For Apalache's reading of a term that has no value: any small value of its type."""
+        self._budget, self._needs_type = MAX_GENERATED, False
+        return self._any(self._type_of(expr), 1)
+
+    def _one_of(self, values: list[Sym]) -> Sym:
+        return union(list(zip(self.pool.one_of(len(values)), values, strict=True)))
+
+    def _any(self, of: Type, size: int) -> Sym:
+        self._budget -= 1
+        if self._budget < 0:
+            raise cannot(
+                f"encode a Gen with more than {MAX_GENERATED:,} parts", "give it a smaller size"
+            )
+        return self._one_of([self._of_kind(of, size), *of.nones])
+
+    def _of_kind(self, of: Type, size: int) -> Sym:
+        from riata.types import Kind
+
+        pool = self.pool
+        if of.kind in (Kind.SET, Kind.SEQ, Kind.FUNCTION):
+            return self._collection(of, size)
+        parts = [self._any(arg, size) for arg in of.args]
+        match of.kind:
+            case Kind.BOOL | Kind.INT:
+                return pool.variable(of.kind is Kind.BOOL)
+            case Kind.SORT if of.members:
+                return self._one_of(list(of.members))
+            case Kind.STR | Kind.SORT:
+                return (
+                    "U_OF_UNIT" if of.name == "UNIT" else Text(pool, pool.variable(False), of.name)
+                )
+            case Kind.VARIABLE if not self._needs_type:
+                return 0
+            case Kind.TUPLE:
+                return row(parts)
+            case Kind.RECORD:
+                return table(dict(zip(of.names, parts, strict=True)))
+            case Kind.VARIANT if parts:
+                tagged = zip(of.names, parts, strict=True)
+                return self._one_of([table({"tag": tag, "value": part}) for tag, part in tagged])
+            case Kind.UNION:
+                return self._one_of(parts)
+        advice = "say what it is with an annotation such as  \\* @type: Set(Int);"
+        raise cannot(f"generate a value of the type {of}", advice)
+
+    def _collection(self, of: Type, size: int) -> Sym:
+        from riata.types import Kind
+
+        items = [self._any(of.args[0], size) for _ in range(size)]
+        if of.kind is Kind.SEQ:
+            return self._one_of([row(items[:length]) for length in range(size + 1)])
+        elements = set_of((self.pool.variable(), item) for item in items)
+        if of.kind is Kind.SET:
+            return elements
+        keys = {key: guard for guard, key in distinct(elements)}
+        return function_on(guarded_set(keys), {key: self._any(of.args[1], size) for key in keys})

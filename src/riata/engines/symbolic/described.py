@@ -1,0 +1,204 @@
+"""Sets that are used through their description, because listing them is costly or impossible.
+
+The functions here take any set: a listed one, `Nat`, `Int`, `STRING`, a `Described`, or a union.
+A pick is total where it can be: it gives an element whatever its variables are, so that its guard
+says only that the set is not empty, and `ENABLED` needs no quantifier.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import TypeAlias
+
+from riata.engines.symbolic.comparing import has, members
+from riata.engines.symbolic.faults import Faults, Found, Refused, cannot, undefined
+from riata.engines.symbolic.symbols import (
+    SETS,
+    Sym,
+    Text,
+    Union,
+    cases,
+    is_number,
+    union,
+)
+from riata.engines.symbolic.terms import (
+    Guard,
+    Pool,
+    all_of,
+    any_of,
+    at_most,
+    both,
+    either,
+    first_of,
+    implies,
+    negate,
+    select_number,
+)
+from riata.values import FALSE, TRUE, Shape, SymbolicSet, boolean
+
+MAX_LISTED = 1 << 17
+"""The most elements that a described set may have for it to be listed."""
+
+Pick: TypeAlias = "tuple[Guard, Sym]"
+"""Any value for which the guard holds is an element, and each element is such a value."""
+NO_PICK: Pick = (FALSE, 0)
+
+
+class Lazy(ABC):
+    """A value that is written out only if it is needed whole, and then only once."""
+
+    def __init__(self, faults: Faults) -> None:
+        self.faults = faults
+        self._whole: tuple[Sym, Found] | None = None
+
+    def whole(self) -> Sym:
+        if self._whole is None:
+            self._whole = self.faults.apart(self._written_out)
+        return self.faults.again(*self._whole)
+
+    @abstractmethod
+    def _written_out(self) -> Sym: ...
+
+
+class Described(Lazy):
+    @abstractmethod
+    def size(self) -> int | None:
+        """How many elements it may have, or `None` if there is no bound."""
+
+    @abstractmethod
+    def contains(self, element: Sym) -> Guard:
+        """`element` is no union."""
+
+    @abstractmethod
+    def pick(self, pool: Pool) -> Pick: ...
+
+    @abstractmethod
+    def _listed(self) -> Sym: ...
+
+    def _written_out(self) -> Sym:
+        bound = self.size()
+        if bound is None or bound > MAX_LISTED:
+            raise unlistable(bound)
+        return self._listed()
+
+
+def unlistable(bound: int | None) -> Refused:
+    if bound is None:
+        advice = (
+            "give it constant bounds; a set without them can be tested with \\in or used in \\E"
+        )
+        return cannot("list this set, because it knows no bound on its size", advice)
+    return cannot(f"list this set, because it may have more than {MAX_LISTED:,} elements")
+
+
+def settled(faults: Faults, value: Sym) -> Sym:
+    """A value that can be compared, or kept in another."""
+    if isinstance(value, Lazy):
+        return value.whole()
+    if type(value) is Union and any(isinstance(option, Lazy) for option in value.guards):
+        return faults.lift(lambda option: settled(faults, option), value)
+    return value
+
+
+def listed(faults: Faults, value: Sym) -> Sym:
+    """A `Set` or a `frozenset`."""
+    if type(value) in SETS:
+        return value
+    if isinstance(value, Described):
+        return value.whole()
+    if type(value) is Union:
+        return faults.lift(lambda option: listed(faults, option), value)
+    raise unlistable(None) if type(value) is SymbolicSet else undefined()
+
+
+def is_described(value: Sym) -> bool:
+    if type(value) is Union:
+        return any(map(is_described, value.guards))
+    return type(value) is SymbolicSet or isinstance(value, Described)
+
+
+def size(value: Sym) -> int | None:
+    if type(value) in SETS:
+        return len(value if type(value) is frozenset else value.guards)
+    if type(value) is Union:
+        return total([size(option) for option in value.guards])
+    if isinstance(value, Described):
+        return value.size()
+    return None if type(value) is SymbolicSet else 0
+
+
+def total(sizes: list[int | None]) -> int | None:
+    return None if None in sizes else sum(filter(None, sizes))
+
+
+def fits(value: Sym, most: int) -> bool:
+    bound = size(value)
+    return bound is not None and bound <= most
+
+
+def contains(faults: Faults, whole: Sym, element: Sym) -> Guard:
+    if type(whole) in SETS:
+        return has(whole, element)
+    if type(whole) is Union or type(element) is Union:
+        return faults.lift(lambda w, e: contains(faults, w, e), whole, element)  # type: ignore[no-any-return]
+    if isinstance(whole, Described):
+        return whole.contains(element)
+    if type(whole) is not SymbolicSet:
+        raise undefined()
+    if whole.parts:
+        raise unlistable(None)
+    if whole.shape is Shape.STRING:
+        return boolean(type(element) is str or type(element) is Text)
+    if not is_number(element):
+        return FALSE
+    return at_most(0, element) if whole.shape is Shape.NAT else TRUE
+
+
+def contains_all(faults: Faults, whole: Sym, elements: list[tuple[Guard, Sym]]) -> Guard:
+    found: list[Guard] = []
+    for guard, element in elements:
+        inside, met = faults.apart(contains, faults, whole, element)
+        if met:  # An element after one that is missing is not looked at.
+            faults.add(met, both(guard, all_of(found)))
+        found.append(implies(guard, inside or FALSE))
+        if found[-1] is FALSE:
+            break
+    return all_of(found)
+
+
+def pick(faults: Faults, pool: Pool, whole: Sym) -> Pick:
+    if type(whole) in SETS:
+        return pick_among(pool, members(whole))
+    if type(whole) is Union:
+        picks = [(g, faults.under(g, pick, faults, pool, part)) for g, part in cases(whole)]
+        return joined([(both(guard, found[0]), found[1]) for guard, found in picks if found])
+    if isinstance(whole, Described):
+        return whole.pick(pool)
+    if type(whole) is not SymbolicSet:
+        raise undefined()
+    number = pool.variable(is_boolean=False)
+    if whole.parts:
+        raise unlistable(None)
+    if whole.shape is Shape.STRING:
+        return TRUE, Text(pool, number)
+    return TRUE, select_number(
+        at_most(0, number), number, 0
+    ) if whole.shape is Shape.NAT else number
+
+
+def pick_among(pool: Pool, options: list[tuple[Guard, Sym]]) -> Pick:
+    """One of the values whose guards hold. If no variable selects one, it is the last."""
+    selected: list[Guard] = []
+    later: Guard = FALSE
+    for guard, _ in reversed(options):
+        selected.append(both(guard, either(negate(later), pool.variable())))
+        later = either(later, guard)
+    firsts, _ = first_of(reversed(selected))
+    _, value = joined([(first, value) for first, (_, value) in zip(firsts, options, strict=True)])
+    return later, value
+
+
+def joined(picks: list[Pick]) -> Pick:
+    """One of several picks that exclude each other."""
+    possible = [each for each in picks if each[0] is not FALSE]
+    return (any_of(guard for guard, _ in possible), union(possible)) if possible else NO_PICK

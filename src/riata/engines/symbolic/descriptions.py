@@ -1,0 +1,319 @@
+"""The kinds of described set."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from math import prod
+
+from riata.engines.symbolic import integers
+from riata.engines.symbolic.comparing import distinct, equal, members, value_at
+from riata.engines.symbolic.described import (
+    MAX_LISTED,
+    NO_PICK,
+    Described,
+    Pick,
+    contains,
+    contains_all,
+    fits,
+    listed,
+    pick,
+    pick_among,
+    size,
+    total,
+    unlistable,
+)
+from riata.engines.symbolic.faults import Faults, Found, cannot
+from riata.engines.symbolic.functions import as_sequence
+from riata.engines.symbolic.symbols import (
+    FUNCTIONS,
+    MAX_NUMBERS,
+    SETS,
+    Cases,
+    Sym,
+    combinations,
+    domain_of,
+    function_on,
+    guarded_set,
+    guards_of,
+    is_number,
+    mapping_of,
+    set_of,
+)
+from riata.engines.symbolic.terms import (
+    Guard,
+    Number,
+    Pool,
+    add,
+    all_of,
+    any_of,
+    at_most,
+    both,
+    either,
+    implies,
+    negate,
+    select_number,
+    subtract,
+)
+from riata.values import FALSE, TRUE, SymbolicSet
+
+
+class Range(Described):
+    def __init__(self, faults: Faults, low: Sym, high: Sym) -> None:
+        super().__init__(faults)
+        self.low, self.high = integers.checked(faults, low), integers.checked(faults, high)
+
+    @cached_property
+    def _limits(self) -> tuple[Sym, int, Guard] | None:
+        """A start, how many integers from there on cover the range, and when they do not."""
+        low, high = integers.bounds(self.low), integers.bounds(self.high)
+        if low and high and high[1] - low[0] < MAX_NUMBERS:
+            return low[0], max(0, high[1] - low[0] + 1), FALSE
+        start, end = integers.as_number(self.low), integers.as_number(self.high)
+        if isinstance(width := subtract(end, start), int):
+            return start, max(0, width + 1), FALSE
+        if low and high:
+            return low[0], high[1] - low[0] + 1, FALSE
+        return self._asked(low[0], end) if low else None
+
+    def _asked(self, start: int, end: Number) -> tuple[Sym, int, Guard] | None:
+        """The facts so far may bound the end, as `N \\in Nat /\\ N <= 5` does."""
+
+        def covers(length: int) -> bool:
+            return not self.faults.can_reach(at_most(start + length, end))
+
+        if not covers(MAX_NUMBERS):
+            return None
+        length = bisect_left(range(MAX_NUMBERS), True, key=covers)
+        return start, length, at_most(start + length, end)
+
+    def size(self) -> int | None:
+        return self._limits[1] if self._limits else None
+
+    def contains(self, element: Sym) -> Guard:
+        if not is_number(element):
+            return FALSE
+        return both(integers.at_most(self.low, element), integers.at_most(element, self.high))
+
+    def _listed(self) -> Sym:
+        if type(self.low) is int and type(self.high) is int:
+            return frozenset(range(self.low, self.high + 1))
+        assert self._limits
+        start, length, exceeds = self._limits
+        if exceeds is not FALSE:  # The listing may be used again, where other guards hold.
+            self.faults.add({unlistable(None): exceeds})
+        numbers = [add(start, index) for index in range(length)]
+        return guarded_set({n: self.contains(n) if type(n) is int else TRUE for n in numbers})
+
+    def pick(self, pool: Pool) -> Pick:
+        if fits(self, MAX_NUMBERS):
+            return pick(self.faults, pool, self.whole())
+        low, high = integers.as_number(self.low), integers.as_number(self.high)
+        number = pool.variable(is_boolean=False)
+        least, most = integers.bounds(low), integers.bounds(high)
+        bounds = least and most and (least[0], max(least[1], most[1]))
+        within = both(at_most(low, number), at_most(number, high))
+        return at_most(low, high), select_number(within, number, low, bounds)
+
+
+class Subsets(Described):
+    def __init__(self, faults: Faults, base: Sym) -> None:
+        super().__init__(faults)
+        self._base = base
+
+    def size(self) -> int | None:
+        bound = size(self._base)
+        return None if bound is None else 1 << min(bound, 62)
+
+    def contains(self, element: Sym) -> Guard:
+        if type(element) is SymbolicSet:
+            raise unlistable(None)
+        if type(element) not in SETS:
+            return FALSE
+        return contains_all(self.faults, self._base, members(element))
+
+    def _listed(self) -> Sym:
+        subsets: list[tuple[Guard, tuple[Sym, ...]]] = [(TRUE, ())]
+        for guard, element in members(listed(self.faults, self._base)):
+            subsets += [(both(g, guard), (*subset, element)) for g, subset in subsets]
+        return set_of((g, guarded_set(dict.fromkeys(subset, TRUE))) for g, subset in subsets)
+
+    def pick(self, pool: Pool) -> Pick:
+        if size(self._base) is None:
+            raise _unbounded("subset of an infinite set", "x \\subseteq 0..9")
+        elements = members(listed(self.faults, self._base))
+        return TRUE, guarded_set({e: both(guard, pool.variable()) for guard, e in elements})
+
+
+class Functions(Described):
+    """The functions that map each key of a listed domain into a set of its own."""
+
+    def __init__(self, faults: Faults, domain: Sym, ranges: Mapping[Sym, Sym]) -> None:
+        super().__init__(faults)
+        self._keys = {key: guard for guard, key in distinct(domain)}
+        self._domain, self._ranges = guarded_set(self._keys), ranges
+
+    def size(self) -> int | None:
+        sizes = [size(self._ranges[key]) for key in self._keys]
+        absent = [guard is not TRUE for guard in self._keys.values()]
+        if None in sizes:
+            return None
+        return min(prod((n or 0) + more for n, more in zip(sizes, absent, strict=True)), 1 << 62)
+
+    def contains(self, element: Sym) -> Guard:
+        if type(element) not in FUNCTIONS:
+            return FALSE
+        result = equal(domain_of(element), self._domain)
+        found = [result]
+        for key, guard in self._keys.items():
+            if found[-1] is FALSE:
+                break
+            if (value := value_at(element, key)) is not None:
+                inside, met = self.faults.apart(contains, self.faults, self._ranges[key], value)
+                if met:
+                    self.faults.add(met, both(guard, all_of(found)))
+                found.append(implies(guard, inside or FALSE))
+        return all_of(found)
+
+    def _listed(self) -> Sym:
+        ways: list[Cases] = []
+        for key, guard in self._keys.items():
+            values = members(listed(self.faults, self._ranges[key]))
+            absent = [(negate(guard), None)] * (guard is not TRUE)
+            ways.append([*absent, *((both(guard, g), value) for g, value in values)])
+        found = []
+        for guard, values in combinations(ways):
+            mapping = {k: v for k, v in zip(self._keys, values, strict=True) if v is not None}
+            found.append((guard, function_on(guarded_set(dict.fromkeys(mapping, TRUE)), mapping)))
+        return set_of(found)
+
+    def pick(self, pool: Pool) -> Pick:
+        picks = {key: pick(self.faults, pool, self._ranges[key]) for key in self._keys}
+        possible = all_of(implies(guard, picks[key][0]) for key, guard in self._keys.items())
+        return possible, function_on(self._domain, {key: each[1] for key, each in picks.items()})
+
+
+class Sequences(Described):
+    def __init__(self, faults: Faults, base: Sym) -> None:
+        super().__init__(faults)
+        self._base = base
+
+    def size(self) -> int | None:
+        return 1 if self._base == frozenset() else None
+
+    def contains(self, element: Sym) -> Guard:
+        if type(element) not in FUNCTIONS:
+            return FALSE
+        is_sequence = any_of(guard for guard, _ in as_sequence(element))
+        mapping = mapping_of(element)
+        items = [(guard, mapping[key]) for guard, key in members(domain_of(element))]
+        inside = self.faults.under(is_sequence, contains_all, self.faults, self._base, items)
+        return both(is_sequence, inside or FALSE)
+
+    def _listed(self) -> Sym:
+        return frozenset([()])
+
+    def pick(self, pool: Pool) -> Pick:
+        if self.size():
+            return TRUE, ()
+        raise _unbounded("sequence", "x \\in UNION {[1..n -> S] : n \\in 0..4}")
+
+
+def _unbounded(what: str, bounded: str) -> Exception:
+    advice = (
+        f"bound it, as in  {bounded};  outside an invariant, "
+        "x = Gen(4)  before this does too, with  EXTENDS Apalache"
+    )
+    return cannot(f"range over every {what}", advice)
+
+
+class Filtered(Described):
+    """It is also an intersection, or a difference."""
+
+    def __init__(
+        self, faults: Faults, base: Sym, test: Callable[[Sym], Guard], other: Sym = None
+    ) -> None:
+        """`other` is the second operand, which must have a value for this set to be listed."""
+        super().__init__(faults)
+        self._base, self._test, self._other = base, test, other
+
+    def _passes(self, guard: Guard, element: Sym) -> Guard:
+        return both(guard, self.faults.under(guard, self._test, element) or FALSE)
+
+    def size(self) -> int | None:
+        return size(self._base)
+
+    def contains(self, element: Sym) -> Guard:
+        return self._passes(contains(self.faults, self._base, element), element)
+
+    def _listed(self) -> Sym:
+        elements = members(listed(self.faults, self._base))
+        if type(self._other) is Faulty:
+            self._other.used()
+        return guarded_set({element: self._passes(guard, element) for guard, element in elements})
+
+    def pick(self, pool: Pool) -> Pick:
+        if fits(self, MAX_NUMBERS):
+            return pick(self.faults, pool, self.whole())
+        guard, element = pick(self.faults, pool, self._base)
+        return self._passes(guard, element), element
+
+
+class Joined(Described):
+    """The union of the sets whose guards hold."""
+
+    def __init__(self, faults: Faults, parts: list[tuple[Guard, Sym]]) -> None:
+        super().__init__(faults)
+        self._parts = parts
+
+    def size(self) -> int | None:
+        return total([size(part) for _, part in self._parts])
+
+    def contains(self, element: Sym) -> Guard:
+        found: Guard = FALSE
+        for guard, part in self._parts:
+            reached = both(guard, negate(found))
+            inside = self.faults.under(reached, contains, self.faults, part, element)
+            found = either(found, both(guard, inside or FALSE))
+        return found
+
+    def _listed(self) -> Sym:
+        guards: dict[Sym, Guard] = {}
+        for guard, part in self._parts:
+            elements = self.faults.under(guard, listed, self.faults, part) or frozenset()
+            for element, within in guards_of(elements).items():
+                guards[element] = either(guards.get(element, FALSE), both(guard, within))
+            if len(guards) > MAX_LISTED:
+                raise unlistable(len(guards))
+        return guarded_set(guards)
+
+    def pick(self, pool: Pool) -> Pick:
+        picks = [
+            (guard, self.faults.under(guard, pick, self.faults, pool, part) or NO_PICK)
+            for guard, part in self._parts
+        ]
+        return pick_among(pool, [(both(guard, g), value) for guard, (g, value) in picks])
+
+
+class Faulty(Described):
+    """An operand whose faults count only if it is looked at, as in the evaluator."""
+
+    def __init__(self, faults: Faults, value: Sym, found: Found) -> None:
+        super().__init__(faults)
+        self._value, self._found = value, found
+
+    def used(self) -> Sym:
+        return self.faults.again(self._value, self._found)
+
+    def size(self) -> int | None:
+        return size(self._value)
+
+    def contains(self, element: Sym) -> Guard:
+        return contains(self.faults, self.used(), element)
+
+    def _listed(self) -> Sym:
+        return listed(self.faults, self.used())
+
+    def pick(self, pool: Pool) -> Pick:
+        return pick(self.faults, pool, self.used())

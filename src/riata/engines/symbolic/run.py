@@ -1,0 +1,192 @@
+"""Run the symbolic engine on a large stack, while the calling thread watches the limits."""
+
+from __future__ import annotations
+
+import random
+import time
+from dataclasses import replace
+
+from riata.diagnostics import Diagnostic, RiataError, Stage
+from riata.engines.limits import Limits, resident_memory, watched
+from riata.engines.options import Options
+from riata.engines.symbolic.faults import UNSUPPORTED
+from riata.engines.symbolic.questions import DEFAULT_LENGTH, Answer, Example, Failure, Question
+from riata.engines.symbolic.search import Search
+from riata.engines.symbolic.solver import Undecided
+from riata.engines.symbolic.symbols import PLAIN
+from riata.engines.symbolic.unrolling import Unrolling
+from riata.evaluate import Cancelled
+from riata.evaluate.brake import Brake
+from riata.ir import Model
+from riata.library import Host
+from riata.results import Counterexample, Induction, Progress, Result, Stop, Verdict
+from riata.stack import DeepCall
+
+_TICK = 0.15
+"""Seconds between looks at a run."""
+_PATIENCE = 1.0
+"""Seconds that a stopped run is given to wind up."""
+
+
+class _Run:
+    def __init__(self, model: Model, options: Options, question: Question) -> None:
+        self._model, self._options = model, options
+        self._question = replace(question, host=question.host or Host(print=options.on_print))
+        self._random = random.Random(options.seed)
+        self._limits, self._brake = Limits(options), Brake()
+        self._length = DEFAULT_LENGTH if options.length is None else options.length
+        self._unrolling: Unrolling | None = None
+        self._failures: list[Failure] = []
+        self._examples: list[Example] = []
+        self._warnings = list(model.warnings)
+        self._induction: Induction | None = None
+        self._too_short = False
+        self._solving = 0.0
+
+    def answer(self) -> Answer:
+        call = DeepCall(self._work)
+        reason = watched(lambda: self._watch(call), self._stop)
+        result = call.result() if call.wait(_PATIENCE) else self._result(reason)
+        seconds = time.monotonic() - self._limits.started
+        failures, examples = tuple(self._failures), tuple(self._examples)
+        return Answer(
+            result, failures, examples, self._too_short, seconds - self._solving, self._solving
+        )
+
+    @property
+    def _depth(self) -> int:
+        return len(self._unrolling.path.states) if self._unrolling else 0
+
+    def _watch(self, call: DeepCall[Result]) -> Stop | None:
+        while not call.wait(min(_TICK, self._options.timeout or _TICK)):
+            if reason := self._limits.reached():
+                return reason
+            if report := self._options.on_progress:
+                seconds = time.monotonic() - self._limits.started
+                report(
+                    Progress(
+                        "symbolic", "solving", 0, 0, 0, self._depth, seconds, resident_memory()
+                    )
+                )
+        return None
+
+    def _stop(self, reason: Stop) -> None:
+        self._limits.stopped = reason
+        self._brake.cancel()
+        if self._unrolling:
+            self._unrolling.interrupt()
+
+    def _work(self) -> Result:
+        try:
+            if self._model.inductive:
+                self._prove()
+            else:
+                self._explore()
+        except RiataError as raised:
+            error = self._with_notes(raised.diagnostic)
+            if not self._failures:
+                return replace(self._result(), verdict=Verdict.ERROR, error=error, bound=None)
+            self._warnings.append(error)  # It ended the search for more.
+        except Undecided:
+            return self._result(Stop.SOLVER)
+        except (Cancelled, MemoryError):
+            return self._result(self._limits.stopped or Stop.MEMORY)
+        return self._result()
+
+    def _with_notes(self, error: Diagnostic) -> Diagnostic:
+        """A forgotten constant may show only as a set that cannot be listed, or is no constant."""
+        constants = self._unrolling.constants if self._unrolling else {}
+        names = ", ".join(name for name, value in constants.items() if type(value) not in PLAIN)
+        if error.code not in (UNSUPPORTED, "unsupported") or not names:
+            return error
+        return replace(error, notes=(f"these constants have no single value: {names}",))
+
+    def _search(self, model: Model, question: Question, length: int) -> None:
+        self._brake.obey()
+        seed = self._random.getrandbits(31) if question.runs or question.after_step else 0
+        unrolling = self._unrolling = Unrolling(model, question, seed, self._brake)
+        wanted = self._options.max_errors - len(self._failures)
+        search = Search(unrolling, wanted, self._random if question.runs else None)
+        try:
+            search.run(length)
+        finally:
+            self._failures += search.failures
+            self._examples += filter(None, [search.example])
+            self._warnings += [each for each in search.warnings if each not in self._warnings]
+            self._too_short = search.too_short
+            self._solving += unrolling.solver.seconds
+            unrolling.close()
+
+    def _explore(self) -> None:
+        for condition in self._model.postconditions:
+            message = f"POSTCONDITION {condition.name} is left out, since no states are counted"
+            self._warnings.append(Diagnostic("unused-entry", message, condition.expr.span))
+        for _ in range(self._question.runs or 1):
+            self._search(self._model, self._question, self._length)
+            is_final = any(failure.error or not failure.trace for failure in self._failures)
+            if is_final or len(self._failures) >= self._options.max_errors:
+                break
+
+    def _prove(self) -> None:
+        """Constraints are left out: the proof is for every behaviour of the spec."""
+        model, question, invariant = self._model, self._question, self._model.inductive
+        assert invariant
+        for other in (*model.trace_invariants, *model.properties):
+            message = f"induction cannot prove {other.name}, which is about whole behaviours"
+            raise RiataError(
+                Diagnostic("level", message, other.expr.span, stage=Stage.CONFIGURATION)
+            )
+        if not model.init:
+            message = f"there is no behaviour on which to check `{invariant.name}`"
+            raise RiataError(Diagnostic("missing-behaviour", message, stage=Stage.CONFIGURATION))
+        free = replace(model, constraints=(), action_constraints=(), check_deadlock=False)
+        base = replace(free, invariants=(invariant,), action_invariants=())
+        step, after = replace(base, init=invariant.expr), replace(question, after_step=True)
+        parts = [(Induction.BASE, base, question, 0), (Induction.STEP, step, after, 1)]
+        if model.invariants or model.action_invariants:
+            consequences = replace(free, init=invariant.expr)
+            parts.append(
+                (Induction.CONSEQUENCE, consequences, question, len(model.action_invariants[:1]))
+            )
+        for part, derived, asked, length in parts:
+            self._induction = part
+            self._search(derived, asked, length)
+            if self._failures:
+                return
+        self._induction = Induction.PROVED
+
+    def _result(self, stopped: Stop | None = None) -> Result:
+        result = Result(
+            Verdict.UNKNOWN if stopped else Verdict.OK,
+            "symbolic",
+            stopped=stopped,
+            warnings=tuple(self._warnings),
+            induction=self._induction,
+        )
+        if self._failures:
+            first, *rest = self._failures
+            further = [
+                Counterexample(each.verdict, each.property, each.trace, constants=each.constants)
+                for each in rest
+                if each.trace and not each.error
+            ]
+            return replace(
+                result,
+                verdict=first.verdict,
+                property=first.property,
+                trace=first.trace,
+                error=first.error,
+                constants=first.constants,
+                further=tuple(further),
+                warnings=(*result.warnings, *(each.error for each in rest if each.error)),
+            )
+        if self._model.inductive:
+            return replace(result, property=self._model.inductive.name)
+        if stopped:  # The last state may not have been checked.
+            return replace(result, depth=None if self._question.runs else max(0, self._depth - 1))
+        return replace(result, bound=self._length if self._model.init else None)
+
+
+def solve(model: Model, options: Options, question: Question | None = None) -> Answer:
+    """A limit or Ctrl-C gives `unknown`, and a fault of the spec or a refusal `error`."""
+    return _Run(model, options, question or Question()).answer()

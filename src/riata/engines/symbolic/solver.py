@@ -1,0 +1,271 @@
+"""One Z3 context, and the solutions that it finds.
+
+Terms go to Z3's C interface directly: its Python classes cost several times as much as the whole
+of the encoding. No text of the spec reaches Z3, where every name is a number.
+"""
+
+from __future__ import annotations
+
+import math
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from decimal import Decimal
+from typing import Any
+
+from z3 import z3core as z3
+from z3.z3types import Ast, Z3Exception
+
+from riata.engines.symbolic.terms import Form, Guard, Term, any_of, is_linear
+from riata.evaluate import Cancelled
+from riata.values import FALSE, TRUE, boolean
+
+_UNLIMITED = (1 << 32) - 1
+_GLANCE, _GLANCES = 3000, 50
+"""The conflicts in each query, and the queries, that are spent on what only saves later work."""
+_ELIMINATION = 500
+"""The milliseconds that are spent on removing one quantifier, before it is left to the search."""
+
+
+class Undecided(Exception):
+    """The solver gave up on a query, or ran out of time."""
+
+
+def _array(parts: Sequence[Any]) -> Any:
+    return (Ast * len(parts))(*parts)
+
+
+_BUILDERS: dict[Form, Callable[[Any, list[Any]], Any]] = {
+    Form.NOT: lambda c, args: z3.Z3_mk_not(c, args[0]),
+    Form.AND: lambda c, args: z3.Z3_mk_and(c, len(args), _array(args)),
+    Form.OR: lambda c, args: z3.Z3_mk_or(c, len(args), _array(args)),
+    Form.IF: lambda c, args: z3.Z3_mk_ite(c, *args),
+    Form.EQUAL: lambda c, args: z3.Z3_mk_eq(c, *args),
+    Form.EXISTS: lambda c, args: z3.Z3_mk_exists_const(
+        c, 0, len(args) - 1, _array(args[1:]), 0, None, args[0]
+    ),
+    Form.AT_MOST: lambda c, args: z3.Z3_mk_le(c, *args),
+    Form.ADD: lambda c, args: z3.Z3_mk_add(c, len(args), _array(args)),
+    Form.MULTIPLY: lambda c, args: z3.Z3_mk_mul(c, len(args), _array(args)),
+    Form.DIVIDE: lambda c, args: z3.Z3_mk_div(c, *args),
+    Form.REMAINDER: lambda c, args: z3.Z3_mk_mod(c, *args),
+}
+
+
+class Solver:
+    """It keeps what it has learnt for as long as each list of facts extends the one before."""
+
+    def __init__(self, seed: int) -> None:
+        configuration = z3.Z3_mk_config()
+        self._context = z3.Z3_mk_context(configuration)  # It keeps every term until it is deleted.
+        z3.Z3_del_config(configuration)
+        # Z3's own handler would end the process. The wrappers raise instead.
+        self._handler = z3.Z3_set_error_handler(self._context, lambda context, code: None)
+        self._sorts = {
+            True: z3.Z3_mk_bool_sort(self._context),
+            False: z3.Z3_mk_int_sort(self._context),
+        }
+        self._seed = seed % (1 << 31)
+        self._lock = threading.Lock()
+        self._solver: Any = None
+        self._is_spoilt = True
+        self._effort = _UNLIMITED
+        self._limits: dict[str, int] = {}
+        self._facts: list[Guard] = []
+        self._asts: dict[Any, Any] = {}
+        self._variables: dict[Term, Any] = {}
+        self._is_checking = self.is_cancelled = False
+        self.timeout: float | None = None
+        """For each query, in seconds."""
+        self.seconds = 0.0
+        """The time spent in queries."""
+
+    def close(self) -> None:
+        with self._lock:
+            if self._context:
+                z3.Z3_del_context(self._context)
+            self._context = None
+            self._asts, self._variables, self._facts = {}, {}, []
+
+    def interrupt(self) -> None:
+        """From any thread. Queries raise `Cancelled` until `is_cancelled` is cleared."""
+        self.is_cancelled = True
+        while self._is_checking:  # Z3 misses an interrupt that comes just before it starts.
+            with self._lock:
+                if self._is_checking:
+                    z3.Z3_solver_interrupt(self._context, self._solver)
+            time.sleep(0.005)
+
+    def solve(self, facts: Sequence[Guard], goal: Guard = TRUE) -> dict[Term, Any] | None:
+        """Values of the variables for which the facts and the goal hold, if there are any."""
+        if not self.is_possible(facts, goal):
+            return None
+        context = self._context
+        values: dict[Term, Any] = {}
+        with self._model() as model:
+            for variable, ast in self._variables.items():
+                found = z3.Z3_model_get_const_interp(
+                    context, model, z3.Z3_get_app_decl(context, ast)
+                )
+                if found and variable.is_boolean:
+                    values[variable] = boolean(z3.Z3_get_bool_value(context, found) > 0)
+                elif found:
+                    values[variable] = int(Decimal(z3.Z3_get_numeral_string(context, found)))
+        return values
+
+    def impossible(self, facts: Sequence[Guard], guards: Sequence[Guard]) -> set[Guard]:
+        """Those of the guards that the facts rule out; or none, if that is hard to tell."""
+        doubtful = [guard for guard in guards if guard is not TRUE]
+        self._effort = _GLANCE
+        try:
+            for _ in range(_GLANCES):
+                if not self.is_possible(facts, any_of(doubtful)):
+                    return set(doubtful)
+                with self._model() as model:
+                    doubtful = [each for each in doubtful if not self._holds(model, each)]
+        except Undecided:
+            pass
+        finally:
+            self._effort = _UNLIMITED
+        return set()
+
+    @contextmanager
+    def _model(self) -> Iterator[Any]:
+        model = z3.Z3_solver_get_model(self._context, self._solver)
+        z3.Z3_model_inc_ref(self._context, model)
+        try:
+            yield model
+        finally:
+            z3.Z3_model_dec_ref(self._context, model)
+
+    def _holds(self, model: Any, guard: Guard) -> bool:
+        """True also where the model does not say."""
+        value = (Ast * 1)()
+        z3.Z3_model_eval(self._context, model, self._ast(guard), True, value)
+        return bool(z3.Z3_get_bool_value(self._context, value[0]) >= 0)
+
+    def is_possible(self, facts: Sequence[Guard], goal: Guard = TRUE) -> bool:
+        if goal is FALSE or FALSE in facts:
+            return False
+        self._assume(facts)
+        flag = self._fresh(is_boolean=True)
+        self._assert(z3.Z3_mk_implies(self._context, flag, self._ast(goal)))
+        started = time.perf_counter()
+        try:
+            answer = self._check(flag)
+        finally:
+            self.seconds += time.perf_counter() - started
+        if answer == 0 and (self._effort == _UNLIMITED or self.timeout or self.is_cancelled):
+            self._is_spoilt = True  # What it could not decide would weigh on later queries.
+        if self.is_cancelled:
+            raise Cancelled
+        if answer == 0:
+            raise Undecided
+        if answer < 0:
+            self._assert(z3.Z3_mk_not(self._context, self._ast(goal)))
+        return answer > 0
+
+    def _check(self, flag: Any) -> int:
+        timeout = min(math.ceil(self.timeout * 1000), _UNLIMITED) if self.timeout else _UNLIMITED
+        limits = {"timeout": timeout, "max_conflicts": self._effort}
+        if limits != self._limits:
+            self._limits = limits
+            self._set(limits)
+        self._is_checking = True
+        try:
+            if self.is_cancelled:
+                return 0
+            return int(
+                z3.Z3_solver_check_assumptions(self._context, self._solver, 1, _array([flag]))
+            )
+        except Z3Exception:
+            return 0
+        finally:
+            with self._lock:
+                self._is_checking = False
+
+    def _set(self, values: dict[str, int]) -> None:
+        context = self._context
+        params = z3.Z3_mk_params(context)
+        z3.Z3_params_inc_ref(context, params)
+        for name, value in values.items():
+            setter = z3.Z3_params_set_bool if isinstance(value, bool) else z3.Z3_params_set_uint
+            setter(context, params, z3.Z3_mk_string_symbol(context, name), value)
+        z3.Z3_solver_set_params(context, self._solver, params)
+        z3.Z3_params_dec_ref(context, params)
+
+    def _assume(self, facts: Sequence[Guard]) -> None:
+        if self._is_spoilt or self._facts != list(facts[: len(self._facts)]):
+            self._restart()
+        for fact in facts[len(self._facts) :]:
+            self._assert(self._ast(fact))
+        self._facts = list(facts)
+
+    def _restart(self) -> None:
+        """The plain SMT core is faster here than Z3's SAT solver, even without integers."""
+        context = self._context
+        if self._solver:
+            z3.Z3_solver_dec_ref(context, self._solver)
+        self._solver, self._limits = z3.Z3_mk_simple_solver(context), {}
+        z3.Z3_solver_inc_ref(context, self._solver)
+        self._set({"random_seed": self._seed, "relevancy": 0, "ctrl_c": False})
+        self._facts, self._variables, self._is_spoilt = [], {}, False
+        self._asts = {TRUE: z3.Z3_mk_true(context), FALSE: z3.Z3_mk_false(context)}
+
+    def _assert(self, ast: Any) -> None:
+        z3.Z3_solver_assert(self._context, self._solver, ast)
+
+    def _fresh(self, is_boolean: bool) -> Any:
+        return z3.Z3_mk_fresh_const(self._context, "v", self._sorts[is_boolean])
+
+    def _ast(self, term: Any) -> Any:
+        ast = self._asts.get(term)
+        if ast is not None:
+            return ast
+        context = self._context
+        if type(term) is int:
+            ast = z3.Z3_mk_numeral(context, str(Decimal(term)), self._sorts[False])
+        elif term.form is Form.VARIABLE:
+            ast = self._variables[term] = self._fresh(term.is_boolean)
+        else:
+            ast = _BUILDERS[term.form](context, [self._ast(arg) for arg in term.args])
+            if term.form is Form.EXISTS and _is_presburger(term):
+                ast = self._eliminated(ast)
+            if term.is_named:
+                body, ast = ast, self._fresh(term.is_boolean)
+                self._assert(z3.Z3_mk_eq(context, ast, body))
+        self._asts[term] = ast
+        return ast
+
+    def _eliminated(self, quantified: Any) -> Any:
+        """Z3's search gives up even on `\\E k \\in Nat : k > x`, which its tactic decides."""
+        context = self._context
+        if self.is_cancelled:
+            return quantified
+        with ExitStack() as stack:
+
+            def held(kind: str, made: Any) -> Any:
+                getattr(z3, f"Z3_{kind}_inc_ref")(context, made)
+                stack.callback(getattr(z3, f"Z3_{kind}_dec_ref"), context, made)
+                return made
+
+            goal = held("goal", z3.Z3_mk_goal(context, False, False, False))
+            z3.Z3_goal_assert(context, goal, quantified)
+            tactic = held("tactic", z3.Z3_mk_tactic(context, "qe2"))
+            tactic = held("tactic", z3.Z3_tactic_try_for(context, tactic, _ELIMINATION))
+            try:
+                result = held("apply_result", z3.Z3_tactic_apply(context, tactic, goal))
+            except Z3Exception:
+                return quantified
+            goal = held("goal", z3.Z3_apply_result_get_subgoal(context, result, 0))
+            places = range(z3.Z3_goal_size(context, goal))
+            parts = [z3.Z3_goal_formula(context, goal, place) for place in places]
+            return _BUILDERS[Form.AND](context, [self._asts[TRUE], *parts])
+
+
+def _is_presburger(quantified: Term) -> bool:
+    """Whether it binds an integer, and the arithmetic on what it binds is linear."""
+    body, *bound = quantified.args
+    first = min(variable.newest for variable in bound)
+    return not all(variable.is_boolean for variable in bound) and is_linear(body, first - 1)

@@ -1,0 +1,224 @@
+"""All the behaviours of some length at once: a symbolic state for each step, and facts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from riata.engines.symbolic.actions import Branches
+from riata.engines.symbolic.binders import Sign
+from riata.engines.symbolic.choices import Choices
+from riata.engines.symbolic.encoder import Encoder
+from riata.engines.symbolic.faults import Found, Unassigned
+from riata.engines.symbolic.questions import Question
+from riata.engines.symbolic.solution import Solution
+from riata.engines.symbolic.solver import Solver, Undecided
+from riata.engines.symbolic.symbols import Partial, Set, Sym, Table, Text, Union
+from riata.engines.symbolic.terms import (
+    Form,
+    Guard,
+    Pool,
+    Term,
+    any_of,
+    negate,
+    variables_of,
+)
+from riata.evaluate import Evaluator
+from riata.evaluate.brake import Brake
+from riata.evaluate.scope import Context, PartialState
+from riata.ir import Expr, Model, Variable
+from riata.library import Host
+from riata.values import FALSE, TRUE
+
+if TYPE_CHECKING:
+    from riata.types import Type, Typing
+
+
+@dataclass(frozen=True)
+class Path:
+    states: tuple[PartialState, ...] = ()
+    facts: tuple[Guard, ...] = ()
+    pending: PartialState | None = None
+    """The state that a transition has led to, before it becomes the last."""
+    is_behaviour: bool = True
+    """False once a state has been put on it that no transition led to."""
+
+
+class Encoded(NamedTuple):
+    value: Sym
+    found: Found
+
+
+class Transition(NamedTuple):
+    allowed: Guard
+    next: PartialState
+    found: Found
+    enabled: Guard | None
+    """That the state before has a successor, if that came at no further cost."""
+
+
+class Unrolling:
+    def __init__(self, model: Model, question: Question, seed: int, brake: Brake) -> None:
+        self.model = self._loaded = model
+        self.question = question
+        self.path = Path()
+        self._brakes = [brake]
+        self.constants: dict[str, Sym] = {}
+        """Those that the cfg gives no value."""
+        self.rigid: dict[Variable, Sym] = {}
+        """The variables that stand in `model` for the constants that may have several values."""
+        self.originals: dict[Expr, Expr] = {}
+        """For the expressions in `model`, those in the model as it was loaded."""
+        self.solver = Solver(seed)
+        self.solver.timeout = question.query_timeout
+        self.pool = Pool()
+        self.choices = Choices(self.pool, self._type_of)
+        self.host = question.host or Host()
+        self.encoder = Encoder(model, self.choices, self.host, brake, self._may_hold, question)
+
+    def watch(self, evaluator: Evaluator) -> None:
+        """Let `interrupt` reach the evaluator that is now at work."""
+        self._brakes[1:] = [evaluator.brake]
+        self.encoder.brake.obey()
+
+    def interrupt(self) -> None:
+        for brake in list(self._brakes):
+            brake.cancel()
+        self.solver.interrupt()
+
+    def close(self) -> None:
+        self.solver.close()
+        self.pool.made.clear()
+
+    @cached_property
+    def _typing(self) -> Typing:
+        from riata.types import infer_model
+
+        return infer_model(self._loaded)
+
+    def _type_of(self, expr: Expr) -> Type:
+        return (self.question.gen_type or self._typing.of)(self.originals.get(expr, expr))
+
+    # Questions for the solver
+
+    def is_possible(self, goal: Guard = TRUE) -> bool:
+        return self.solver.is_possible(self.path.facts, goal)
+
+    def _may_hold(self, goal: Guard) -> bool:
+        try:
+            return self.is_possible(goal)
+        except Undecided:
+            return True
+
+    def solve(self, goal: Guard = TRUE) -> Solution | None:
+        values = self.solver.solve(self.path.facts, goal)
+        if values is None:
+            return None
+        return Solution(values, lambda formula: self.solver.is_possible((), formula))
+
+    def assume(self, fact: Guard) -> None:
+        if fact is not TRUE:
+            self.path = replace(self.path, facts=(*self.path.facts, fact))
+
+    # Encoding
+
+    def at(self, position: int, following: PartialState | None = None) -> Context:
+        """In a state of the path, or on the step from it."""
+        states = self.path.states
+        position %= len(states)
+        return Context(states[position], following or self.encoder.actions.blank, position + 1)
+
+    @property
+    def before_start(self) -> Context:
+        blank = self.encoder.actions.blank
+        return Context(blank, blank, -1, primed=True)
+
+    def _encoded(self, expr: Expr, otherwise: Sym, work: Callable[[], Sym]) -> Encoded:
+        value, found = self.encoder.faults.apart(work)
+        for refusal in filter(None, found):
+            refusal.span = refusal.span or expr.span
+        return Encoded(otherwise if value is None else value, found)
+
+    def truth(self, expr: Expr, at: Context, sign: Sign) -> Encoded:
+        return self._encoded(expr, FALSE, lambda: self.encoder.test(expr, {}, at, sign))
+
+    def value(self, expr: Expr, at: Context) -> Encoded:
+        return self._encoded(expr, FALSE, lambda: self.encoder.value(expr, {}, at))
+
+    def _from_last(self) -> Context:
+        return self.at(-1) if self.path.states else self.before_start
+
+    def branches(self, relation: Expr, at: Context) -> Encoded:
+        return self._encoded(relation, [], lambda: self.encoder.actions.solve(relation, {}, at))
+
+    def transition(self, relation: Expr) -> Transition:
+        """The ways on from the last state, or to a first one."""
+        mark, actions = self.pool.mark(), self.encoder.actions
+        branches, found = self.branches(relation, self._from_last())
+        whole: Branches = []
+        for guard, next in branches:
+            missing = [each for each in self.model.variables if next[each.index] is None]
+            if missing:
+                refusal = Unassigned(missing[0], f"this gives `{missing[0].name}` no value")
+                refusal.span = relation.span
+                found = {**found, refusal: guard}
+            else:
+                whole.append((guard, next))
+        if len(whole) > 1:
+            # What cannot be taken would still add values to the state, and so work to each step.
+            never = self.solver.impossible(self.path.facts, [guard for guard, _ in whole])
+            whole = [branch for branch in whole if branch[0] not in never]
+        if not whole:
+            return Transition(FALSE, actions.blank, found, FALSE)
+        enabled = any_of([guard for guard, _ in whole])
+        allowed, next = actions.merged(whole)
+        for value in next:
+            _name_parts(value)
+        is_plain = not variables_of(enabled, mark)
+        return Transition(allowed, next, found, enabled if is_plain else None)
+
+    def stuck(self, relation: Expr, known: Guard | None) -> Encoded:
+        """That the last state has no successor."""
+        if known is not None:
+            return Encoded(negate(known), {})
+        actions, at = self.encoder.actions, self._from_last()
+        enabled, found = self._encoded(
+            relation, FALSE, lambda: actions.possible(lambda: actions.solve(relation, {}, at), -1)
+        )
+        return Encoded(negate(enabled), found)
+
+    def take(self, transition: Transition) -> None:
+        self.assume(transition.allowed)
+        self.path = replace(self.path, pending=transition.next)
+
+    def advance(self) -> None:
+        """Make the pending state the last."""
+        assert self.path.pending is not None
+        self.path = replace(self.path, states=(*self.path.states, self.path.pending), pending=None)
+        self.encoder.calls.forget()
+
+    def restore(self, path: Path) -> None:
+        self.path = path
+        self.encoder.calls.forget()
+
+    def own(self, state: PartialState) -> Sequence[Sym]:
+        """Without the places for the variables of instances and for constants."""
+        return state[: len(self.model.variables)]
+
+
+def _name_parts(value: Sym) -> None:
+    """Have the solver name the terms of a state, or each query would go through all before it."""
+    kind = type(value)
+    parts: Iterable[Sym] = ()
+    if kind is Term:
+        (value.args[0] if value.form is Form.NOT else value).is_named = True
+    elif kind is Text:
+        parts = (value.code,)
+    elif kind is Union or kind is Set:
+        parts = (*value.guards, *value.guards.values())
+    elif kind is Table or kind is Partial:
+        parts = (*value.mapping.values(), value.domain if kind is Partial else None)
+    for part in parts:
+        _name_parts(part)

@@ -1,0 +1,1 @@
+"""The causes of a verdict, and the messages in a trace."""

@@ -1,0 +1,101 @@
+"""Messages in a spec that has no channels.
+
+A token is a variable that names the node which alone may change it. And when `Send(p)` writes
+another node's state, a message is sent and received in one step.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
+
+from riata.explaining.messages.conversation import Message
+from riata.explaining.messages.kinds import compact
+from riata.explaining.messages.places import Place, Survey
+from riata.explaining.messages.steps import Event
+from riata.values import Value, function
+
+
+def handovers(
+    events: Sequence[Event], survey: Survey, lane: Callable[[Value], str]
+) -> tuple[list[Message], list[str]]:
+    """The messages and the notes on them. Sets each step's actor."""
+    for event in events:
+        event.actor = event.changer
+        if len(event.named) == 1 and _are_peers(event.named[0], event.changer, survey):
+            event.actor = event.named[0]
+    tokens = [place for place in survey.places if _is_token(place, events, survey)]
+    messages = [message for token in tokens for message in _moves(token, events, survey, lane)]
+    notes = [f"{token.pattern} is a token: it names the node that holds it" for token in tokens]
+    writes = [message for event in events for message in _writes(event, survey, lane)]
+    if writes:
+        notes.append("a step that writes another node's state is a message that arrives at once")
+    return sorted(messages + writes, key=lambda message: message.sent), notes
+
+
+def _are_peers(node: Value, other: Value | None, survey: Survey) -> bool:
+    return other is None or survey.family.get(other) == survey.family.get(node)
+
+
+def _is_token(place: Place, events: Sequence[Event], survey: Survey) -> bool:
+    family = survey.family.get(place.values[0], frozenset())
+    if place.keys or not family.issuperset(place.values):
+        return False
+    seen = [
+        events[step].actor == place.values[step - 1]
+        for step in place.changes
+        if events[step].actor is not None
+    ]
+    return all(seen) and bool(seen) and len(place.changes) > 1
+
+
+def _moves(
+    token: Place, events: Sequence[Event], survey: Survey, lane: Callable[[Value], str]
+) -> list[Message]:
+    moves = set(token.changes)
+    cargo = [
+        place
+        for place in survey.places
+        if not place.keys and place is not token and moves.issuperset(place.changes)
+    ]
+    found = []
+    for step, onward in zip_longest(token.changes, token.changes[1:]):
+        holder, heir = token.values[step - 1], token.values[step]
+        events[step].actor = holder
+        found.append(
+            Message(
+                lane(holder),
+                lane(heir),
+                token.pattern,
+                " ".join(f"{place.pattern}={compact(place.values[step])}" for place in cargo),
+                function({place.pattern: place.values[step] for place in (token, *cargo)}),
+                step,
+                ((lane(heir), onward),) if onward else (),
+            )
+        )
+    return found
+
+
+def _writes(event: Event, survey: Survey, lane: Callable[[Value], str]) -> list[Message]:
+    if event.actor is None or event.named != [event.actor]:
+        return []
+    written: dict[Value, list[Place]] = {}
+    for place in event.changed:
+        if place.keys and event.actor not in place.keys:
+            written.setdefault(place.keys[0], []).append(place)
+    found = []
+    for node, places in written.items():
+        if _are_peers(event.actor, node, survey):
+            values = {p.pattern.replace("[_]", "", 1): p.values[event.index] for p in places}
+            found.append(
+                Message(
+                    lane(event.actor),
+                    lane(node),
+                    " ".join(f"{part}={compact(value)}" for part, value in values.items()),
+                    "",
+                    function(dict(values.items())),
+                    event.index,
+                    ((lane(node), event.index),),
+                )
+            )
+    return found

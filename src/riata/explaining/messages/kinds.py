@@ -1,0 +1,55 @@
+"""Which field says what kind a message is, and the label that follows from it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from riata.explaining.messages.carriers import Carrier, Parcel
+from riata.explaining.messages.parts import is_record, mapping, name
+from riata.explaining.messages.steps import Event
+from riata.values import ModelValue, Value
+
+
+def find_kinds(carrier: Carrier, events: Sequence[Event], nodes: Collection[Value]) -> None:
+    """The kind is the named value that goes best with a message's fields and its action."""
+    records = [mapping(parcel.value) for parcel in carrier.parcels]
+    shapes = [
+        (frozenset(record), events[parcel.sent].name)
+        for record, parcel in zip(records, carrier.parcels, strict=True)
+    ]
+
+    def is_word(value: Value | None) -> bool:
+        return isinstance(value, str | ModelValue) and value not in nodes
+
+    def misfit(field: Value) -> tuple[bool, bool, int]:
+        values = [record[field] for record in records]
+        # A word that also turns up in another field is likely a node that indexes no variable.
+        elsewhere = {part for each in records for key, part in each.items() if key != field}
+        pairs = len(set(zip(values, shapes, strict=True)))
+        spread = 2 * pairs - len(set(values)) - len(set(shapes))
+        return isinstance(values[0], ModelValue), elsewhere.issuperset(values), spread
+
+    if fields := [key for key in records[0] if all(is_word(each.get(key)) for each in records)]:
+        carrier.kind_field = min(fields, key=misfit)
+        for parcel, record in zip(carrier.parcels, records, strict=True):
+            parcel.kind = record[carrier.kind_field]
+
+
+def label(parcel: Parcel, kind_field: Value | None) -> tuple[str, str]:
+    """A message's kind, and the rest of what it holds other than its ends."""
+    rest = [
+        f"{key}={compact(part)}" if is_record(parcel.value) else compact(part)
+        for key, part in sorted(mapping(parcel.value).items(), key=lambda entry: name(entry[0]))
+        if key != kind_field and (key,) not in parcel.end_fields
+    ]
+    if parcel.kind is not None:
+        return name(parcel.kind), " ".join(rest)
+    return " ".join(rest) or compact(parcel.value), ""
+
+
+def compact(value: Value) -> str:
+    """A value in fewer characters than TLA+ needs."""
+    if is_record(value):
+        fields = sorted(mapping(value).items(), key=lambda entry: name(entry[0]))
+        return f"[{' '.join(f'{key}={compact(part)}' for key, part in fields)}]"
+    return name(value)

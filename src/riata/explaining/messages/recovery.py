@@ -1,0 +1,243 @@
+"""The stages from a trace to its conversation, in order."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from riata.explaining.messages import actors, carriers, tlsd
+from riata.explaining.messages.carriers import Carrier, Form, Parcel
+from riata.explaining.messages.choices import Choices, Selector, bad_choice, parse_path
+from riata.explaining.messages.conversation import Conversation, Message, Turn
+from riata.explaining.messages.ends import Ends, Slot
+from riata.explaining.messages.handovers import handovers
+from riata.explaining.messages.kinds import find_kinds, label
+from riata.explaining.messages.parts import name, selector
+from riata.explaining.messages.places import Survey
+from riata.explaining.messages.receipts import Guesser, discount_fault_counters, settle_removals
+from riata.explaining.messages.steps import events
+from riata.traces import Step, Trace
+from riata.values import Value, ordered, show, sort_key
+
+_MOST_IDLE = 6
+"""In a family up to this size, a node that does nothing still gets a lane."""
+_INFER_ALL = Choices()
+
+
+def recover(trace: Trace, choices: Choices = _INFER_ALL) -> Conversation:
+    """The conversation in a trace, which has no messages if none can be found."""
+    steps = list(trace.steps)
+    if trace.loop is not None and (trace.loop < len(steps) - 1 or trace.loop_action):
+        start = steps[trace.loop]
+        steps.append(Step(start.state, trace.loop_action, start.alias))
+    if choices == _INFER_ALL and tlsd.is_annotated(steps):
+        return tlsd.read_annotations(steps, trace.loop)
+    return _Recovery(steps, choices).conversation(trace.loop)
+
+
+class _Recovery:
+    def __init__(self, steps: Sequence[Step], choices: Choices) -> None:
+        self._steps, self._choices = steps, choices
+        self._notes: list[str] = []
+        self._lanes: dict[Value, str] = {}
+        actions = [None, *(step.action for step in steps[1:])]
+        args = [action.args if action else () for action in actions]
+        columns = _columns([step.state for step in steps])
+        self._survey = Survey(columns, args)
+        if choices.messages:
+            self._carriers = self._chosen()
+        else:
+            self._carriers = carriers.select(
+                carriers.candidates(self._survey.places), self._survey, args
+            )
+        self._channels = {place.path for carrier in self._carriers for place in carrier.places}
+        self._events = events(actions, self._survey, self._carriers, self._channels)
+
+    def conversation(self, loop: int | None) -> Conversation:
+        if self._carriers:
+            messages = self._carried()
+        else:
+            messages, self._notes = handovers(self._events, self._survey, self._lane)
+            if messages and (option := next(iter(self._overrides()), None)):
+                raise bad_choice(
+                    f"{option.option} does not apply: no variable of this trace holds messages",
+                    f"leave it out, or give --messages too. What was inferred: {self._notes[0]}",
+                )
+        turns = [
+            Turn(event.action, None if event.actor is None else self._lane(event.actor), step.state)
+            for event, step in zip(self._events, self._steps, strict=True)
+        ]
+        return Conversation(
+            self._lanes_in_order(),
+            tuple(messages),
+            tuple(turns),
+            loop,
+            tuple(self._notes),
+            frozenset(self._channels),
+        )
+
+    def _overrides(self) -> list[Selector]:
+        choices = self._choices
+        return [option for option in (choices.sender, choices.receiver, choices.label) if option]
+
+    def _chosen(self) -> list[Carrier]:
+        found: list[Carrier] = []
+        for choice in self._choices.messages:
+            values = [choice.value(step.state, (), ()) for step in self._steps]
+            column = [value for value in values if value is not None]
+            if len(column) < len(values):
+                message = f"--messages {choice.text} has no value in step {values.index(None)}"
+                raise bad_choice(message, f"the variables are {', '.join(self._steps[0].state)}")
+            places = self._survey.split(
+                column, parse_path(choice.text) or (choice.text,), choice.text
+            )
+            if not (held := carriers.candidates(places)):
+                raise bad_choice(
+                    f"--messages {choice.text} never gains or loses a message",
+                    "it must be a set, a bag, a sequence or a record that is sometimes null, "
+                    "or a function to these",
+                )
+            known = {place.path for carrier in found for place in carrier.places}
+            if any(place.path in known for place in places):
+                raise bad_choice(
+                    f"--messages {choice.text} repeats a channel that is given already"
+                )
+            found += held
+        return found
+
+    def _carried(self) -> list[Message]:
+        unsure: set[Parcel] = set()
+        for carrier in self._carriers:
+            find_kinds(carrier, self._events, self._survey.family)
+            self._find_ends(carrier, unsure)
+        for option in self._overrides():
+            self._override(option, unsure)
+        discount_fault_counters(self._events)
+        actors.assign(self._events, self._carriers, unsure)
+        for event in self._events[1:]:
+            for parcel in event.sent:
+                if event.actor is not None and not (
+                    self._choices.sender and parcel.sender is not None
+                ):
+                    parcel.sender = event.actor
+                elif parcel.sender is None and parcel.original:
+                    parcel.sender = parcel.original.sender
+        variables = {channel[0] for channel in self._channels}
+        settle_removals(self._events, not variables.issuperset(self._steps[0].state))
+        for carrier in self._carriers:
+            # What is still in a queue or a slot has simply not been taken yet.
+            if carrier.grows_only and (carrier.form is Form.SET or not carrier.depth):
+                Guesser(carrier, self._events, self._survey.family).guess()
+        found = [
+            message
+            for carrier in self._carriers
+            for parcel in carrier.parcels
+            for message in self._messages(parcel, carrier)
+        ]
+        return sorted(found, key=lambda message: message.sent)
+
+    def _find_ends(self, carrier: Carrier, unsure: set[Parcel]) -> None:
+        ends = Ends(carrier, self._events, self._survey.family)
+        for parcel in carrier.parcels:
+            roles = ends.roles[parcel.kind]
+            parcel.sender = ends.node(parcel, roles.sender)
+            parcel.receiver = ends.node(parcel, roles.receiver)
+            slots = (roles.sender, roles.receiver)
+            parcel.end_fields = {slot.path for slot in slots if slot and not slot.is_key}
+            if not roles.sure:
+                unsure.add(parcel)
+        senders = {kind: roles.sender for kind, roles in ends.roles.items()}
+        receivers = {kind: roles.receiver for kind, roles in ends.roles.items()}
+        nobody = "anyone" if carrier.grows_only else "the node that takes it"
+        kind = None if carrier.kind_field is None else f"m{selector(carrier.kind_field)}"
+        choices = self._choices
+        parts = [
+            f"from {_said(choices.sender) or _roles(senders, 'the node that acts')}",
+            f"to {_said(choices.receiver) or _roles(receivers, nobody)}",
+            f"labelled by {_said(choices.label) or kind or 'content'}",
+        ]
+        grows = " that only grows" if carrier.grows_only else ""
+        self._notes.append(f"{carrier.pattern} is a {carrier.form}{grows}: {'; '.join(parts)}")
+
+    def _override(self, choice: Selector, unsure: set[Parcel]) -> None:
+        parcels = [parcel for carrier in self._carriers for parcel in carrier.parcels]
+        values = [choice.value(self._steps[p.sent].state, p.value, p.place.keys) for p in parcels]
+        if all(value is None for value in values):
+            note = f"the first message is {show(parcels[0].value)}"
+            raise bad_choice(f"{choice.option} {choice.text} is not part of any message", note)
+        for parcel, value in zip(parcels, values, strict=True):
+            if choice is self._choices.receiver:
+                parcel.receiver = None if value == frozenset() else value
+            elif choice is self._choices.label:
+                parcel.label = value
+            else:
+                parcel.sender = value
+                unsure.discard(parcel)
+
+    def _messages(self, parcel: Parcel, carrier: Carrier) -> Iterator[Message]:
+        text, details = label(parcel, carrier.kind_field)
+        if parcel.label is not None:
+            text, details = name(parcel.label), ""
+        to = parcel.receiver
+        sender = None if parcel.sender is None else self._lane(parcel.sender)
+        for receiver in ordered(to) if isinstance(to, frozenset) else [to]:
+            receipts = [each for each in parcel.receipts if receiver in (None, each[0])]
+            yield Message(
+                sender,
+                None if receiver is None else self._lane(receiver),
+                text,
+                details,
+                parcel.value,
+                parcel.sent,
+                tuple((self._lane(node), step) for node, step in receipts),
+                lost=None if receipts else parcel.taken,
+                duplicate=parcel.original is not None and parcel.original.sender == parcel.sender,
+                guessed=carrier.grows_only and bool(receipts),
+            )
+
+    def _lane(self, node: Value) -> str:
+        if node not in self._lanes:
+            text = name(node)
+            if actors.is_party(node):
+                text = actors.party_name(e.name for e in self._events if e.actor == node)
+            while text in self._lanes.values():  # The string "1" is not the number 1.
+                text += "'"
+            self._lanes[node] = text
+        return self._lanes[node]
+
+    def _lanes_in_order(self) -> tuple[str, ...]:
+        """Families stay together, in the order in which they first take part."""
+        families: dict[frozenset[Value], set[Value]] = defaultdict(set)
+        for node in self._lanes:
+            family = self._survey.family.get(node, frozenset([node]))
+            families[family] |= family if len(family) <= _MOST_IDLE else {node}
+        nodes = [node for members in families.values() for node in sorted(members, key=_natural)]
+        return tuple(dict.fromkeys(map(self._lane, nodes)))
+
+
+def _natural(node: Value) -> tuple[object, ...]:
+    """So that `n10` comes after `n9`."""
+    text = name(node)
+    return text.rstrip("0123456789"), len(text), sort_key(node)
+
+
+def _columns(states: Sequence[Mapping[str, Value]]) -> dict[str, list[Value]]:
+    """A variable that a state leaves out keeps its value."""
+    columns = {variable: [value] for variable, value in states[0].items()}
+    for state in states[1:]:
+        for variable, column in columns.items():
+            column.append(state.get(variable, column[-1]))
+    return columns
+
+
+def _said(choice: Selector | None) -> str | None:
+    return f"{choice.text} (given)" if choice else None
+
+
+def _roles(slots: Mapping[Value | None, Slot | None], otherwise: str) -> str:
+    kinds: dict[str, list[str]] = defaultdict(list)
+    for kind, slot in slots.items():
+        kinds[str(slot or otherwise)].append("" if kind is None else name(kind))
+    if len(kinds) == 1:
+        return next(iter(kinds))
+    return " or ".join(f"{slot} ({', '.join(names)})" for slot, names in kinds.items())

@@ -1,0 +1,86 @@
+"""Find the `Assert` that failed at the end of a trace, and say why its condition is false."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from riata.diagnostics import Span
+from riata.evaluate.scope import Context, Env
+from riata.explaining.tla import sentences
+from riata.explaining.tla.behaviour import NO_VALUE, Behaviour, Site
+from riata.explaining.tla.explainer import Explainer
+from riata.explaining.tla.guards import actions, next_state_relation
+from riata.explaining.tla.proofs import Proof
+from riata.explaining.tla.source import cut
+from riata.explaining.tla.terms import Term
+from riata.explanations import Explanation
+from riata.ir import Op
+from riata.values import Value
+
+
+def find_assertion(behaviour: Behaviour, span: Span | None) -> tuple[str, Site] | None:
+    """What was being evaluated, and the call: the one at `span`, or else the first that fails."""
+    forms, failed = behaviour.eval.forms, list[Site]()
+    usual = forms["Assert"]
+
+    def watched(expr: Op, env: Env, at: Context) -> Value:
+        if not behaviour.eval.test(expr.args[0], env, at):
+            failed.append(Site(expr, env, at))
+        return usual(expr, env, at)
+
+    forms["Assert"], first = watched, None
+    try:
+        with suppress(*NO_VALUE):
+            for name in _evaluations(behaviour):
+                for site in failed:
+                    if span in (None, site.expr.span):
+                        return name, site
+                    first = first or (name, site)
+                failed.clear()
+    finally:
+        forms["Assert"] = usual
+    return first
+
+
+def _evaluations(behaviour: Behaviour) -> Iterator[str]:
+    """Evaluate each formula as a search does at the last state, and yield its name."""
+    model, last, solve = behaviour.model, behaviour.last, behaviour.eval.actions.solve
+    if not behaviour.steps:
+        for item in model.assumptions:
+            Term(behaviour, item.expr, {}).value(0)
+            yield item.name
+        if model.init:
+            with suppress(*NO_VALUE):
+                start = Context(behaviour.blank, behaviour.blank, -1, primed=True)
+                solve(model.init, {}, start, lambda state: False)
+            yield "the initial predicate"
+        return
+    for items, step in (
+        ((*model.invariants, *model.constraints), last),
+        (model.action_constraints, max(last - 1, 0)),
+        (model.properties, 0),
+    ):
+        for item in items:
+            Term(behaviour, item.expr, {}).value(step)
+            yield item.name
+    for name, action in actions(next_state_relation(behaviour), last):
+        with suppress(*NO_VALUE):
+            solve(*action.site(last), lambda state: False)
+        yield (name and name.label) or "the next-state action"
+
+
+def explain_assertion(behaviour: Behaviour, where: str, call: Site) -> Explanation:
+    explainer, at = Explainer(behaviour), call.at
+    step = min(max(at.level - 1, 0), behaviour.last)
+    behaviour.contexts[step] = replace(at, primed=False)  # Its next state is only partly known.
+    term = Term(behaviour, call.operands[0].expr, call.env)
+    term.primed = at.primed
+    start = f"The assertion {cut(term.text)} fails in {where}{sentences.moment(behaviour, step)}"
+
+    def words(proof: Proof, first: Proof) -> list[str]:
+        return [f"{start}: {sentences.because(proof, explainer.narrator)}."]
+
+    found, _ = explainer.false(term, step, f"{start}.", words)
+    return explainer.finish(found)

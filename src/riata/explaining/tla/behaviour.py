@@ -1,0 +1,126 @@
+"""A trace as the reference evaluator sees it, and a meter on the work spent evaluating."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from riata.evaluate import Cancelled, EvaluationError
+from riata.evaluate.brake import Brake
+from riata.evaluate.expressions import Expressions
+from riata.evaluate.scope import Context, Env, PartialState
+from riata.ir import Analysis, Binder, Expr, Level, Model, Op, children
+from riata.library import Host
+from riata.traces import Action, Trace
+from riata.values import Undefined, Value
+
+NO_VALUE = (EvaluationError, Undefined)
+"""What the evaluator raises for an expression that has no value."""
+
+
+class Meter(Brake):
+    """Counts calls and turns of loops, not seconds, so that an explanation can be repeated."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.applied = True
+        self._used, self._limit = 0, math.inf
+
+    def obey(self) -> None:
+        self._used += 1
+        if self._used > self._limit:
+            raise Cancelled
+
+    @contextmanager
+    def allowance(self, work: int) -> Iterator[None]:
+        """Raise `Cancelled` past this much work, or sooner if an outer allowance ends."""
+        outer, self._limit = self._limit, min(self._limit, self._used + work)
+        try:
+            yield
+        finally:
+            self._limit = outer
+
+
+class Site(NamedTuple):
+    """An expression, with all that is needed to evaluate it."""
+
+    expr: Expr
+    env: Env
+    at: Context
+
+    def part(self, expr: Expr) -> Site:
+        return Site(expr, self.env, self.at)
+
+    def prime(self) -> Site:
+        return Site(self.expr, self.env, self.at.prime())
+
+    @property
+    def is_primed(self) -> bool:
+        """An initial predicate is evaluated as if it were primed, but is not."""
+        return self.at.primed and self.at.level > 0
+
+    @property
+    def operator(self) -> str | None:
+        return self.expr.operator.name if isinstance(self.expr, Op) else None
+
+    @property
+    def operands(self) -> list[Site]:
+        return [self.part(child) for child in children(self.expr)]
+
+
+class Behaviour:
+    """Without a trace it has one step, in which no variable has a value."""
+
+    def __init__(self, model: Model, trace: Trace | None, seed: int = 0) -> None:
+        self.model, self.trace = model, trace
+        self.steps = trace.steps if trace else ()
+        self.loop = trace.loop if trace else None
+        self.last = max(len(self.steps) - 1, 0)
+        self.host = Host(seed=seed, check_deadlock=model.check_deadlock, replaying=True)
+        self.host.random.seed(seed)
+        self.host.behaviour = lambda: [step.state for step in self.steps[: self.host.level]]
+        self.eval = Expressions(Analysis(), self.host)
+        self.eval.quiet = True
+        self.eval.brake = self.meter = Meter()
+        self.names = self.eval.names
+        self.blank: PartialState = (None,) * model.slots
+        padding = self.blank[len(model.variables) :]
+        states = [
+            tuple(step.state[variable.name] for variable in model.variables) + padding
+            for step in self.steps
+        ] or [self.blank]
+        nexts = [*states[1:], self.blank if self.loop is None else states[self.loop]]
+        self.contexts = [
+            Context(state, next, level)
+            for level, (state, next) in enumerate(zip(states, nexts, strict=True), 1)
+        ]
+
+    def following(self, step: int) -> int | None:
+        return step + 1 if step < self.last else self.loop
+
+    def action_from(self, step: int) -> Action | None:
+        assert self.trace
+        return self.steps[step + 1].action if step < self.last else self.trace.loop_action
+
+    def value(self, site: Site) -> Value:
+        return self.eval.value(*site)
+
+    def test(self, site: Site) -> bool:
+        return self.eval.test(*site)
+
+    def contains(self, site: Site, element: Value) -> bool:
+        return self.eval.described.contains(*site, element)
+
+    def is_constant(self, site: Site) -> bool:
+        return self.names.level(site.expr, site.env) is Level.CONSTANT
+
+    def peel(self, site: Site) -> Site:
+        return Site(*self.names.peel(*site))
+
+    def instances(self, site: Site) -> Iterator[Site]:
+        """The body of a binder, for each choice of its variables."""
+        assert isinstance(site.expr, Binder)
+        for env in self.eval.bindings(site.expr, site.env, site.at):
+            yield Site(site.expr.body, env, site.at)

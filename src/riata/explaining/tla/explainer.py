@@ -1,0 +1,159 @@
+"""Put an explanation together, stage by stage, each with its own allowance of work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from riata.evaluate import Cancelled
+from riata.explaining.tla import sentences
+from riata.explaining.tla.behaviour import NO_VALUE, Behaviour
+from riata.explaining.tla.facts import shown
+from riata.explaining.tla.fairness import fairness_notes
+from riata.explaining.tla.guards import next_state_relation
+from riata.explaining.tla.narration import Narrator
+from riata.explaining.tla.places import Places, Use, implied
+from riata.explaining.tla.proofs import Proof, Prover
+from riata.explaining.tla.reads import reads
+from riata.explaining.tla.source import constant
+from riata.explaining.tla.terms import Term
+from riata.explaining.tla.tree import tree
+from riata.explanations import Cause, Explanation
+from riata.ir import Level, Named
+
+WORK = 600_000
+"""For finding the causes, in calls and turns of loops: a few seconds."""
+_EXTRAS = 100_000
+"""For each of the wording, the notes on fairness and the table of values."""
+_PER_STEP = 100
+"""Added to both for each step of the trace."""
+
+
+class Explainer:
+    """Explains one verdict."""
+
+    def __init__(self, behaviour: Behaviour) -> None:
+        self._behaviour = behaviour
+        self._places = Places(behaviour)
+        self.narrator = Narrator(self._places)
+        self._remarks: list[str] = []
+
+    @contextmanager
+    def _stage(self, work: int, left_out: str) -> Iterator[None]:
+        try:
+            with self._behaviour.meter.allowance(work + _PER_STEP * self._behaviour.last):
+                yield
+        except Cancelled:
+            self._remarks.append(f"Cut short to save time: {left_out}.")
+        except NO_VALUE:
+            self._remarks.append(f"Part of the spec has no value here, so {left_out}.")
+
+    def violation(self, item: Named, is_invariant: bool, step: int = 0) -> Explanation:
+        """Why a property is false. An invariant is false at `step`."""
+        behaviour = self._behaviour
+        term = Term(behaviour, item.expr, {})
+        when = sentences.moment(behaviour, step) if is_invariant else ""
+
+        def words(proof: Proof, first: Proof) -> list[str]:
+            return sentences.of_property(item.name, proof, first, self.narrator)
+
+        found, proof = self.false(term, step, f"{item.name} fails{when}.", words)
+        notes = list(found.notes)
+        if proof and behaviour.loop is not None and not is_invariant:
+            with self._stage(_EXTRAS, "fairness is not discussed"):
+                notes += fairness_notes(behaviour, self.narrator)
+        found = replace(found, name=item.name, notes=tuple(notes))
+        return self.finish(found, term.always() if is_invariant else term, proof)
+
+    def deadlock(self) -> Explanation:
+        behaviour = self._behaviour
+        plain = f"Deadlock{sentences.moment(behaviour, behaviour.last)}: no action is enabled."
+
+        def words(proof: Proof, first: Proof) -> list[str]:
+            return sentences.of_deadlock(proof, self.narrator)
+
+        # Each action keeps its own first false guard, even where another's would do as well.
+        relation = next_state_relation(behaviour)
+        found, _ = self.false(relation, behaviour.last, plain, words, prune=False)
+        name = relation.label or relation.text
+        return self.finish(replace(found, formula=f"ENABLED {name}"))
+
+    def false(
+        self,
+        term: Term,
+        step: int,
+        plain: str,
+        words: Callable[[Proof, Proof], list[str]],
+        prune: bool = True,
+    ) -> tuple[Explanation, Proof | None]:
+        """The causes of a term that is false. `plain` is said if nothing more can be."""
+        found = Explanation(term.definition, False, plain, self._behaviour.trace)
+        proof = first = None
+        with self._stage(WORK, "no causes are given"):
+            if term.value(step) is not False:
+                self._remarks.append(
+                    "No causes are given, because the formula is not false when evaluated again; "
+                    "it may depend on random numbers, registers, files or a VIEW."
+                )
+                return found, None
+            prover = Prover()
+            pruned = first = prover.prove(term, step)
+            found, proof = replace(found, causes=self._causes(first)), first
+            if prune:
+                pruned, is_minimal = prover.prune(first)
+                found, proof = replace(found, causes=self._causes(pruned)), pruned
+                if not is_minimal:
+                    self._remarks.append("Cut short to save time: some causes may not be needed.")
+        if proof and first:
+            with self._stage(_EXTRAS, "the causes are not put into words"):
+                summary, *notes = words(proof, first)
+                found = replace(found, summary=summary, notes=tuple(notes))
+        return found, proof
+
+    def finish(
+        self, found: Explanation, root: Term | None = None, proof: Proof | None = None
+    ) -> Explanation:
+        """Add the table of the values of `root`, and the remarks on what was left out."""
+        if root and self._behaviour.steps:
+            atoms = proof.atoms() if proof else []
+            failing = {term for last in {atom.term for atom in atoms} for term in last.ancestors}
+            with self._stage(_EXTRAS, "the formula's values at each step are not shown"):
+                found = replace(found, tree=tree(root, failing, self._places))
+        return replace(found, notes=(*found.notes, *self._remarks))
+
+    def _causes(self, proof: Proof) -> tuple[Cause, ...]:
+        atoms = proof.atoms()
+        telling = [atom for atom in atoms if atom.term.level or atom.term.drawn] or atoms
+        known: set[Use] = set()
+        uses: dict[Hashable, tuple[Proof, tuple[Use, ...]]] = {}
+        for atom in telling:
+            own, site = atom.uses, atom.term.site(atom.step)
+            if site.operator == "UNCHANGED" and not atom.term.is_solved:
+                own = atom.uses = reads(self._behaviour, site, known)
+            known.update(own)
+            uses.setdefault(atom.identity, (atom, own))
+        needless = implied(known)
+        causes = [
+            self._cause(atom, [use for use in own if use not in needless])
+            for atom, own in uses.values()
+            if not own or not needless.issuperset(own)
+        ]
+        return tuple(sorted(causes, key=lambda cause: cause.step))
+
+    def _cause(self, atom: Proof, uses: list[Use]) -> Cause:
+        behaviour, term = self._behaviour, atom.term
+        site, text = term.site(atom.step), term.text
+        if term.is_range:
+            text = f"{text} = {shown(behaviour.eval.described.description(*site))}"
+        elif term.is_solved:
+            text = f"ENABLED ({text})"
+        if site.is_primed and term.level is not Level.CONSTANT:
+            text = f"{text}'" if text.isidentifier() else f"({text})'"
+        bindings = dict(term.witnesses)
+        for local in sorted(behaviour.eval.analysis[term.expr].free, key=lambda each: each.name):
+            if (value := constant(behaviour, site, local)) is not None:
+                bindings[local.name] = value
+        found = {(read.part, read.step): read for read in map(self._places.read, uses)}
+        span = term.expr.span
+        return Cause(atom.step, text, atom.value, tuple(found.values()), (*bindings.items(),), span)

@@ -1,0 +1,117 @@
+"""The actions of a next-state relation, and the guard that stops each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from riata.explaining.tla.behaviour import Behaviour
+from riata.explaining.tla.facts import Fact
+from riata.explaining.tla.narration import Narrator, told, witnesses
+from riata.explaining.tla.proofs import Proof
+from riata.explaining.tla.source import cut, with_values
+from riata.explaining.tla.terms import Term
+from riata.explanations import Operator
+from riata.ir import Call, Level, Op
+from riata.ir.actions import alternatives
+
+
+class Blocked(NamedTuple):
+    action: str
+    guard: Proof
+    progress: int
+    """How many conjuncts are passed on the way to the guard."""
+
+    def facts(self, narrator: Narrator) -> list[Fact]:
+        return narrator.facts(self.guard)
+
+    def need(self, narrator: Narrator) -> str:
+        """`needs fuel > 0, but fuel is 0`"""
+        guard = self.guard
+        text = cut(guard.text)
+        if guard.term.is_range:
+            return f"needs an element of {text}, which is empty"
+        if guard.term.is_solved:
+            return f"needs {cut(_impossible(guard))}, which no next state of it satisfies"
+        if text == "FALSE":
+            return "has the guard FALSE"
+        if guard.term.level is Level.CONSTANT:
+            return f"needs {text}, which is false{witnesses([guard]) * guard.term.drawn}"
+        facts = self.facts(narrator)
+        if guard.term.is_quantifier and facts[0].proofs == (guard,):
+            return f"is stopped because {told(facts)}"
+        return f"needs {text}, but {told(facts, with_tails=not guard.is_atom, after_but=True)}"
+
+
+def _impossible(guard: Proof) -> str:
+    """Of conjuncts that cannot all hold, the one that leaves no next state."""
+    behaviour, site = guard.term.behaviour, guard.term.site(guard.step)
+    if isinstance(site.expr, Op) and site.operator == "/\\":
+        for count, last in enumerate(site.operands, 1):
+            start = site.part(replace(site.expr, args=site.expr.args[:count]))
+            if not behaviour.eval.actions.solve(*start, lambda next: True):
+                return with_values(behaviour, last)
+    return guard.text
+
+
+def next_state_relation(behaviour: Behaviour) -> Term:
+    """It is true where some action is enabled."""
+    assert behaviour.model.next
+    term = Term(behaviour, behaviour.model.next, {})
+    term.unknowns = frozenset()
+    return term
+
+
+def actions(term: Term, step: int, name: Term | None = None) -> Iterator[tuple[Term | None, Term]]:
+    """Each way of taking a step, after the call that a trace would name it by."""
+    if term.operator is Operator.ATOM or not alternatives(term.expr, term.behaviour.eval.analysis):
+        yield name, term
+        return
+    for operand in term.operands(step):
+        yield from actions(operand, step, term if isinstance(term.expr, Call) else name)
+
+
+def blocked(proof: Proof) -> list[Blocked]:
+    """For each action in a false disjunction of them, its most nearly true case. Nearest first."""
+    best: dict[str, Blocked] = {}
+    for case in _cases(proof, "the next-state action"):
+        if case.action not in best or case.progress > best[case.action].progress:
+            best[case.action] = case
+    return sorted(best.values(), key=lambda case: -case.progress)
+
+
+def _cases(proof: Proof, name: str) -> Iterator[Blocked]:
+    term = proof.term
+    term.behaviour.meter.obey()
+    if proof.is_atom or term.level is not Level.ACTION or proof.value:
+        yield Blocked(name, proof, 0)
+    elif term.operator is Operator.SAME:
+        yield from _cases(proof.reasons[0], term.label or name)
+    elif term.operator is Operator.OR:
+        parts = [reason for reason in proof.reasons if not reason.term.is_range] or proof.reasons
+        if not parts:
+            yield Blocked(name, proof, 0)
+        for reason in parts:
+            yield from _cases(reason, name)
+    elif term.operator in (Operator.AND, Operator.IF, Operator.IMPLIES):
+        cases = _cases(proof.reasons[-1], name)
+        # Only the split at the top gives names, unless this is the <<A>>_v of a fairness condition.
+        if term.site(proof.step).operator != "<<A>>_v":
+            cases = iter([max(cases, key=lambda case: case.progress)._replace(action=name)])
+        passed = _passed(proof)
+        yield from (case._replace(progress=case.progress + passed) for case in cases)
+    else:
+        yield Blocked(name, proof, 0)
+
+
+def _passed(proof: Proof) -> int:
+    """Before a step the guards count up to the first that fails; of a known step, all do."""
+    term, passed = proof.term, 0
+    if term.operator is not Operator.AND or term.is_quantifier:
+        return 0
+    for operand in term.operands(proof.step):
+        if operand is proof.reasons[-1].term and term.is_solved:
+            break
+        passed += 1 if operand.value(proof.step) else 0 if term.is_solved else -2
+    return passed

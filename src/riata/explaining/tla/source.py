@@ -1,0 +1,93 @@
+"""The user's own text for an expression, on one line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from riata.explaining.tla.behaviour import NO_VALUE, Behaviour, Site
+from riata.explaining.tla.places import place_of
+from riata.ir import Binder, Binds, Expr, Let, Local, Op, Ref, children
+from riata.values import Value, show
+
+_SHORT = 24
+"""A longer value is easier to read under its name."""
+_LAYOUT = re.compile(r'("(?:[^"\\]|\\.)*")|(?:\s|\\\*[^\n]*|\(\*.*?\*\))+', re.DOTALL)
+_BULLETS = ("/\\", "\\/", "\N{LOGICAL AND}", "\N{LOGICAL OR}")
+_LOOSE = {"/\\", "\\/", "=>", "<=>", "~>", "IF", "CASE"}
+
+
+def written(expr: Expr, replace: Callable[[Ref], str | None] = lambda ref: None) -> str:
+    """Without comments. Bulleted lists get the parentheses that their layout stood for."""
+    span = expr.span
+    if isinstance(expr, Ref) and not expr.args and span.text == expr.local.name:
+        return replace(expr) or span.text
+    if isinstance(expr, Op) and _is_list(expr):
+        parts = [
+            f"({written(arg, replace)})" if _is_loose(arg) else written(arg, replace)
+            for arg in expr.args
+        ]
+        return f" {expr.operator.name} ".join(parts)
+    text, done, pieces = span.source.text, span.start, []
+    for child in sorted(children(expr), key=lambda each: each.span.start):
+        inner = child.span
+        if inner.source is span.source and done <= inner.start and inner.end <= span.end:
+            own = written(child, replace)
+            bare = not (isinstance(expr, Op) and _is_list(child))
+            pieces += [_one_line(text[done : inner.start]), own if bare else f"({own})"]
+            done = inner.start + len(inner.text.rstrip())
+    return "".join([*pieces, _one_line(text[done : span.end])]).rstrip()
+
+
+def with_values(behaviour: Behaviour, site: Site) -> str:
+    """As written, but with short constant values and variables in place of the locals."""
+
+    def replace(ref: Ref) -> str | None:
+        if ref.local not in site.env:
+            return None
+        value = constant(behaviour, site, ref.local)
+        if value is not None:
+            return text if len(text := show(value)) <= _SHORT else None
+        try:
+            place = place_of(behaviour, site.part(ref))
+        except NO_VALUE:
+            return None
+        return place[0] + "'" * place[2] if place and not place[1] else None
+
+    return written(site.expr, replace)
+
+
+def constant(behaviour: Behaviour, site: Site, local: Local) -> Value | None:
+    """The value of a local, unless it depends on the state or stands for a described set."""
+    name = site.part(Ref(site.expr.span, local))
+    if (
+        local.arity
+        or not behaviour.is_constant(name)
+        or behaviour.names.is_lazy(name.expr, name.env)
+    ):
+        return None
+    try:
+        return behaviour.value(name)
+    except NO_VALUE:
+        return None
+
+
+def cut(text: str, width: int = 72) -> str:
+    return text if len(text) <= width else f"{text[: width - 4].rstrip()} ..."
+
+
+def _one_line(text: str) -> str:
+    return _LAYOUT.sub(lambda match: match[1] or " ", text)
+
+
+def _is_list(expr: Expr) -> bool:
+    if not (isinstance(expr, Op) and expr.operator.name in _BULLETS):
+        return False
+    span = expr.span
+    return span.source.text.startswith(_BULLETS, span.start)
+
+
+def _is_loose(expr: Expr) -> bool:
+    if isinstance(expr, Binder):
+        return expr.kind in (Binds.FORALL, Binds.EXISTS)
+    return isinstance(expr, Let) or (isinstance(expr, Op) and expr.operator.name in _LOOSE)

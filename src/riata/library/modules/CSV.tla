@@ -1,0 +1,6 @@
+---- MODULE CSV ----
+CSVWrite(template, seq, path) == PRIMITIVE
+CSVWriteRecord(record, delimiter, withHeader, path) == PRIMITIVE
+CSVRead(columns, delimiter, path) == PRIMITIVE
+CSVRecords(path) == PRIMITIVE
+====

@@ -1,0 +1,4 @@
+---- MODULE FiniteSets ----
+IsFiniteSet(S) == PRIMITIVE
+Cardinality(S) == PRIMITIVE
+====

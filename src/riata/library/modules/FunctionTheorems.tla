@@ -1,0 +1,3 @@
+---- MODULE FunctionTheorems ----
+EXTENDS FiniteSets, Functions, Integers
+====

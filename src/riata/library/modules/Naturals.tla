@@ -1,0 +1,14 @@
+---- MODULE Naturals ----
+Nat == PRIMITIVE
+a + b == PRIMITIVE
+a - b == PRIMITIVE
+a * b == PRIMITIVE
+a ^ b == PRIMITIVE
+a < b == PRIMITIVE
+a > b == PRIMITIVE
+a <= b == PRIMITIVE
+a >= b == PRIMITIVE
+a % b == PRIMITIVE
+a \div b == PRIMITIVE
+a .. b == PRIMITIVE
+====

@@ -1,0 +1,3 @@
+---- MODULE SequenceTheorems ----
+EXTENDS Functions, Sequences
+====

@@ -1,0 +1,28 @@
+---- MODULE TLCExt ----
+LOCAL INSTANCE TLC
+LOCAL Refuse(reason) == PRIMITIVE
+
+\* Despite its name, it is only FALSE where the two differ.
+AssertEq(a, b) == IF a = b THEN TRUE ELSE ~(PrintT("Assertion failed") /\ PrintT(a) /\ PrintT(b))
+
+TLCGetOrDefault(key, default) == PRIMITIVE
+
+\* Its value is what the register held before.
+TLCGetAndSet(key, op(_, _), val, default) ==
+    CHOOSE old \in {TLCGetOrDefault(key, default)} : TLCSet(key, op(old, val))
+
+TLCModelValue(name) == PRIMITIVE
+Trace == PRIMITIVE
+TLCFP(val) == PRIMITIVE
+TLCNoOp(val) == val
+TLCCache(val, key) == val
+TLCDefer(val) == TRUE  \* TLC evaluates the argument only when it simulates.
+
+PickSuccessor(wanted) ==
+    IF wanted THEN TRUE ELSE Refuse("PickSuccessor cannot ask which step to take during a search")
+
+AssertError(message, val) == Refuse("AssertError, which expects TLC's wording, is not supported")
+CounterExample == Refuse("CounterExample is not supported; --trace writes one to a file")
+ToTrace(counterexample) == Refuse("ToTrace is not supported; --trace writes a trace to a file")
+TLCEvalDefinition(name) == Refuse("TLCEvalDefinition is not supported; use the name without quotes")
+====

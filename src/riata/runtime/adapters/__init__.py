@@ -1,0 +1,1 @@
+"""Hooks into simulators, none of which is imported, and into plain objects."""

@@ -1,0 +1,1 @@
+"""The statistics of a simulation: its samples, the file that holds them, and what they show."""

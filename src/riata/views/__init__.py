@@ -1,0 +1,1 @@
+"""Results as text and as JSON. Views draw, and decide nothing."""

@@ -1,0 +1,116 @@
+"""A compact diagram for the terminal: a line for each step, and one for each message it sends."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from riata.explaining.messages import Message
+from riata.views.diagram.story import Story, wording
+from riata.views.screen import Screen, Style
+
+_LANE = 12
+"""The most columns that a lane takes. With many lanes it takes fewer."""
+_LEAST_WORDS = 30
+
+
+def console(story: Story, screen: Screen) -> str:
+    talk = story.conversation
+    lanes = _Lanes(talk.lanes, screen)
+    digits = len(str(len(talk.turns)))
+    room = max(screen.room - digits - lanes.width - 3, _LEAST_WORDS)
+
+    def line(step: int | str, picture: str, words: str, style: Style = Style.PLAIN) -> str:
+        return f"{step:>{digits}} {picture}  {screen.paint(_cut(words, room, screen), style)}"
+
+    ended: dict[int, list[str]] = defaultdict(list)
+    for message in talk.messages:
+        origin = f"{message.label} of step {message.sent}"
+        for _, step in message.receipts:
+            if step != message.sent:
+                ended[step].append(f"{'acts on' if message.guessed else 'receives'} {origin}")
+        if message.lost is not None:
+            ended[message.lost].append(f"{origin} is lost")
+    lines = [screen.paint(story.title, Style.BAD if story.fails else Style.STRONG), ""]
+    lines += [" " * (digits + 1) + heading for heading in lanes.headings()]
+    idle = lanes.marked(None)
+    for index, (caption, sent) in enumerate(
+        zip(story.captions(), story.sent_by_step(), strict=True)
+    ):
+        lines.append(
+            line(caption.number, lanes.marked(caption.actor), caption.action, Style.STRONG)
+        )
+        lines += [line("", idle, f"  {words}") for words in ended[index]]
+        if caption.written:
+            words = ", ".join(each.text for each in caption.written)
+            lines.append(line("", idle, f"  {words}", Style.FAINT))
+        for message in sent:
+            fate = _fate(message)
+            words = _cut(wording(message), max(room - len(fate) - 3, 12), screen)
+            lines.append(line("", lanes.arrow(message), f"  {words} {fate}"))
+        if caption.remark:
+            style = Style.BAD if caption.fails else Style.CAUTION
+            lines.append(line("", idle, f"  {caption.remark}", style))
+    lines += ["", *(screen.paint(note, Style.FAINT) for note in talk.notes)]
+    return "".join(f"{each.rstrip()}\n" for each in lines)
+
+
+def _fate(message: Message) -> str:
+    if message.receipts:
+        steps = ", ".join(str(step) for _, step in message.receipts)
+        return f"({'acted on' if message.guessed else 'received'} in {steps})"
+    return "(not received)" if message.lost is None else f"(lost in {message.lost})"
+
+
+def _cut(text: str, room: int, screen: Screen) -> str:
+    text = screen.printable(text)
+    if screen.cells(text) <= room:
+        return text
+    text = text[: room - 2]
+    while screen.cells(text) > room - 2:
+        text = text[:-1]
+    return text + ".."
+
+
+class _Lanes:
+    def __init__(self, names: tuple[str, ...], screen: Screen) -> None:
+        self._screen = screen
+        longest = max(map(screen.cells, names))
+        self._gap = max(min(max(longest + 2, 6), _LANE, screen.room // 2 // len(names)), 3)
+        self._at = {name: n * self._gap for n, name in enumerate(names)}
+        self.width = (len(names) - 1) * self._gap + 3
+
+    def headings(self) -> list[str]:
+        """On one line if the names fit, and otherwise each on a line of its own."""
+        screen = self._screen
+        if all(screen.cells(name) < self._gap for name in self._at):
+            padded = (name + " " * (self._gap - screen.cells(name)) for name in self._at)
+            return [screen.paint("".join(padded).rstrip(), Style.LANDMARK)]
+        idle = self.marked(None)
+        return [idle[:at] + screen.paint(name, Style.LANDMARK) for name, at in self._at.items()]
+
+    def marked(self, actor: str | None) -> str:
+        cells = [" "] * self.width
+        for name, at in self._at.items():
+            cells[at] = "*" if name == actor else "|"
+        return "".join(cells)
+
+    def arrow(self, message: Message) -> str:
+        cells = list(self.marked(None))
+        stroke = "=" if message.duplicate else "." if message.guessed else "-"
+        names = tuple(lane for lane, _ in message.receipts) or (message.receiver,)
+        targets = [self._at[name] for name in names if name is not None]
+        start = self._at[message.sender] if message.sender is not None else None
+        origin = start if start is not None else targets[0] if targets else 0
+        heads = "><" if message.receipts else "oo" if message.lost is None else "xx"
+        for target in targets:
+            for at in range(min(origin, target) + 1, max(origin, target)):
+                cells[at] = stroke
+        for target in targets:
+            cells[target - 1 if target > origin else target + 1] = heads[target <= origin]
+            if target == origin:
+                cells[target + 2] = "?" if start is None else "'"
+        if not targets:
+            cells[origin + 1 : origin + 3] = stroke, heads[0]
+        if start is not None:
+            cells[start] = "+"
+        return "".join(cells)

@@ -1,0 +1,92 @@
+"""A scene as PDF pages in the proportions of A4, each with the lanes' names at its top."""
+
+from __future__ import annotations
+
+import io
+import math
+from collections.abc import Iterable
+
+from reportlab.pdfgen.canvas import Canvas
+
+from riata.views.diagram.layout import Room, lay_out
+from riata.views.diagram.lettering import Lettering
+from riata.views.diagram.scene import Box, Group, Ink, Line, Text
+from riata.views.diagram.story import Story
+
+_A4_WIDTH = 595.28
+_LEAST_SCALE = 0.55
+"""Rather than shrink its text any further, a wide diagram gets a larger page."""
+_MARGIN = 28
+
+
+def pdf(story: Story) -> bytes:
+    # Every reader has Helvetica, but only with the letters of western Europe.
+    scene = lay_out(story, Lettering("cp1252"), Room())
+    scale = max(min((_A4_WIDTH - 2 * _MARGIN) / scene.width, 0.85), _LEAST_SCALE)
+    width = max(scene.width * scale + 2 * _MARGIN, _A4_WIDTH)
+    usual = width * math.sqrt(2)
+    pages = scene.pages((usual - 2 * _MARGIN) / scale - scene.header.bottom)
+    file = io.BytesIO()
+    canvas = Canvas(file, invariant=True)
+    canvas.setTitle(Lettering().printable(scene.title))
+    canvas.setCreator("Riata")
+    for number, page in enumerate(pages, 1):
+        drawn = page.bottom - page.top
+        height = max((scene.header.bottom + drawn) * scale + 2 * _MARGIN, usual)
+        canvas.setPageSize((width, height))
+        canvas.setFont("Helvetica", 8)
+        canvas.setFillColor(Ink.FAINT.value)
+        canvas.drawCentredString(width / 2, _MARGIN / 2, f"{number} / {len(pages)}")
+        canvas.translate((width - scene.width * scale) / 2, height - _MARGIN)
+        canvas.scale(scale, -scale)
+        canvas.setLineJoin(1)
+        _draw(canvas, [scene.header])
+        canvas.translate(0, scene.header.bottom - page.top)
+        window = canvas.beginPath()
+        window.rect(0, page.top, scene.width, drawn)
+        canvas.clipPath(window, stroke=0)
+        _draw(canvas, page.groups)
+        canvas.showPage()
+    canvas.save()
+    return file.getvalue()
+
+
+def _draw(canvas: Canvas, groups: Iterable[Group]) -> None:
+    for shape in (shape for group in groups for shape in group.shapes):
+        match shape:
+            case Text():
+                _write(canvas, shape)
+            case Box(x, y, width, height, fill, radius, stroke):
+                canvas.setFillColor(fill.value)
+                if stroke:
+                    _pen(canvas, stroke, 1, ())
+                if radius:
+                    canvas.roundRect(x, y, width, height, radius, stroke=bool(stroke), fill=1)
+                else:
+                    canvas.rect(x, y, width, height, stroke=bool(stroke), fill=1)
+            case Line(points, ink, width, dash, filled):
+                path = canvas.beginPath()
+                path.moveTo(*points[0])
+                for point in points[1:]:
+                    path.lineTo(*point)
+                canvas.setFillColor(ink.value)
+                _pen(canvas, ink, width, dash)
+                canvas.drawPath(path, stroke=not filled, fill=filled)
+
+
+def _pen(canvas: Canvas, ink: Ink, width: float, dash: tuple[float, ...]) -> None:
+    canvas.setStrokeColor(ink.value)
+    canvas.setLineWidth(width)
+    canvas.setDash(list(dash))
+
+
+def _write(canvas: Canvas, text: Text) -> None:
+    font = "Helvetica-Bold" if text.bold else "Helvetica"
+    natural = canvas.stringWidth(text.text, font, text.size)
+    writer = canvas.beginText()
+    # The page is upside down, so that y grows as in the scene; letters are turned back.
+    writer.setTextTransform(text.width / natural if natural else 1, 0, 0, -1, text.x, text.y)
+    writer.setFont(font, text.size)
+    writer.setFillColor(text.ink.value)
+    writer.textOut(text.text)
+    canvas.drawText(writer)

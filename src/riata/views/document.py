@@ -1,0 +1,123 @@
+"""A result as the JSON document that `--json` prints. Keys that do not apply are left out."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from riata.diagnostics import Diagnostic
+from riata.explanations import Explanation
+from riata.results import Counterexample, Result, Simulation
+from riata.traces.itf import encode_trace, encode_value
+from riata.values import Value, show
+
+
+def document(result: Result) -> dict[str, Any]:
+    """The result, ready for `json.dumps`."""
+    found = _present(
+        result=result.verdict.value,
+        engine=result.engine,
+        property=result.property,
+        distinct=result.distinct,
+        generated=result.generated,
+        depth=result.depth,
+    )
+    if result.engine is not None:
+        found["bound"] = result.bound  # Here `null` says something: no bound cut the search.
+    return (
+        found
+        | _present(
+            stopped=result.stopped and result.stopped.value,
+            seconds=round(result.seconds, 3),
+            error=result.error and _diagnostic(result.error),
+            warnings=[_diagnostic(warning) for warning in result.warnings],
+            unused_actions=list(result.unused_actions),
+            induction=result.induction and result.induction.value,
+            constants=_constants(result.constants),
+            trace=result.trace and encode_trace(result.trace),
+            further=[_counterexample(other) for other in result.further],
+        )
+        | _reasons(result.explanation)
+        | (_simulation(result.simulation) if result.simulation else {})
+    )
+
+
+def _constants(chosen: Mapping[str, Value]) -> dict[str, Any] | None:
+    return {name: encode_value(value) for name, value in chosen.items()} or None
+
+
+def _simulation(simulation: Simulation) -> dict[str, Any]:
+    from riata.stats.findings import findings
+    from riata.stats.samples import Run
+    from riata.views.coverage.document import findings_document
+
+    samples = simulation.samples
+    return _present(
+        seed=simulation.seed,
+        behaviours=simulation.behaviours,
+        steps=simulation.steps,
+        failed=simulation.failed,
+        start=simulation.start,
+        unshrunk=simulation.unshrunk,
+        statistics=json.loads(samples[-1].line()) if samples else None,
+        findings=findings_document(findings(Run(samples))),
+    )
+
+
+def explanation_document(explanation: Explanation) -> dict[str, Any]:
+    """One entry of what `riata explain --json` prints."""
+    return {
+        "formula": explanation.formula,
+        "verdict": explanation.verdict,
+        **_present(property=explanation.name),
+        **_reasons(explanation),
+        **_present(warnings=[_diagnostic(warning) for warning in explanation.warnings]),
+    }
+
+
+def _reasons(explanation: Explanation | None) -> dict[str, Any]:
+    if explanation is None:
+        return {}
+    causes = []
+    for cause in explanation.causes:
+        # A primed read belongs to the next step, so an action's atom is listed for both.
+        for step in sorted({read.step for read in cause.reads}) or [cause.step]:
+            reads = [read.part.text for read in cause.reads if read.step == step]
+            causes.append(
+                {
+                    "step": step,
+                    "atom": cause.atom,
+                    "value": cause.value,
+                    "bindings": {name: show(value) for name, value in cause.bindings},
+                    "reads": list(dict.fromkeys(reads)),
+                    **({"file": cause.span.file, "line": cause.span.line} if cause.span else {}),
+                }
+            )
+    return _present(summary=explanation.summary, notes=list(explanation.notes)) | {"causes": causes}
+
+
+def _counterexample(found: Counterexample) -> dict[str, Any]:
+    return _present(
+        result=found.verdict.value,
+        property=found.property,
+        constants=_constants(found.constants),
+        trace=encode_trace(found.trace),
+    ) | _reasons(found.explanation)
+
+
+def _diagnostic(diagnostic: Diagnostic) -> dict[str, Any]:
+    span = diagnostic.span
+    return _present(
+        code=diagnostic.code,
+        message=diagnostic.message,
+        file=span and span.file,
+        line=span and span.line,
+        column=span and span.column,
+        notes=list(diagnostic.notes),
+        help=diagnostic.help,
+    )
+
+
+def _present(**fields: Any) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value is not None and value != []}
