@@ -1,0 +1,80 @@
+#!/usr/bin/env python3
+"""Time the symbolic engine on each case of the `symbolic` suite, and print a Markdown table.
+
+The whole process is `riata check --json`, with its explanation. The split into encoding and
+solving is from a second run, inside this process; encoding includes the replay. A run counts only
+if it gives the expected result.
+"""
+
+from __future__ import annotations
+
+import argparse
+import compileall
+import json
+import re
+import sys
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from measure import measure
+
+import riata
+from riata.api.models import loader
+from riata.engines.options import Options
+from riata.engines.symbolic import solve
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "shared" / "conformance" / "examples"
+
+
+def whole(case: dict[str, Any], folder: Path, timeout: float) -> float:
+    command = [sys.executable, "-m", "riata", "check", case["spec"], "--config", case["config"]]
+    measured = measure([*command, *case["flags"], "--json"], folder, {}, timeout)
+    found = json.loads(measured.output)["result"] if measured.output else "no result"
+    if found != case["result"]:
+        sys.exit(f"{case['id']}: expected {case['result']}, got {found}\n{measured.errors}")
+    return measured.seconds
+
+
+def split(case: dict[str, Any], folder: Path) -> tuple[float, float]:
+    flags = dict(zip(case["flags"], case["flags"][1:], strict=False))
+    model = loader(
+        folder / case["spec"],
+        config=folder / case["config"],
+        invariants=flags["--inv"].split(",") if "--inv" in flags else None,
+        check_deadlock=False if "--no-deadlock" in case["flags"] else None,
+        symbolic=True,
+    )()
+    answer = solve(model, Options("symbolic", length=int(flags["--length"])))
+    return answer.encoding, answer.solving
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--examples", type=Path, default=EXAMPLES, help="the suite's folder")
+    parser.add_argument("--only", default="", help="a regular expression over case ids")
+    parser.add_argument("--runs", type=int, default=3, help="processes for each median")
+    parser.add_argument("--timeout", type=float, default=300, help="seconds for each process")
+    options = parser.parse_args()
+    listing = options.examples / "symbolic.json"
+    if not listing.exists():
+        sys.exit(f"cannot find {listing}; name its folder with --examples")
+    cases = json.loads(listing.read_text(encoding="utf-8"))
+    cases = [case for case in cases if re.search(options.only, case["id"])]
+    if not cases or options.runs < 1:
+        sys.exit("there is nothing to run")
+    compileall.compile_dir(Path(riata.__file__).parent, quiet=1)
+    print("| case | result | whole process, s | encoding, s | solving, s |\n|---|---|--:|--:|--:|")
+    times = {}
+    for case in cases:
+        folder, name = options.examples / case["dir"], case["id"]
+        times[name] = median(whole(case, folder, options.timeout) for _ in range(options.runs))
+        figures = " | ".join(f"{each:.2f}" for each in (times[name], *split(case, folder)))
+        print(f"| {name} | {case['result']} | {figures} |", flush=True)
+    slowest = sorted(times, key=times.__getitem__, reverse=True)[:5]
+    print(f"\nMedian of {len(times)} whole processes: {median(times.values()):.2f} s.")
+    print(f"Slowest: {', '.join(f'{name} ({times[name]:.2f} s)' for name in slowest)}.")
+
+
+if __name__ == "__main__":
+    main()
