@@ -1,0 +1,78 @@
+"""Building for other platforms, and the cache of builds."""
+
+import json
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from riata import RiataError
+from riata.engines.compiled import build, cache
+
+MODEL = """#include "riata.h"
+static V sum(W *w, const V *s, V *n) { volatile V large[9999]; return rt_add(w, s[0], large[0]); }
+EXPORT Formula *const riata_formulas[] = {sum, 0};
+"""
+SPEC = "EXTENDS Naturals\nVARIABLE x\nInit == x = 0\nNext == x' = (x + 1) % 7"
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("RIATA_CACHE", str(tmp_path / "a caché [1]"))
+    return tmp_path / "a caché [1]"
+
+
+@pytest.mark.parametrize(
+    ("target", "system", "magic"),
+    [
+        ("aarch64-macos", "darwin", b"\xcf\xfa\xed\xfe"),
+        ("x86_64-macos", "darwin", b"\xcf\xfa\xed\xfe"),
+        ("x86_64-windows-gnu", "win32", b"MZ"),
+        ("aarch64-linux-gnu", "linux", b"\x7fELF"),
+    ],
+)
+def test_the_runtime_and_a_model_cross_compile(target, system, magic, folder, monkeypatch):
+    strict = ("-target", target, "-Werror=implicit-function-declaration")
+    monkeypatch.setattr(build, "_COMMON", (*(f for f in build._COMMON if f != "-w"), *strict))
+    monkeypatch.setattr(build, "_LINK", ("-shared", "-nostdlib", *build._SYSTEM_LIBRARIES[system]))
+    monkeypatch.setattr(build, "_load", Path.read_bytes)
+    library = build.Builder().model(MODEL, optimised=False)
+    assert library.startswith(magic) and b"riata_formulas" in library and b"riata_search" in library
+
+
+def test_runs_share_a_new_cache_and_mend_a_damaged_one(folder, write_spec, start_riata):
+    def check(at_once):
+        arguments = ("check", write_spec(SPEC), "--engine", "compiled", "--json")
+        for process in [start_riata(*arguments) for _ in range(at_once)]:
+            result = json.loads(process.communicate()[0])
+            assert (result["result"], result["distinct"]) == ("ok", 7)
+
+    check(at_once=2)
+    builds = list(folder.glob("*/*"))
+    assert len(builds) >= 3 and all(path.is_file() for path in builds)
+    for path in builds:
+        content = path.read_bytes()
+        path.write_bytes(content[:4096].ljust(len(content), b"\xff"))
+    check(at_once=1)
+
+
+def test_only_the_newest_builds_are_kept(folder, monkeypatch):
+    monkeypatch.setattr(cache, "_BUILDS_KEPT", 2)
+    models = cache.Cache("models")
+    for key in "abcde":
+        with models.scratch() as scratch:
+            (scratch / "built.so").write_text(key)
+            assert models.keep(key, scratch / "built.so") == models.find(key)
+    assert len(list(models.folder.iterdir())) == 3
+
+
+@pytest.mark.parametrize(
+    ("free", "said"), [(0, "No space left on device"), (1 << 40, "the C compiler failed")]
+)
+def test_a_failed_build_names_its_folder_and_a_full_disk(free, said, folder, monkeypatch):
+    monkeypatch.setattr(build, "_COMMON", ("--no-such-flag",))
+    monkeypatch.setattr(build.shutil, "disk_usage", lambda path: SimpleNamespace(free=free))
+    with pytest.raises(RiataError) as raised:
+        build.Builder().runtime()
+    message = raised.value.diagnostic.message
+    assert said in message and str(folder) in message

@@ -1,0 +1,124 @@
+"""Explanations through the command line and the API."""
+
+import json
+import subprocess
+
+import pytest
+
+import riata
+from riata.cli import group
+
+LOCK = """EXTENDS Naturals
+VARIABLES pc, spare
+Init == pc = [i \\in 1..2 |-> "idle"] /\\ spare = 0
+Enter(i) == pc' = [pc EXCEPT ![i] = "cs"] /\\ UNCHANGED spare
+Next == \\E i \\in 1..2 : Enter(i)
+Mutex == \\A i, j \\in 1..2 : pc[i] = "cs" /\\ pc[j] = "cs" => i = j"""
+CONFIG = "INIT Init NEXT Next INVARIANT Mutex"
+NUSMV = "-- invariant p is false\n-> State: 1.1 <-\np = TRUE\nn = 7\n-> State: 1.2 <-\np = FALSE\n"
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+    return lambda *words: (group.run(list(map(str, words))), *capsys.readouterr())
+
+
+def rows(text):
+    return [line.split() for line in text.splitlines()]
+
+
+def test_a_failure_ends_with_its_explanation(run, write_spec):
+    code, out, _ = run("check", write_spec(LOCK, CONFIG))
+    assert code == 12
+    assert out.index("State 2") < out.index("Mutex fails at step 2")
+    assert ["step", "action", "pc[1]", "pc[2]"] in rows(out)
+    assert ["2", "Enter(2)", '*"cs"*', '*"cs"*'] in rows(out)
+    assert "pc[1] was set at step 1 by Enter(1)" in out
+
+
+def test_check_and_explain_give_the_same_causes(run, write_spec):
+    spec = write_spec(LOCK, CONFIG)
+    causes = json.loads(run("check", spec, "--json", "--trace", "t.json")[1])["causes"]
+    assert {(c["step"], read) for c in causes for read in c["reads"]} == {
+        (2, "pc[1]"),
+        (2, "pc[2]"),
+    }
+    code, out, _ = run("explain", "t.json", "--spec", spec, "--json")
+    [entry] = json.loads(out)
+    assert (code, entry["property"], entry["verdict"], entry["causes"]) == (
+        0,
+        "Mutex",
+        False,
+        causes,
+    )
+    assert riata.explain("t.json", spec=spec)[0].summary == riata.check(spec).explanation.summary
+    assert "--spec" in run("explain", "t.json")[1]
+
+
+def test_a_primed_read_is_shown_with_its_prime(run, write_spec):
+    body = "EXTENDS Naturals\nVARIABLE x\nInit == x = 0\nNext == x' = 1 - x\nUp == [][x' > x]_x"
+    out = run("check", write_spec(body, "INIT Init NEXT Next PROPERTY Up"))[1]
+    assert "x was set at step 1 by Next" in out
+    assert "x' was set at step 2 by Next" in out
+
+
+def test_a_pipe(start_riata):
+    process = start_riata("explain", stdin=subprocess.PIPE)
+    out, _ = process.communicate(NUSMV)
+    assert process.returncode == 0
+    assert ["p", "T", "*F*"] in rows(out)
+    assert ["1", "*FALSE*", "7"] in rows(out)
+
+
+def test_long_traces_and_wide_values_fit_the_screen(run, tmp_path):
+    lines = ["-- specification G n != 500 is false", "-- Loop starts here"]
+    for step in range(1000):
+        lines += [f"-> State: 1.{step + 1} <-", f"n = {step}", f"wide = {'w' * 300}"]
+    (tmp_path / "long.txt").write_text("\n".join(lines) + "\n")
+    out = run("explain", "long.txt")[1]
+    assert len(out.splitlines()) < 50
+    assert max(map(len, out.splitlines())) <= 100
+    assert ["500", "loop", "*500*"] in [row[:3] for row in rows(out)]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["absent.txt"], "cannot read absent.txt"),
+        (["Spec.tla"], "looks like one"),
+        (["smv.txt", "--config", "Spec.cfg"], "need --spec"),
+        (["smv.txt", "--spec", "Spec.tla"], "a TLA+ spec cannot explain"),
+        (["smv.txt", "--report", "smv.txt"], "would overwrite"),
+        (["smv.txt", "--report", "absent/r.html"], "cannot write"),
+    ],
+)
+def test_refusals(run, write_spec, tmp_path, words, message):
+    write_spec(LOCK, CONFIG)
+    (tmp_path / "smv.txt").write_text(NUSMV)
+    code, out, err = run("explain", *words)
+    assert (code, out) == (2, "")
+    assert message in err
+
+
+def test_explain_stays_a_function_and_raises(tmp_path):
+    from riata.explaining.ltl import settled  # noqa: F401
+
+    with pytest.raises(riata.RiataError) as raised:
+        riata.explain(tmp_path / "absent")
+    assert raised.value.diagnostic.code == "unreadable-file"
+
+
+def test_a_fault_in_the_explanation_does_not_lose_the_verdict(write_spec, monkeypatch):
+    from riata.explaining import tla
+
+    monkeypatch.setattr(tla, "explain_failure", lambda *_, **__: 1 // 0)
+    result = riata.check(write_spec(LOCK, CONFIG))
+    assert (result.verdict, result.explanation) == (riata.Verdict.VIOLATION, None)
+    assert [warning.code for warning in result.warnings] == ["internal"]
+
+
+def test_no_failure_writes_no_report(run, write_spec, tmp_path):
+    assert run("check", write_spec(LOCK), "--report", "r.html")[0] == 0
+    assert not (tmp_path / "r.html").exists()

@@ -1,0 +1,42 @@
+"""The conformance suites, which lie outside the repository and are skipped when absent."""
+
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+# One mutant ends by TLCSet("exit"), so its count of states depends on the order of the search.
+# TLC itself gives Riata's 1,048 when the spec's Color is written {"black", "white"}.
+ORDER_FREE = "^(?!ewd840/EWD840_json@EWD840:154:31$)"
+# This one is refused with a located error. docs/apalache.md says why.
+ANSWERED = "^(?!check-fun-in-infinite-subset$)"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "syntax",
+        "traces",
+        "ltl",
+        "causes",
+        "diagrams",
+        "symbolic",
+        f"apalache --only {ANSWERED}",
+        "reports --engine compiled",
+        "reports --engine interpreted",
+        "models --engine compiled",
+        "models --engine interpreted --without slow",
+        f"mutants --engine compiled --only {ORDER_FREE}",
+        f"mutants --engine interpreted --only {ORDER_FREE}",
+    ],
+)
+def test_suite(repository, arguments):
+    runner = repository.parent / "shared" / "conformance" / "run"
+    if not runner.exists():
+        pytest.skip("../shared/conformance is not there")
+    riata = shlex.join([sys.executable, "-m", "riata"])
+    # Other tests share the cores, so the limit is only there to end a hang.
+    command = [sys.executable, runner, *arguments.split(), "--riata", riata, "--timeout", "600"]
+    ended = subprocess.run(command, capture_output=True, text=True)
+    assert ended.returncode == 0, ended.stdout + ended.stderr
