@@ -8,22 +8,18 @@ ping-pong example. The tools take turns, and a run counts only if it writes a pi
 from __future__ import annotations
 
 import argparse
-import compileall
 import os
 import random
 import shlex
-import sys
 import tempfile
 from pathlib import Path
 from statistics import median
 
 from measure import measure
-
-import riata
+from subject import RIATA, compile_source
 
 NODES = [f"n{number}" for number in range(1, 6)]
 FORMATS = ("svg", "pdf", "mmd")
-RIATA = [sys.executable, "-m", "riata", "diagram"]
 TIMEOUT = 120
 
 
@@ -65,7 +61,7 @@ def medians(commands: list[tuple[list[str], Path]], runs: int) -> list[float]:
 
 
 def ours(trace: Path, picture: Path) -> tuple[list[str], Path]:
-    return [*RIATA, str(trace), "-o", str(picture)], picture
+    return [*RIATA, "diagram", str(trace), "-o", str(picture)], picture
 
 
 def main() -> None:
@@ -77,7 +73,7 @@ def main() -> None:
     if bool(tlsd) != bool(example):
         parser.error("set both TLSD and TLSD_INPUT, or neither")
     # An installed package is compiled already.
-    compileall.compile_dir(Path(riata.__file__).parent, quiet=1)
+    compile_source()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         print("| steps | SVG | PDF | Mermaid |\n|---:|---:|---:|---:|")

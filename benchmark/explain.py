@@ -9,19 +9,16 @@ timed. The tools take turns, and a run counts only if it finds the formula false
 from __future__ import annotations
 
 import argparse
-import compileall
 import os
 import random
 import shlex
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 from measure import measure
-
-import riata
+from subject import RIATA, compile_source
 
 State = dict[str, object]
 BYSTANDERS = 16
@@ -68,7 +65,7 @@ def output_of_nusmv(formula: str, steps: int) -> str:
 
 
 def time_riata(folder: Path, timeout: float) -> float:
-    run = measure([sys.executable, "-m", "riata", "explain", "trace.txt"], folder, {}, timeout)
+    run = measure([*RIATA, "explain", "trace.txt"], folder, {}, timeout)
     if run.code != 0 or " fails" not in run.output:
         raise SystemExit(f"Riata did not explain the trace:\n{run.errors[-2000:]}")
     return run.seconds
@@ -105,7 +102,7 @@ def main() -> None:
     parser.add_argument("--timeout", type=float, default=120, help="seconds for one run")
     options = parser.parse_args()
     # An installed package is compiled already.
-    compileall.compile_dir(Path(riata.__file__).parent, quiet=1)
+    compile_source()
     visualizer = shlex.split(os.environ.get("LTL_VISUALIZER", ""))
     # Only with this option does it compute the subformulas' values and a verdict, as Riata does.
     peers = [visualizer, [*visualizer, "--annotateFormulas"]] if visualizer else []

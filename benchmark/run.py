@@ -10,7 +10,6 @@ TLA2TOOLS_JAR.
 from __future__ import annotations
 
 import argparse
-import compileall
 import json
 import os
 import re
@@ -24,12 +23,8 @@ from statistics import geometric_mean, median
 from typing import Any
 
 from measure import Measurement, measure
+from subject import MODELS, RIATA, ROOT, compile_source
 
-import riata
-
-ROOT = Path(__file__).resolve().parent.parent
-MODELS = ROOT.parent / "shared" / "conformance" / "examples" / "models.json"
-RIATA = (sys.executable, "-m", "riata")
 TLC_VERDICTS = {0: "ok", 10: "assumption", 11: "deadlock", 12: "violation", 13: "liveness"}
 TLC_VERDICTS[14] = "violation"  # A failed Assert.
 TLC_STATES = re.compile(r"^\d+ states generated, (\d+) distinct states found", re.MULTILINE)
@@ -62,8 +57,7 @@ class Bench:
 
     def prepare(self) -> None:
         """Build what a user builds only once: Python's byte code, and the shared C runtime."""
-        # pip does this on installing, but not for an editable install.
-        compileall.compile_dir(Path(riata.__file__).parent, quiet=2)
+        compile_source()
         spec = ROOT / "examples" / "Lease.tla"
         command = [*RIATA, "check", str(spec), "--config", "LeaseFenced.cfg", "--engine=compiled"]
         run = measure(command, spec.parent, {"RIATA_CACHE": str(self.cache)}, self.options.timeout)

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from measure import measure
-from run import RIATA, ROOT
+from subject import RIATA, ROOT
 
 CONFIG = """SPECIFICATION Spec
 CONSTANTS Server = {{s1, s2}}  Clients = 3  MaxOps = {operations}

@@ -23,7 +23,7 @@ from statistics import median
 from typing import Any
 
 from measure import Measurement, measure
-from run import MODELS, RIATA
+from subject import MODELS, RIATA
 
 import riata
 

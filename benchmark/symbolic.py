@@ -9,7 +9,6 @@ if it gives the expected result.
 from __future__ import annotations
 
 import argparse
-import compileall
 import json
 import re
 import sys
@@ -18,17 +17,15 @@ from statistics import median
 from typing import Any
 
 from measure import measure
+from subject import EXAMPLES, RIATA, compile_source
 
-import riata
 from riata.api.models import loader
 from riata.engines.options import Options
 from riata.engines.symbolic import solve
 
-EXAMPLES = Path(__file__).resolve().parents[2] / "shared" / "conformance" / "examples"
-
 
 def whole(case: dict[str, Any], folder: Path, timeout: float) -> float:
-    command = [sys.executable, "-m", "riata", "check", case["spec"], "--config", case["config"]]
+    command = [*RIATA, "check", case["spec"], "--config", case["config"]]
     measured = measure([*command, *case["flags"], "--json"], folder, {}, timeout)
     found = json.loads(measured.output)["result"] if measured.output else "no result"
     if found != case["result"]:
@@ -63,7 +60,7 @@ def main() -> None:
     cases = [case for case in cases if re.search(options.only, case["id"])]
     if not cases or options.runs < 1:
         sys.exit("there is nothing to run")
-    compileall.compile_dir(Path(riata.__file__).parent, quiet=1)
+    compile_source()
     print("| case | result | whole process, s | encoding, s | solving, s |\n|---|---|--:|--:|--:|")
     times = {}
     for case in cases:

@@ -18,8 +18,9 @@ from pathlib import Path
 from typing import Any
 
 from measure import measure
+from subject import RIATA, ROOT
 
-EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "lock"
+EXAMPLE = ROOT / "examples" / "lock"
 CLIENTS = ("ann", "bob", "cy")
 
 
@@ -41,18 +42,19 @@ def events(count: int) -> Iterator[dict[str, Any]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("events", nargs="*", type=int, default=[25_000, 100_000, 400_000])
-    print(f"{'events':>10} {'seconds':>8} {'events/s':>9} {'peak MB':>8}")
-    for count in parser.parse_args().events:
+    counts = parser.parse_args().events
+    print("| events | time | events/s | memory |\n|--:|--:|--:|--:|")
+    for count in counts:
         with tempfile.TemporaryDirectory() as folder:
             log = Path(folder) / "run.ndjson"
             with log.open("w", encoding="utf-8") as file:
                 file.writelines(json.dumps(event) + "\n" for event in events(count))
-            command = [sys.executable, "-m", "riata", "validate", "Lock.tla", str(log), "--json"]
+            command = [*RIATA, "validate", "Lock.tla", str(log), "--json"]
             run = measure(command, EXAMPLE, {}, timeout=3600)
         if run.code != 0 or json.loads(run.output)["events"] != count:
             sys.exit(f"the log was not accepted whole:\n{run.output}{run.errors}")
         rate, peak = count / run.seconds, run.memory / 2**20
-        print(f"{count:>10,} {run.seconds:>8.2f} {rate:>9,.0f} {peak:>8.1f}", flush=True)
+        print(f"| {count:,} | {run.seconds:.2f} s | {rate:,.0f} | {peak:.1f} MiB |", flush=True)
 
 
 if __name__ == "__main__":
