@@ -1,5 +1,6 @@
 """What the whole test run shares."""
 
+import json
 import os
 import shutil
 import signal
@@ -7,8 +8,12 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
+from programs import needed
+
+from riata.cli import group
 
 
 def pytest_configure(config):
@@ -30,6 +35,15 @@ def repository():
 
 
 @pytest.fixture
+def suites(repository):
+    """The folder of the conformance suites. Without it the test is skipped."""
+    folder = repository.parent / "shared" / "conformance"
+    if not folder.is_dir():
+        pytest.skip("../shared/conformance is not there")
+    return folder
+
+
+@pytest.fixture
 def write_spec(tmp_path):
     """Writes a module and its cfg into the test's folder, and gives the module's path."""
 
@@ -41,6 +55,28 @@ def write_spec(tmp_path):
         return path
 
     return write
+
+
+class Ended(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def lines(self):
+        return self.out.splitlines()
+
+    @property
+    def document(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    """Runs a command line in this process, in the test's folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+    return lambda *words: Ended(group.run(list(map(str, words))), *capsys.readouterr())
 
 
 @pytest.fixture
@@ -69,10 +105,7 @@ def start_riata(tmp_path):
 @pytest.fixture(scope="session")
 def browser():
     """The system's Chromium, headless. Playwright only drives it."""
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH")
+    path = needed("chromium", "chromium-browser", "google-chrome")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

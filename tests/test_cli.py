@@ -6,13 +6,11 @@ import pty
 import signal
 import subprocess
 import sys
-from dataclasses import dataclass
 
 import pytest
 
 import riata
 from riata.api import checking
-from riata.cli import group
 from riata.diagnostics import Diagnostic, Stage
 from riata.results import Result, Verdict
 from riata.traces import Step, Trace
@@ -21,25 +19,6 @@ HEAD = "EXTENDS Naturals, TLC\nVARIABLE x\nInit == x = 0\n"
 CYCLE = HEAD + "Next == x' = (x + 1) % 3\nSmall == x < 2\nTiny == x < 1\nEnds == <>(x = 2)"
 ENDLESS = HEAD + 'Next == x\' = x + 1 /\\ (x = 5 => PrintT("under way"))'
 PLAIN = "INIT Init\nNEXT Next"
-
-
-@dataclass
-class Run:
-    code: int
-    out: str
-    err: str
-
-    @property
-    def document(self):
-        return json.loads(self.out)
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    """Runs a command line in this process."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("FORCE_COLOR", raising=False)
-    return lambda *words: Run(group.run(list(map(str, words))), *capsys.readouterr())
 
 
 @pytest.fixture
@@ -101,7 +80,7 @@ def test_a_false_postcondition_is_not_called_an_assumption(run, write_spec):
 
 
 def test_version(run):
-    assert run("--version") == Run(0, f"riata {riata.__version__}\n", "")
+    assert run("--version") == (0, f"riata {riata.__version__}\n", "")
 
 
 def test_options_reach_the_api(run, check_gives):

@@ -31,10 +31,8 @@ ANSWERED = "^(?!check-fun-in-infinite-subset$)"
         f"mutants --engine interpreted --only {ORDER_FREE}",
     ],
 )
-def test_suite(repository, arguments):
-    runner = repository.parent / "shared" / "conformance" / "run"
-    if not runner.exists():
-        pytest.skip("../shared/conformance is not there")
+def test_suite(suites, arguments):
+    runner = suites / "run"
     riata = shlex.join([sys.executable, "-m", "riata"])
     # Other tests share the cores, so the limit is only there to end a hang.
     command = [sys.executable, runner, *arguments.split(), "--riata", riata, "--timeout", "600"]

@@ -1,34 +1,16 @@
-"""Runs the command line in this process, in the test's folder."""
-
-from typing import NamedTuple
+"""Runs the command line away from the user's own settings for Apalache."""
 
 import pytest
 
 from riata.cli.apalache.flags import ENVIRONMENT
-from riata.cli.group import run
-
-
-class Ended(NamedTuple):
-    code: int
-    out: str
-    err: str
-
-    @property
-    def lines(self):
-        return self.out.splitlines()
 
 
 @pytest.fixture
-def cli(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def cli(run, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    for variable in (*ENVIRONMENT.values(), "FORCE_COLOR"):
+    for variable in ENVIRONMENT.values():
         monkeypatch.delenv(variable, raising=False)
-
-    def cli(*arguments):
-        return Ended(run(list(map(str, arguments))), *capsys.readouterr())
-
-    return cli
+    return run
 
 
 @pytest.fixture

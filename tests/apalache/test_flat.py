@@ -92,10 +92,8 @@ def test_fairness_under_a_refinement_mapping_keeps_its_meaning(cli, write_spec, 
     assert "substituted-enabled" in cli("parse", spec, "--output", "Flat.json").err
 
 
-def test_the_small_models_of_the_suite_check_the_same(cli, repository):
-    folder = repository.parent / "shared" / "conformance" / "examples"
-    if not folder.exists():
-        pytest.skip("../shared/conformance is not there")
+def test_the_small_models_of_the_suite_check_the_same(cli, suites):
+    folder = suites / "examples"
     cases = json.loads((folder / "models.json").read_text())
     small = [c for c in cases if "core" in c["tags"] and 0 < c.get("distinct", 0) < 1000]
     assert len(small) > 10

@@ -1,11 +1,11 @@
 """The C runtime's own tests, under gcc's sanitizers."""
 
-import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from programs import needed
 
 from riata.engines.compiled.build import RUNTIME
 
@@ -23,9 +23,7 @@ WARNINGS = ["-Wall", "-Wextra", "-Wno-unused-parameter", "-Wno-unused-function",
     ],
 )
 def test_program_passes(program, sanitizers, tmp_path):
-    if not shutil.which("gcc"):
-        assert "CI" not in os.environ, "CI must run the sanitizers"
-        pytest.skip("the sanitizers need gcc")
+    needed("gcc")
     sources = [Path(__file__).with_name(f"{program}.c"), *RUNTIME.glob("*.c")]
     sources += RUNTIME.glob(f"{program}/*.c")
     flags = ["-O1", "-g", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all", *WARNINGS]

@@ -272,11 +272,9 @@ EXAMPLES = {
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_published_protocols_under_any_names(name, repository, write_spec):
+def test_published_protocols_under_any_names(name, suites, write_spec):
     folder, body, config, expected = EXAMPLES[name]
-    specs = repository.parent / "shared/conformance/examples/specs" / folder
-    if not specs.is_dir():
-        pytest.skip("the example specs are not beside the repository")
+    specs = suites / "examples/specs" / folder
     rest = "INIT Begin ACTION_CONSTRAINT Script INVARIANT Late CHECK_DEADLOCK FALSE"
     spec = write_spec(body, f"CONSTANTS {config} {rest}", "Scripted")
     result = riata.check(spec, lib=[specs], engine="interpreted")

@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from programs import needed
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = ROOT / "tests" / "fuzz" / "samples"
@@ -74,8 +75,8 @@ def run(command, folder):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_commands_give_a_result(page, folder):
     for command in commands(page):
-        if command.startswith("quint") and not shutil.which("quint"):
-            (pytest.fail if os.environ.get("CI") else pytest.skip)("no quint on PATH")
+        if command.startswith("quint"):
+            needed("quint")
         run(command, folder)
 
 

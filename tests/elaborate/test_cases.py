@@ -19,8 +19,8 @@ from riata.stack import DeepCall
 from riata.values import show
 
 
-def cases():
-    for path in sorted((Path(__file__).parent / "cases").glob("*.txt")):
+def cases(folder):
+    for path in sorted(folder.glob("*.txt")):
         _, *rest = re.split(r"^\[case (.*)\]\n", path.read_text(encoding="utf-8"), flags=re.M)
         for name, text in zip(rest[::2], rest[1::2], strict=True):
             yield pytest.param(text, id=f"{path.stem}: {name}")
@@ -86,7 +86,7 @@ def facts(model, evaluator):
     }
 
 
-@pytest.mark.parametrize("text", list(cases()))
+@pytest.mark.parametrize("text", list(cases(Path(__file__).parent / "cases")))
 def test_case(text, tmp_path):
     marks, expected = write(tmp_path, text)
     loading = DeepCall(lambda: load(tmp_path / "Spec.tla"))

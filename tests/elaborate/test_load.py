@@ -125,10 +125,8 @@ def test_every_built_in_module_can_be_extended(write_spec, module):
     assert DeepCall(lambda: parse(write_spec(f"EXTENDS {module}", None))).result() == ()
 
 
-def test_the_conformance_models_are_well_formed(repository):
-    examples = repository.parent / "shared" / "conformance" / "examples"
-    if not examples.is_dir():
-        pytest.skip("the conformance suites are not here")
+def test_the_conformance_models_are_well_formed(suites):
+    examples = suites / "examples"
 
     def check(case):
         folder = examples / case["dir"]

@@ -21,6 +21,7 @@ CASES = [
         re.MULTILINE | re.DOTALL,
     )
 ]
+EXTENDS = "EXTENDS Integers, Sequences, FiniteSets, TLC"
 
 
 def facts(result):
@@ -41,16 +42,24 @@ def facts(result):
     }
 
 
-@pytest.mark.parametrize("engine", ["interpreted", "compiled"])
-@pytest.mark.parametrize(("module", "config", "expected"), CASES)
-def test_case(module, config, expected, engine, write_spec):
+def completed(module, config):
+    """The module's body and the cfg, with what a case leaves implied."""
     if "Init ==" in module and "SPECIFICATION" not in config:
         config += "INIT Init\nNEXT Next"
     constants = "CONSTANT M\n" if "M = M" in config else ""
-    spec = write_spec(f"EXTENDS Integers, Sequences, FiniteSets, TLC\n{constants}{module}", config)
-    result = riata.check(spec, engine=engine)
+    return f"{EXTENDS}\n{constants}{module}", config
+
+
+def assert_expected(result, found, expected):
     verdict, *lines = expected.strip().splitlines()
     detail = result.error.code if result.verdict == "error" else result.property or ""
     assert f"{result.verdict} {detail}".strip() == verdict, result.error
     wanted = {name: value.strip() for name, value in (line.split(":", 1) for line in lines)}
-    assert {name: facts(result)[name] for name in wanted} == wanted
+    assert {name: found[name] for name in wanted} == wanted
+
+
+@pytest.mark.parametrize("engine", ["interpreted", "compiled"])
+@pytest.mark.parametrize(("module", "config", "expected"), CASES)
+def test_case(module, config, expected, engine, write_spec):
+    result = riata.check(write_spec(*completed(module, config)), engine=engine)
+    assert_expected(result, facts(result), expected)

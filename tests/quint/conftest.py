@@ -1,12 +1,11 @@
 """Quint itself, which writes the IR that these tests read."""
 
-import os
-import shutil
 import subprocess
 from functools import cache
 from pathlib import Path
 
 import pytest
+from programs import needed
 
 SPECS = Path(__file__).parent / "specs"
 
@@ -14,9 +13,7 @@ SPECS = Path(__file__).parent / "specs"
 @pytest.fixture(scope="session")
 def quint(tmp_path_factory):
     """Runs a command on one of the specs."""
-    program = shutil.which("quint")
-    if program is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no quint on PATH")
+    program = needed("quint")
     folder = tmp_path_factory.mktemp("quint")
 
     def run(command, spec, *flags):

@@ -6,7 +6,6 @@ import subprocess
 import pytest
 
 import riata
-from riata.cli import group
 
 LOCK = """EXTENDS Naturals
 VARIABLES pc, spare
@@ -16,13 +15,6 @@ Next == \\E i \\in 1..2 : Enter(i)
 Mutex == \\A i, j \\in 1..2 : pc[i] = "cs" /\\ pc[j] = "cs" => i = j"""
 CONFIG = "INIT Init NEXT Next INVARIANT Mutex"
 NUSMV = "-- invariant p is false\n-> State: 1.1 <-\np = TRUE\nn = 7\n-> State: 1.2 <-\np = FALSE\n"
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("FORCE_COLOR", raising=False)
-    return lambda *words: (group.run(list(map(str, words))), *capsys.readouterr())
 
 
 def rows(text):

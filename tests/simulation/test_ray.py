@@ -7,11 +7,11 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import psutil
 import pytest
+from servers.running import eventually
 
 import riata
 
@@ -55,13 +55,6 @@ def actors(head):
     return found
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 300
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 def test_the_first_failure_is_the_local_one_and_stops_every_worker(head, write_spec, start_riata):
     spec = write_spec(GRID)
     local = riata.simulate(spec, invariants=["OffTheEdge"], seed=3, length=50)
@@ -71,7 +64,7 @@ def test_the_first_failure_is_the_local_one_and_stops_every_worker(head, write_s
     answer = json.loads(run.communicate()[0])
     assert (run.returncode, answer["failed"]) == (12, local.simulation.failed)
     assert len(answer["trace"]["states"]) == len(local.trace.steps) == 31
-    wait_until(lambda: not actors(head))
+    eventually(lambda: not actors(head), seconds=300)
 
 
 def test_statistics_are_merged_exactly_though_a_worker_and_a_node_are_lost(
@@ -80,7 +73,7 @@ def test_statistics_are_merged_exactly_though_a_worker_and_a_node_are_lost(
     spec, stats = write_spec(GRID), tmp_path / "stats.ndjson"
     flags = ["--seed", 5, "--max-run", 300_000, "--stats", stats, "--json"]
     run = start_riata("simulate", spec, "--ray", head.address, *flags, env=LOCAL)
-    wait_until(lambda: stats.exists() and actors(head))
+    eventually(lambda: stats.exists() and actors(head), seconds=300)
     for actor in actors(head):
         actor.kill()
     print(file=head.stdin, flush=True)

@@ -10,7 +10,6 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from stats.written import own_sample, queue_lines, queue_sample, tlc_line
 
-from riata.cli import group
 from riata.stats.samples import Riata, Run, Sample
 from riata.views.coverage.charts import charts
 from riata.views.coverage.console import render_coverage
@@ -20,13 +19,11 @@ from riata.views.screen import Screen
 
 
 @pytest.fixture
-def coverage(capsys, monkeypatch, tmp_path):
+def coverage(run):
     """Gives the exit code, the output and the errors, in a folder with two files."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("FORCE_COLOR", raising=False)
     Path("a.ndjson").write_text(queue_lines(1, 2, 3, 4))
     Path("b.ndjson").write_text(queue_lines(1, 2, drops=111) + tlc_line(60))
-    return lambda *words: (group.run(["coverage", *map(str, words)]), *capsys.readouterr())
+    return lambda *words: run("coverage", *words)
 
 
 def test_json_has_the_latest_totals_and_the_findings(coverage):
@@ -39,10 +36,8 @@ def test_json_has_the_latest_totals_and_the_findings(coverage):
     assert [f["subject"] for f in found["findings"]] == ["discovery", "Crash", "Drop", "open"]
 
 
-def test_a_real_run_of_tlc(coverage, repository):
-    file = repository.parent / "shared/conformance/traces/stats/ccf.ndjson"
-    if not file.exists():
-        pytest.skip("../shared/conformance is not there")
+def test_a_real_run_of_tlc(coverage, suites):
+    file = suites / "traces/stats/ccf.ndjson"
     found = json.loads(coverage(file, "--json")[1])["findings"]
     assert {f["subject"]: f["kind"] for f in found} == {
         "discovery": "rising",

@@ -2,11 +2,11 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sysconfig
 
 import pytest
+from programs import needed
 
 import riata
 
@@ -17,8 +17,7 @@ def extension(repository):
 
 
 def test_the_extension(extension):
-    if shutil.which("npm") is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no npm on PATH")
+    needed("npm")
     path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
     done = subprocess.run(
         ["npm", "test", "--no-update-notifier"],

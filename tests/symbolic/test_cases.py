@@ -21,7 +21,6 @@ CASES = [
         re.MULTILINE | re.DOTALL,
     )
 ]
-EXTENDS = "EXTENDS Integers, Sequences, FiniteSets, TLC"
 
 
 def facts(result):
@@ -40,13 +39,9 @@ def facts(result):
 
 @pytest.mark.parametrize(("module", "config", "options", "expected"), CASES)
 def test_case(module, config, options, expected, write_spec):
-    spec = write_spec(f"{EXTENDS}, Apalache\n{module}", config or None)
+    spec = write_spec(f"{explicit.EXTENDS}, Apalache\n{module}", config or None)
     result = riata.check(spec, engine="symbolic", **eval(f"dict({options})"))
-    verdict, *lines = expected.strip().splitlines()
-    detail = result.error.code if result.verdict == "error" else result.property or ""
-    assert f"{result.verdict} {detail}".strip() == verdict, result.error
-    wanted = {name: value.strip() for name, value in (line.split(":", 1) for line in lines)}
-    assert {name: facts(result)[name] for name in wanted} == wanted
+    explicit.assert_expected(result, facts(result), expected)
 
 
 # This engine reduces by no symmetry or view. Thousands of nested calls at each step take too long.
@@ -59,10 +54,7 @@ SHARED = [
 
 @pytest.mark.parametrize(("module", "config", "expected"), SHARED)
 def test_explicit_case_agrees_or_is_refused(module, config, expected, write_spec):
-    if "Init ==" in module and "SPECIFICATION" not in config:
-        config += "INIT Init\nNEXT Next"
-    constants = "CONSTANT M\n" if "M = M" in config else ""
-    spec = write_spec(f"{EXTENDS}\n{constants}{module}", config)
+    spec = write_spec(*explicit.completed(module, config))
     found = riata.check(spec, engine="symbolic", length=5)
     if not (found.error and found.error.code == "unsupported-symbolic"):
         reference = riata.check(spec, engine="interpreted", length=5)

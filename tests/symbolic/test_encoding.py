@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 from engines import generate
-from engines.test_agreement import seeds
+from seeding import seeds
 
 import riata
 from riata import elaborate

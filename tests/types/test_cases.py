@@ -8,19 +8,12 @@ import re
 from pathlib import Path
 
 import pytest
-from elaborate.test_cases import assert_marked, write
+from elaborate.test_cases import assert_marked, cases, write
 
 from riata.api.typechecking import typecheck
 
 
-def cases():
-    for path in sorted((Path(__file__).parent / "cases").glob("*.txt")):
-        _, *rest = re.split(r"^\[case (.*)\]\n", path.read_text(encoding="utf-8"), flags=re.M)
-        for name, text in zip(rest[::2], rest[1::2], strict=True):
-            yield pytest.param(text, id=f"{path.stem}: {name}")
-
-
-@pytest.mark.parametrize("text", list(cases()))
+@pytest.mark.parametrize("text", list(cases(Path(__file__).parent / "cases")))
 def test_case(text, tmp_path):
     marks, expected = write(tmp_path, text)
     assert marks or expected

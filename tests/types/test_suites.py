@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from riata.api.typechecking import typecheck
 from riata.diagnostics import RiataError, Stage
 from riata.elaborate.flat import flatten
@@ -20,14 +18,6 @@ REJECTED = {
     "SDP_Verification/SDP_Attack_Spec/MC": "bad-annotation",
 }
 """docs/types.md gives the reasons."""
-
-
-@pytest.fixture
-def suites(repository):
-    folder = repository.parent / "shared" / "conformance"
-    if not folder.is_dir():
-        pytest.skip("../shared/conformance is not there")
-    return folder
 
 
 def test_the_models_suite(suites):

@@ -34,10 +34,8 @@ def altered(value):
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_simulated_behaviours(repository, tmp_path, name):
-    folder = repository.parent / "shared" / "conformance" / "examples"
-    if not folder.exists():
-        pytest.skip("../shared/conformance is not there")
+def test_simulated_behaviours(suites, tmp_path, name):
+    folder = suites / "examples"
     [case] = [c for c in json.loads((folder / "models.json").read_text()) if c["id"] == name]
     assert "core" in case["tags"]
     file, config = (folder / case["dir"] / case[key] for key in ("spec", "config"))
