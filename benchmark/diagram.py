@@ -72,7 +72,6 @@ def main() -> None:
     tlsd, example = shlex.split(os.environ.get("TLSD", "")), os.environ.get("TLSD_INPUT")
     if bool(tlsd) != bool(example):
         parser.error("set both TLSD and TLSD_INPUT, or neither")
-    # An installed package is compiled already.
     compile_source()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

@@ -101,7 +101,6 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3, help="the median of this many is shown")
     parser.add_argument("--timeout", type=float, default=120, help="seconds for one run")
     options = parser.parse_args()
-    # An installed package is compiled already.
     compile_source()
     visualizer = shlex.split(os.environ.get("LTL_VISUALIZER", ""))
     # Only with this option does it compute the subformulas' values and a verdict, as Riata does.

@@ -9,7 +9,6 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 import riata
-from riata.cli.group import run
 
 CLOCK = """
 EXTENDS Naturals
@@ -23,11 +22,10 @@ Early == hour < 11
 
 
 @pytest.fixture
-def simulate(write_spec, capsys):
+def simulate(write_spec, run):
     def call(*flags, body=CLOCK, **files):
-        code = run(["simulate", str(write_spec(body, **files)), *map(str, flags)])
-        shown = capsys.readouterr()
-        return code, shown.out + shown.err
+        code, out, err = run("simulate", write_spec(body, **files), *flags)
+        return code, out + err
 
     return call
 
