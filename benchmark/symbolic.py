@@ -20,7 +20,7 @@ from measure import measure
 from subject import EXAMPLES, RIATA, compile_source
 
 from riata.api.models import loader
-from riata.engines.options import Options
+from riata.engines.common.options import Options
 from riata.engines.symbolic import solve
 
 

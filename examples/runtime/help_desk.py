@@ -12,15 +12,7 @@ from dataclasses import dataclass
 
 import simpy
 
-from riata.runtime import (
-    always,
-    check,
-    eventually,
-    implies,
-    monitor,
-    number,
-    watch_simpy,
-)
+from riata.runtime import always, check, eventually, implies, monitor, number, watch_simpy
 
 
 @monitor(always(implies("waiting", eventually("answered", within_time=5))))

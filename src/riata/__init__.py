@@ -46,12 +46,20 @@ if TYPE_CHECKING:
     from riata.api.simulating import simulate
     from riata.api.solving import check_action
     from riata.api.typechecking import Types, typecheck
-    from riata.diagnostics import Diagnostic, RiataError, Span
-    from riata.explanations import Cause, Explanation
-    from riata.results import Counterexample, Induction, Progress, Result, Simulation, Stop, Verdict
-    from riata.stats.samples import Sample
-    from riata.traces import Action, Step, Trace
-    from riata.values import ModelValue, show
+    from riata.core.diagnostics import Diagnostic, RiataError, Span
+    from riata.core.explanations import Cause, Explanation
+    from riata.core.results import (
+        Counterexample,
+        Induction,
+        Progress,
+        Result,
+        Simulation,
+        Stop,
+        Verdict,
+    )
+    from riata.core.samples import Sample
+    from riata.core.trace import Action, Step, Trace
+    from riata.core.values import ModelValue, show
 else:
     _HOMES = {
         "riata.api.checking": ("check",),
@@ -61,9 +69,9 @@ else:
         "riata.api.simulating": ("simulate",),
         "riata.api.solving": ("check_action",),
         "riata.api.typechecking": ("Types", "typecheck"),
-        "riata.diagnostics": ("Diagnostic", "RiataError", "Span"),
-        "riata.explanations": ("Cause", "Explanation"),
-        "riata.results": (
+        "riata.core.diagnostics": ("Diagnostic", "RiataError", "Span"),
+        "riata.core.explanations": ("Cause", "Explanation"),
+        "riata.core.results": (
             "Counterexample",
             "Induction",
             "Progress",
@@ -72,9 +80,9 @@ else:
             "Stop",
             "Verdict",
         ),
-        "riata.stats.samples": ("Sample",),
-        "riata.traces": ("Action", "Step", "Trace"),
-        "riata.values": ("ModelValue", "show"),
+        "riata.core.samples": ("Sample",),
+        "riata.core.trace": ("Action", "Step", "Trace"),
+        "riata.core.values": ("ModelValue", "show"),
     }
 
     def __getattr__(name):

@@ -6,9 +6,9 @@ import pytest
 
 import riata
 from riata.apalache.flat import lift, written
-from riata.elaborate.flat import flatten
-from riata.stack import DeepCall
-from riata.types import infer
+from riata.core.stack import DeepCall
+from riata.frontend.elaborate.flat import flatten
+from riata.frontend.types import infer
 
 formats = pytest.mark.parametrize("output", ["Flat.tla", "Flat.json"])
 

@@ -6,7 +6,7 @@ import pytest
 
 from riata import Result, Stop, Verdict
 from riata.apalache import checking
-from riata.engines.symbolic import Answer
+from riata.engines.symbolic import SymbolicResult
 
 FORK = """
 EXTENDS Integers
@@ -142,7 +142,7 @@ def test_a_false_assert_is_no_undefined_term_and_hides_none(apalache, write_spec
 def test_an_unfinished_search_for_undefined_terms_is_not_passed_over(
     apalache, write_spec, monkeypatch, stop, code, said
 ):
-    unfinished = Answer(Result(Verdict.UNKNOWN, stopped=stop))
+    unfinished = SymbolicResult(Result(Verdict.UNKNOWN, stopped=stop))
     monkeypatch.setattr(checking, "_seek_undefined", lambda *arguments: unfinished)
     ended = apalache("check", "--length=1", write_spec(FORK))
     assert ended.code == code and said in ended.out

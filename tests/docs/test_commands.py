@@ -46,7 +46,7 @@ def folder(tmp_path):
         (Path(__file__).with_name("tlc.out"), ["tlc.out", "trace.out"]),
         (SAMPLES / "nusmv.out", ["nusmv.out"]),
         (SAMPLES / "stats.ndjson", ["guided.ndjson"]),
-        (ROOT / "tests" / "quint" / "specs" / "ledger.qnt", ["ledger.qnt"]),
+        (ROOT / "tests" / "frontend" / "quint" / "specs" / "ledger.qnt", ["ledger.qnt"]),
     ]:
         for name in names:
             shutil.copy(source, tmp_path / name)

@@ -286,8 +286,7 @@ def test_importing_loads_no_parser_solver_compiler_or_simulator():
     libraries = {"tree_sitter", "z3", "ziglang", "numpy", "click", "jinja2", "xdevs", "simpy"}
     assert not libraries & set(loaded)
     own = {name.split(".")[1] for name in loaded if name.startswith("riata.")}
-    assert own == {"runtime", "diagnostics", "explanations", "traces", "values"}
-    assert "riata.traces.reading" not in loaded
+    assert own == {"runtime", "core"}
 
 
 def test_every_public_name_exists():

@@ -9,8 +9,8 @@ from enum import Enum
 import pytest
 
 from riata import Verdict
-from riata.conformance import events
 from riata.runtime import Spec
+from riata.validation import events
 
 GOOD = '{"action": "Acquire", "args": ["ann"], "state": {"owner": "ann"}}\n'
 BAD = '{"action": "Release", "args": ["bob"], "state": {"owner": null}}\n'

@@ -6,8 +6,8 @@ import pytest
 
 from riata import Verdict
 from riata.api.simulating import simulate
+from riata.formats.itf import encode_trace
 from riata.runtime import Spec
-from riata.traces.itf import encode_trace
 
 MODELS = [
     "btree/kvstore",

@@ -4,8 +4,8 @@ import pickle
 
 import pytest
 
-from riata.conformance.tracking import WINDOW
 from riata.runtime import Rejected, Spec
+from riata.validation.tracking import WINDOW
 
 
 def step(action, *args, **state):

@@ -7,8 +7,8 @@ from itertools import pairwise, repeat
 import pytest
 
 from riata import RiataError, Stop, Verdict
-from riata.conformance import tracking
 from riata.runtime import Inconclusive, Rejected
+from riata.validation import tracking
 
 CLOCK = """VARIABLES now, rung
 Init == now = 0 /\\ rung = 0

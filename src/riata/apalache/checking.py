@@ -11,12 +11,12 @@ from riata.apalache.loading import Spec
 from riata.apalache.outcomes import COUNTEREXAMPLE, ERROR, Outcome
 from riata.apalache.settings import Settings, SettingsError
 from riata.apalache.tuning import Tuning
-from riata.diagnostics import Diagnostic
-from riata.engines.options import Options
-from riata.engines.symbolic import Answer, Failure, Question, solve
-from riata.ir import Model
-from riata.library import Host
-from riata.results import Stop, Verdict
+from riata.core.diagnostics import Diagnostic
+from riata.core.ir import Model
+from riata.core.results import Stop, Verdict
+from riata.engines.common.options import Options
+from riata.engines.symbolic import Failure, SymbolicOptions, SymbolicResult, solve
+from riata.semantics.library import Host
 
 
 def check(
@@ -45,7 +45,7 @@ def check(
         timeout=timeout,
         on_print=host.print,
     )
-    question = Question(
+    question = SymbolicOptions(
         apalache=True,
         after_step=command == "test",
         runs=tuning.runs if simulates else None,
@@ -83,13 +83,13 @@ def check(
     _conclude(answer, settings, outcome)
 
 
-def _seek_undefined(model: Model, options: Options, question: Question) -> Answer:
+def _seek_undefined(model: Model, options: Options, question: SymbolicOptions) -> SymbolicResult:
     """Its failure is the first term with no value that the same behaviours meet."""
     question = replace(question, only_undefined=True, examples=False, on_holds=None)
     return solve(replace(model, check_deadlock=False), options, question)
 
 
-def _doubt(found: Answer) -> Diagnostic:
+def _doubt(found: SymbolicResult) -> Diagnostic:
     error = found.result.error
     if found.failures and error:
         note = "one value stood in for this, so a violation with another would be missed"
@@ -111,7 +111,7 @@ def _violated(failure: Failure) -> str | None:
     return None if failure.kind == "trace" else failure.property
 
 
-def _conclude(answer: Answer, settings: Settings, outcome: Outcome) -> None:
+def _conclude(answer: SymbolicResult, settings: Settings, outcome: Outcome) -> None:
     result = answer.result
     if result.verdict is Verdict.OK:
         outcome.checking_result = "ExecutionsTooShort" if answer.too_short else "NoError"

@@ -9,9 +9,9 @@ from riata.apalache import tuning
 from riata.apalache.loading import Spec
 from riata.apalache.outcomes import OK, Outcome
 from riata.apalache.settings import Settings, SettingsError
-from riata.diagnostics import Diagnostic, RiataError, Stage
-from riata.library import Host
-from riata.stack import DeepCall
+from riata.core.diagnostics import Diagnostic, RiataError, Stage
+from riata.core.stack import DeepCall
+from riata.semantics.library import Host
 
 _CHECKED = "Checker reports no error up to computation length {}", "Checker has found an error"
 _CLOSING_LINES = {

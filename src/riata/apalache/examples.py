@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from riata.apalache.values import encode, value_term
-from riata.inputs import ir_json
-from riata.inputs.terms import Declaration, Literal, Module, Name, Oper, Term, conjunction
-from riata.inputs.text import module_text
-from riata.traces import Trace
-from riata.types import Type
-from riata.values import Value, show
+from riata.core.trace import Trace
+from riata.core.values import Value, show
+from riata.frontend.flat import ir_json
+from riata.frontend.flat.terms import Declaration, Literal, Module, Name, Oper, Term, conjunction
+from riata.frontend.flat.text import module_text
+from riata.frontend.types import Type
 
 _CREATED = "Created by Riata"
 

@@ -11,17 +11,18 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from riata import ir
 from riata.apalache.lifting import Lifter, Typed, Types, callees, callees_first, library_operator
 from riata.apalache.nesting import NestingLifter
-from riata.diagnostics import Diagnostic, RiataError, Source, Stage
-from riata.elaborate.flat import FlatModule, flatten
-from riata.inputs import Texts, ir_json
-from riata.inputs.naming import is_identifier
-from riata.inputs.terms import Declaration, Module
-from riata.inputs.text import module_text
-from riata.types import Typing, infer
-from riata.types.annotations import Annotations
+from riata.core import ir
+from riata.core.diagnostics import Diagnostic, RiataError, Source, Stage
+from riata.frontend.elaborate.flat import FlatModule, flatten
+from riata.frontend.flat import ir_json
+from riata.frontend.flat.naming import is_identifier
+from riata.frontend.flat.terms import Declaration, Module
+from riata.frontend.flat.text import module_text
+from riata.frontend.inputs import Texts
+from riata.frontend.types import Typing, infer
+from riata.frontend.types.annotations import Annotations
 
 FORMATS = (".tla", ".json")
 

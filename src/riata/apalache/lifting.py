@@ -9,12 +9,12 @@ from decimal import Decimal
 from pathlib import Path
 from typing import TypeAlias
 
-from riata import ir
 from riata.apalache.values import value_term
-from riata.inputs.imports import exports, primitives
-from riata.inputs.naming import PRECEDENCE, fresh
-from riata.inputs.terms import OPERATORS, Declaration, LetIn, Literal, Name, Oper, Term
-from riata.ir.shapes import is_function
+from riata.core import ir
+from riata.core.ir.shapes import is_function
+from riata.frontend.flat.imports import exports, primitives
+from riata.frontend.flat.naming import PRECEDENCE, fresh
+from riata.frontend.flat.terms import OPERATORS, Declaration, LetIn, Literal, Name, Oper, Term
 
 Typed: TypeAlias = ir.Expr | ir.Variable | ir.Definition | ir.Local
 Types: TypeAlias = Callable[[Typed], str | None]

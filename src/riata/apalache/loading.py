@@ -7,16 +7,17 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from riata import elaborate, ir
 from riata.apalache.settings import Inline, Settings, SettingsError
 from riata.apalache.values import model_value
-from riata.diagnostics import Diagnostic, RiataError, Stage
-from riata.elaborate.flat import FlatModule, flatten
-from riata.inputs import Texts, Translation, is_quint, read_spec
-from riata.syntax import Config, read_config, read_source
-from riata.syntax.config import Assignment, Word
-from riata.types import Kind, Type, Typing, infer
-from riata.values import ModelValue, Value
+from riata.core import ir
+from riata.core.diagnostics import Diagnostic, RiataError, Stage
+from riata.core.values import ModelValue, Value
+from riata.frontend import elaborate
+from riata.frontend.elaborate.flat import FlatModule, flatten
+from riata.frontend.inputs import Texts, Translation, is_quint, read_spec
+from riata.frontend.syntax import Config, read_config, read_source
+from riata.frontend.syntax.config import Assignment, Word
+from riata.frontend.types import Kind, Type, Typing, infer
 
 _REWIRED = "TLC Sequences Bags BagsExt Functions FiniteSetsExt SequencesExt Folds"
 """Apalache takes these from its library, whatever lies beside the spec."""

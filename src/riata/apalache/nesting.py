@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from riata import ir
 from riata.apalache.lifting import Lifter, Types, callees, callees_first
-from riata.diagnostics import Diagnostic, Stage
-from riata.inputs.terms import Instance, LetIn, Oper, Term
+from riata.core import ir
+from riata.core.diagnostics import Diagnostic, Stage
+from riata.frontend.flat.terms import Instance, LetIn, Oper, Term
 
 _MESSAGE = "in the flat module this ENABLED ranges over the variables of the root module"
 _NOTES = (

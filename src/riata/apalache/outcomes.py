@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from riata.diagnostics import Diagnostic, Span, Stage
+from riata.core.diagnostics import Diagnostic, Span, Stage
 
 if TYPE_CHECKING:
     from riata.apalache.examples import Example
-    from riata.elaborate.flat import FlatModule
-    from riata.engines.symbolic import Answer
-    from riata.inputs.terms import Module
-    from riata.types import Typing
+    from riata.engines.symbolic import SymbolicResult
+    from riata.frontend.elaborate.flat import FlatModule
+    from riata.frontend.flat.terms import Module
+    from riata.frontend.types import Typing
 
 OK, COUNTEREXAMPLE, UNSUPPORTED, ILL_TYPED, BAD_JSON, ERROR = 0, 12, 75, 120, 150, 255
 _CODES = dict.fromkeys(("unsupported", "unsupported-symbolic", "outside-retla"), UNSUPPORTED)
@@ -35,7 +35,7 @@ class Outcome:
     vmt: str | None = None
     flat: FlatModule | None = None
     typing: Typing | None = None
-    answer: Answer | None = None
+    answer: SymbolicResult | None = None
 
     def module(self) -> Module:
         """The flat module, with its types if they were inferred. Call it on a deep stack."""
@@ -47,7 +47,7 @@ class Outcome:
         return module
 
     def fail(self, error: Diagnostic) -> None:
-        from riata.types import MALFORMED
+        from riata.frontend.types import MALFORMED
 
         self.error, self.code = error, _CODES.get(error.code, ERROR)
         if error.stage is Stage.SYNTAX:

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from riata.diagnostics import RiataError, Source
-from riata.inputs import Texts, from_json
-from riata.syntax.layout import HEADER
-from riata.syntax.source import MAX_FILE_CHARACTERS, syntax_error
-from riata.syntax.spelling import did_you_mean
-from riata.traces.documents import check_depth
+from riata.core.diagnostics import RiataError, Source
+from riata.formats.documents import check_depth
+from riata.frontend.inputs import Texts, from_json
+from riata.frontend.syntax.layout import HEADER
+from riata.frontend.syntax.source import MAX_FILE_CHARACTERS, syntax_error
+from riata.frontend.syntax.spelling import did_you_mean
 
 
 class SettingsError(Exception):

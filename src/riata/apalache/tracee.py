@@ -10,15 +10,16 @@ from dataclasses import replace
 from riata.apalache.examples import Context, Example
 from riata.apalache.loading import Spec
 from riata.apalache.settings import Inline, Settings, SettingsError
-from riata.diagnostics import Source, Span
-from riata.evaluate import Evaluator
-from riata.inputs import ir_json
-from riata.inputs.terms import Literal, Module, Name, Oper, Term
-from riata.library import Host
-from riata.syntax.config import Assignment, Word
-from riata.traces import Step, Trace, reading
-from riata.traces.documents import check_depth
-from riata.values import Value, boolean, function
+from riata.core.diagnostics import Source, Span
+from riata.core.trace import Step, Trace
+from riata.core.values import Value, boolean, function
+from riata.formats import reading
+from riata.formats.documents import check_depth
+from riata.frontend.flat import ir_json
+from riata.frontend.flat.terms import Literal, Module, Name, Oper, Term
+from riata.frontend.syntax.config import Assignment, Word
+from riata.semantics.evaluate import Evaluator
+from riata.semantics.library import Host
 
 State = Mapping[str, Value]
 

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from riata.inputs.naming import WORD
-from riata.inputs.terms import Literal, Oper, Term
-from riata.types.terms import Kind, Type
-from riata.values import Boolean, Function, ModelValue, Value, entries, ordered, show
+from riata.core.values import Boolean, Function, ModelValue, Value, entries, ordered, show
+from riata.frontend.flat.naming import WORD
+from riata.frontend.flat.terms import Literal, Oper, Term
+from riata.frontend.types.terms import Kind, Type
 
 _UNKNOWN = Type(Kind.VARIABLE)
 

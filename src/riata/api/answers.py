@@ -7,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from riata.diagnostics import TOO_DEEP, Diagnostic, RiataError, Stage
-from riata.results import Result, Stop, Verdict
-from riata.stack import DeepCall
+from riata.core.diagnostics import TOO_DEEP, Diagnostic, RiataError, Stage
+from riata.core.results import Result, Stop, Verdict
+from riata.core.stack import DeepCall
 
 if TYPE_CHECKING:
-    from riata.ir import Model
+    from riata.core.ir import Model
 
 
 def explained(model: Model, result: Result, seed: int) -> Result:

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from riata.engines.options import ENGINES, Options
+from riata.engines.common.options import ENGINES, Options
 
 MAX_WORKERS = 1024
 """Each worker reserves a large stack, and a slip of the finger should not exhaust the machine."""

@@ -11,8 +11,8 @@ from riata.api import arguments
 from riata.api.answers import answer, explained
 from riata.api.models import loader
 from riata.api.solving import answered
-from riata.engines.options import Options
-from riata.results import Progress, Result
+from riata.core.results import Progress, Result
+from riata.engines.common.options import Options
 
 
 def check(
@@ -109,7 +109,7 @@ def check(
         model = load()
         if engine == "symbolic":
             return answered(model, options)
-        from riata.engines.run import run
+        from riata.engines.explicit.run import run
 
         # The explanation must draw the same random constants as the search.
         chosen = random.getrandbits(62) if seed is None else seed

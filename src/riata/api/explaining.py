@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from riata.api import arguments
-from riata.diagnostics import Diagnostic, RiataError
-from riata.explanations import Explanation
-from riata.stack import DeepCall
+from riata.core.diagnostics import Diagnostic, RiataError
+from riata.core.explanations import Explanation
+from riata.core.stack import DeepCall
 
 if TYPE_CHECKING:
-    from riata.traces.finding import Finding
+    from riata.core.finding import Finding
 
 
 def explain(
@@ -43,8 +43,8 @@ def explain(
     )
 
     def work() -> tuple[Explanation, ...]:
-        from riata.traces.finding import Format
-        from riata.traces.reading import load, read
+        from riata.core.finding import Format
+        from riata.formats.reading import load, read
 
         findings = read(load(os.fspath(file)))
         if findings[0].format is Format.NUSMV:
@@ -56,8 +56,8 @@ def explain(
             return tuple(map(explain_formula, findings))
         if spec_path is None:
             return tuple(map(_without_spec, findings))
-        from riata import elaborate
         from riata.explaining.tla import explain_finding
+        from riata.frontend import elaborate
 
         model = elaborate.load(spec_path, config=config_path, lib=folders)
         return tuple(found for finding in findings for found in explain_finding(model, finding))

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, Self
 
 from riata.api import arguments
 from riata.api.answers import explained
-from riata.diagnostics import Diagnostic, RiataError
-from riata.engines.options import Options
-from riata.results import Result, Stop, Verdict
-from riata.traces import Trace
-from riata.values import Boolean, Function, ModelValue, Value, boolean, function
+from riata.core.diagnostics import Diagnostic, RiataError
+from riata.core.results import Result, Stop, Verdict
+from riata.core.trace import Trace
+from riata.core.values import Boolean, Function, ModelValue, Value, boolean, function
+from riata.engines.common.options import Options
 
 if TYPE_CHECKING:
+    from riata.core.ir import Model
     from riata.engines.symbolic.unrolling import Path
-    from riata.ir import Model
 
 _WHOLE = "`riata check --engine symbolic` checks whole behaviours"
 

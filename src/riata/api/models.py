@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from riata.api import arguments
-from riata.stack import DeepCall
+from riata.core.stack import DeepCall
 
 if TYPE_CHECKING:
-    from riata.ir import Model
+    from riata.core.ir import Model
 
 
 def loader(
@@ -46,7 +46,7 @@ def loader(
     )
 
     def load() -> Model:
-        from riata import elaborate
+        from riata.frontend import elaborate
 
         return DeepCall(
             lambda: elaborate.load(

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 from riata.api import arguments
 from riata.api.answers import answer
-from riata.results import Result, Verdict
-from riata.stack import DeepCall
+from riata.core.results import Result, Verdict
+from riata.core.stack import DeepCall
 
 
 def parse(spec: str | os.PathLike[str], *, lib: Iterable[str | os.PathLike[str]] = ()) -> Result:
@@ -27,7 +27,7 @@ def parse(spec: str | os.PathLike[str], *, lib: Iterable[str | os.PathLike[str]]
     spec_path, folders = arguments.spec(spec), arguments.folders(lib)
 
     def work() -> Result:
-        from riata import elaborate
+        from riata.frontend import elaborate
 
         warnings = DeepCall(lambda: elaborate.parse(spec_path, lib=folders)).result()
         return Result(Verdict.OK, warnings=warnings)

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 from riata.api import arguments
 from riata.api.answers import answer, explained
 from riata.api.models import loader
-from riata.diagnostics import Diagnostic
-from riata.engines.options import Options
+from riata.core.diagnostics import Diagnostic
+from riata.core.results import Progress, Result, Simulation, Verdict
+from riata.engines.common.options import Options
 from riata.engines.simulation.settings import (
     DEFAULT_RUNS,
     MAX_LENGTH,
@@ -21,12 +22,11 @@ from riata.engines.simulation.settings import (
     Settings,
     clash_among,
 )
-from riata.results import Progress, Result, Simulation, Verdict
 
 if TYPE_CHECKING:
-    from riata.ir import Model
-    from riata.stats.samples import Sample
-    from riata.traces import Trace
+    from riata.core.ir import Model
+    from riata.core.samples import Sample
+    from riata.core.trace import Trace
 
 _LENGTH = 100
 _SYMBOLIC_LENGTH, _SYMBOLIC_RUNS = 10, 100

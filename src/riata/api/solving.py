@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 from riata.api import arguments
 from riata.api.answers import answer, explained
 from riata.api.models import loader
-from riata.engines.options import Options
-from riata.results import Progress, Result
+from riata.core.results import Progress, Result
+from riata.engines.common.options import Options
 
 if TYPE_CHECKING:
-    from riata.engines.symbolic import Answer, Question
-    from riata.ir import Model
+    from riata.core.ir import Model
+    from riata.engines.symbolic import SymbolicOptions, SymbolicResult
 
 
-def explained_answer(found: Answer) -> Result:
+def explained_answer(found: SymbolicResult) -> Result:
     """Each failure is explained in a model of its own, which has the solver's choices."""
     if not found.failures:
         return found.result
@@ -32,16 +32,16 @@ def explained_answer(found: Answer) -> Result:
     return replace(result, further=tuple(further))
 
 
-def answered(model: Model, options: Options, question: Question | None = None) -> Result:
+def answered(model: Model, options: Options, question: SymbolicOptions | None = None) -> Result:
     from riata.engines.symbolic import solve
 
     return explained_answer(solve(model, options, question))
 
 
 def simulate_symbolically(model: Model, options: Options, runs: int) -> Result:
-    from riata.engines.symbolic import Question
+    from riata.engines.symbolic import SymbolicOptions
 
-    return answered(model, options, Question(runs=runs))
+    return answered(model, options, SymbolicOptions(runs=runs))
 
 
 def check_action(
@@ -98,9 +98,9 @@ def check_action(
     arguments.validate(options)
 
     def work() -> Result:
-        from riata.engines.symbolic import Question
+        from riata.engines.symbolic import SymbolicOptions
 
         model = replace(load(), constraints=(), action_constraints=(), postconditions=())
-        return replace(answered(model, options, Question(after_step=True)), bound=None)
+        return replace(answered(model, options, SymbolicOptions(after_step=True)), bound=None)
 
     return answer(work)

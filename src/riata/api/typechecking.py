@@ -9,8 +9,8 @@ from pathlib import Path
 
 from riata.api import arguments
 from riata.api.answers import answer
-from riata.results import Result, Verdict
-from riata.stack import DeepCall
+from riata.core.results import Result, Verdict
+from riata.core.stack import DeepCall
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,8 @@ def typecheck(
 def _infer(
     spec: Path, config: Path | None, lib: tuple[Path, ...]
 ) -> tuple[Result, list[dict[str, str]]]:
-    from riata.elaborate.flat import flatten
-    from riata.types import infer
+    from riata.frontend.elaborate.flat import flatten
+    from riata.frontend.types import infer
 
     if config is None and os.path.isfile(spec) and os.path.exists(spec.with_suffix(".cfg")):
         config = spec.with_suffix(".cfg")

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from riata.cli.streams import write_aside
-from riata.stats.samples import Run
+from riata.core.samples import Run
 from riata.views.coverage.panel import panel_data
 from riata.views.coverage.server import LiveServer, serving
 from riata.views.coverage.summary import Shown

@@ -11,18 +11,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from riata.atomic import write_atomically
 from riata.cli.streams import write_aside, write_output
-from riata.diagnostics import TOO_DEEP, Diagnostic, Stage
-from riata.stack import DeepCall
+from riata.core.atomic import write_atomically
+from riata.core.diagnostics import TOO_DEEP, Diagnostic, Stage
+from riata.core.stack import DeepCall
 from riata.views.diagnostic import diagnostic_lines
 from riata.views.screen import Screen
 
 if TYPE_CHECKING:
-    from riata.explanations import Explanation
-    from riata.results import Result
-    from riata.stats.samples import Run
-    from riata.traces import Trace
+    from riata.core.explanations import Explanation
+    from riata.core.results import Result
+    from riata.core.samples import Run
+    from riata.core.trace import Trace
     from riata.views.coverage.summary import Shown
 
 USAGE = 2
@@ -53,7 +53,7 @@ def deliver(
     work: Callable[[], Result], as_json: bool, present: Callable[[Result, bool], str] | None = None
 ) -> tuple[Result, int]:
     """Do the work and show what came of it. Return that, and the exit code."""
-    from riata.results import Result, Verdict
+    from riata.core.results import Result, Verdict
 
     try:
         result = work()
@@ -72,7 +72,7 @@ def deliver(
 
 def write_trace(path: Path, trace: Trace) -> int:
     """Return 0, or the exit code of a failure."""
-    from riata.traces.itf import encode_trace
+    from riata.formats.itf import encode_trace
 
     return _write(path, lambda: json.dumps(encode_trace(trace)) + "\n")
 

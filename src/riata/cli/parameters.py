@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
-from riata.atomic import try_writing
-from riata.engines.options import ENGINES
+from riata.core.atomic import try_writing
+from riata.engines.common.options import ENGINES
 
 _SIZE = re.compile(r"(\d{1,15}(?:\.\d+)?) ?([KMGT])(?:i?B)?", re.ASCII | re.IGNORECASE)
 

@@ -14,8 +14,8 @@ import click
 from riata.api.arguments import MAX_WORKERS
 from riata.cli import parameters, streams
 from riata.cli.outcome import cannot_write, deliver, present_result, write_report, write_trace
-from riata.engines.options import ENGINES
-from riata.results import Result
+from riata.core.results import Result
+from riata.engines.common.options import ENGINES
 from riata.views.progress import ProgressView
 from riata.views.result import explanations_of
 from riata.views.screen import Screen
@@ -165,7 +165,7 @@ def _write_report(path: Path, title: str, result: Result) -> int:
     """A result with nothing to explain and no coverage has no report."""
     explanations = explanations_of(result)
     if result.simulation and result.simulation.samples:
-        from riata.stats.samples import Run
+        from riata.core.samples import Run
 
         return write_report(path, title, explanations, Run(result.simulation.samples))
     return write_report(path, title, explanations) if explanations else 0

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from riata.api.answers import answer
-from riata.atomic import write_atomically
 from riata.cli.outcome import cannot_write, deliver, exit_code, unexpected, warn
 from riata.cli.streams import write_aside, write_output
-from riata.diagnostics import Diagnostic, RiataError
-from riata.results import Result, Verdict
-from riata.stack import DeepCall
+from riata.core.atomic import write_atomically
+from riata.core.diagnostics import Diagnostic, RiataError
+from riata.core.results import Result, Verdict
+from riata.core.stack import DeepCall
 from riata.views.result import render
 from riata.views.screen import Screen
 

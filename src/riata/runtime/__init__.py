@@ -68,8 +68,8 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from riata.conformance.outcomes import Inconclusive, Rejected
-    from riata.conformance.spec import Spec
+    from riata.validation.outcomes import Inconclusive, Rejected
+    from riata.validation.spec import Spec
 else:
     _HOMES = {"Spec": "spec", "Inconclusive": "outcomes", "Rejected": "outcomes"}
 
@@ -78,7 +78,7 @@ else:
 
         if name not in _HOMES:
             raise AttributeError(f"module 'riata.runtime' has no attribute {name!r}")
-        return getattr(import_module(f"riata.conformance.{_HOMES[name]}"), name)
+        return getattr(import_module(f"riata.validation.{_HOMES[name]}"), name)
 
     def __dir__():
         return __all__

@@ -12,9 +12,9 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from riata.explanations import Cause, Explanation
+from riata.core.explanations import Cause, Explanation
+from riata.core.trace import Trace
 from riata.runtime.declarations import TRANSITIONS
-from riata.traces import Trace
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Violation:
 
     def write_report(self, path: str | os.PathLike[str]) -> None:
         """Write the explanation as one HTML file."""
-        from riata.atomic import write_atomically
+        from riata.core.atomic import write_atomically
         from riata.views.report.page import report
 
         write_atomically(Path(path), report(self.model, [self._explained()]))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from riata.values import Function, Value, entries, ordered, show
+from riata.core.values import Function, Value, entries, ordered, show
 
 Path: TypeAlias = "tuple[Value, ...]"
 """The way to a part of a value: a key for each function, and the element itself for a set."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from riata.diagnostics import Diagnostic, Span
+from riata.core.diagnostics import Diagnostic, Span
 from riata.views.screen import Screen, Style
 
 _TAB_STOP = 8

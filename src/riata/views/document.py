@@ -6,11 +6,11 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from riata.diagnostics import Diagnostic
-from riata.explanations import Explanation
-from riata.results import Counterexample, Result, Simulation
-from riata.traces.itf import encode_trace, encode_value
-from riata.values import Value, show
+from riata.core.diagnostics import Diagnostic
+from riata.core.explanations import Explanation
+from riata.core.results import Counterexample, Result, Simulation
+from riata.core.values import Value, show
+from riata.formats.itf import encode_trace, encode_value
 
 
 def document(result: Result) -> dict[str, Any]:
@@ -48,8 +48,8 @@ def _constants(chosen: Mapping[str, Value]) -> dict[str, Any] | None:
 
 
 def _simulation(simulation: Simulation) -> dict[str, Any]:
-    from riata.stats.findings import findings
-    from riata.stats.samples import Run
+    from riata.core.samples import Run
+    from riata.explaining.coverage.findings import findings
     from riata.views.coverage.document import findings_document
 
     samples = simulation.samples

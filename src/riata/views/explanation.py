@@ -11,15 +11,15 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, groupby
 from operator import attrgetter
 
-from riata.explanations import Cause, Explanation, Part, Read
-from riata.traces import Trace
-from riata.values import Function, Value, show
+from riata.core.explanations import Cause, Explanation, Part, Read
+from riata.core.trace import Trace
+from riata.core.values import Function, Value, show
+from riata.core.words import count
 from riata.views.diagnostic import diagnostic_lines
 from riata.views.formula import Row, bindings_text, formula_rows, formula_variables
 from riata.views.screen import Screen, Style
 from riata.views.tables import GAP, Cell, clip, table_lines
 from riata.views.trace import trace_lines
-from riata.views.words import count
 
 _MOST_STEPS = 24
 _MOST_ROWS = 24

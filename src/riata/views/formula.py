@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from riata.diagnostics import Span
-from riata.explanations import Bindings, Explanation, Operator, Subformula
-from riata.values import brief
+from riata.core.diagnostics import Span
+from riata.core.explanations import Bindings, Explanation, Operator, Subformula
+from riata.core.values import brief
 
 _BINDING_WIDTH = 60
 

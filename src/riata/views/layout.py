@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import NamedTuple
 
-from riata.values import Function, Value, entries, ordered, show
+from riata.core.values import Function, Value, entries, ordered, show
 from riata.views.changes import Path, is_field
 from riata.views.screen import Screen, Style
 

@@ -10,9 +10,9 @@ import threading
 from collections import deque
 from collections.abc import Callable
 
-from riata.results import Progress
+from riata.core.results import Progress
+from riata.core.words import count, duration, size
 from riata.views.screen import Screen, Style
-from riata.views.words import count, duration, size
 
 _QUIET_SECONDS = 0.3
 """A run shorter than this shows no progress, which would only flicker."""

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from riata.explanations import Explanation
-from riata.results import Counterexample, Induction, Result, Stop, Verdict
-from riata.traces import Trace
-from riata.values import Value, show
+from riata.core.explanations import Explanation
+from riata.core.results import Counterexample, Induction, Result, Stop, Verdict
+from riata.core.trace import Trace
+from riata.core.values import Value, show
+from riata.core.words import count, duration
 from riata.views.diagnostic import diagnostic_lines
 from riata.views.screen import Screen, Style
 from riata.views.trace import trace_lines
-from riata.views.words import count, duration
 
 _STOPS = {
     Stop.INTERRUPTED: "the run was interrupted",

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from riata.results import Result, Verdict
-from riata.stats.findings import findings
-from riata.stats.samples import Run
+from riata.core.results import Result, Verdict
+from riata.core.samples import Run
+from riata.core.words import count, duration
+from riata.explaining.coverage.findings import findings
 from riata.views.coverage.console import finding_lines
 from riata.views.screen import Screen
-from riata.views.words import count, duration
 
 
 def coverage_lines(result: Result, screen: Screen) -> list[str]:

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from riata.traces import Action, Step, Trace
-from riata.values import Value, brief
+from riata.core.trace import Action, Step, Trace
+from riata.core.values import Value, brief
 from riata.views.changes import Change, changes
 from riata.views.layout import Block, block, text
 from riata.views.screen import Screen, Style

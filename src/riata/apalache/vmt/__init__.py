@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from riata import ir
 from riata.apalache.vmt.formulas import (
     Formulas,
     Function,
@@ -21,10 +20,11 @@ from riata.apalache.vmt.formulas import (
 )
 from riata.apalache.vmt.fragment import check_fragment, outside
 from riata.apalache.vmt.symbols import Declared, Symbols
-from riata.diagnostics import Diagnostic, RiataError, Stage
-from riata.syntax import Config
-from riata.types import Kind, Type, Typing, infer_model
-from riata.values import ModelValue
+from riata.core import ir
+from riata.core.diagnostics import Diagnostic, RiataError, Stage
+from riata.core.values import ModelValue
+from riata.frontend.syntax import Config
+from riata.frontend.types import Kind, Type, Typing, infer_model
 
 __all__ = ["free_sets", "transpile"]
 

@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from riata import ir
 from riata.apalache.vmt.fragment import CONNECTIVES, SETS, outside
 from riata.apalache.vmt.symbols import Symbols
-from riata.diagnostics import Diagnostic, RiataError, Span
-from riata.values import show
+from riata.core import ir
+from riata.core.diagnostics import Diagnostic, RiataError, Span
+from riata.core.values import show
 
 MAX_TERMS = 300_000
 MAX_CHARACTERS = 50_000_000

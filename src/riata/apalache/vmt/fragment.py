@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from riata import ir
-from riata.diagnostics import Diagnostic, RiataError, Span, Stage
-from riata.values import Boolean
+from riata.core import ir
+from riata.core.diagnostics import Diagnostic, RiataError, Span, Stage
+from riata.core.values import Boolean
 
 CONNECTIVES = {"/\\": "and", "\\/": "or", "~": "not", "=>": "=>", "<=>": "="}
 SETS = {"Int": "Int", "Nat": "Int", "BOOLEAN": "Bool"}

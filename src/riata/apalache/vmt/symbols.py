@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from riata.inputs.naming import fresh
+from riata.frontend.flat.naming import fresh
 
 _RESERVED = """
     Array BINARY Bool DECIMAL HEXADECIMAL Int NUMERAL Real STRING String abs and as assert distinct

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from riata.apalache.examples import Example
 from riata.apalache.settings import Settings
-from riata.atomic import write_atomically
 from riata.cli.streams import write_output
+from riata.core.atomic import write_atomically
 from riata.views.screen import Screen
 
 

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from riata.apalache.settings import SettingsError
-from riata.atomic import write_atomically
+from riata.core.atomic import write_atomically
 
 _MARK = "Written by: riata apalache launcher"
 

@@ -15,16 +15,16 @@ from riata.apalache.commands import execute
 from riata.apalache.loading import check_format
 from riata.apalache.outcomes import ERROR, OK, Outcome, location
 from riata.apalache.settings import Settings, SettingsError
-from riata.atomic import try_writing, write_atomically
 from riata.cli.apalache.folder import Folder
-from riata.diagnostics import Diagnostic, RiataError, Stage
-from riata.library import Host
-from riata.results import Verdict
-from riata.stack import DeepCall
+from riata.core.atomic import try_writing, write_atomically
+from riata.core.diagnostics import Diagnostic, RiataError, Stage
+from riata.core.results import Verdict
+from riata.core.stack import DeepCall
+from riata.semantics.library import Host
 from riata.views.diagnostic import diagnostic_lines
 
 if TYPE_CHECKING:
-    from riata.engines.symbolic import Answer, Failure
+    from riata.engines.symbolic import Failure, SymbolicResult
 
 
 def run(command: str, settings: Settings, arguments: list[str]) -> int:
@@ -80,7 +80,7 @@ def _mention_config(command: str, settings: Settings, folder: Folder) -> None:
 
 
 def _serve(settings: Settings, folder: Folder) -> int:
-    from riata.servers import serve
+    from riata.apalache.servers import serve
 
     def announce(_host: str, port: int) -> None:
         folder.log(f"The Apalache server is running on port {port}. Press Ctrl-C to stop.")
@@ -149,7 +149,7 @@ def _violation(failure: Failure) -> str:
     return f"State {state - (kind == 'action')}: {kind} invariant {failure.piece or 0} violated."
 
 
-def _explain(answer: Answer, folder: Folder) -> None:
+def _explain(answer: SymbolicResult, folder: Folder) -> None:
     from riata.api.solving import explained_answer
     from riata.views.report.page import report
     from riata.views.result import explanations_of, render

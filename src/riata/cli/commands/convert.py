@@ -10,7 +10,7 @@ import click
 from riata.cli import parameters
 from riata.cli.outcome import USAGE, cannot_write
 from riata.cli.streams import write_aside, write_output
-from riata.diagnostics import Diagnostic, RiataError
+from riata.core.diagnostics import Diagnostic, RiataError
 from riata.views.diagnostic import diagnostic_lines
 from riata.views.screen import Screen
 
@@ -24,9 +24,9 @@ def convert(file: str) -> int:
     with 2 if it has no trace that can be read.
     """
     from riata.explaining.ltl import settled
-    from riata.traces.itf import encode_trace
-    from riata.traces.problems import no_trace
-    from riata.traces.reading import load, read
+    from riata.formats.itf import encode_trace
+    from riata.formats.problems import no_trace
+    from riata.formats.reading import load, read
 
     try:
         findings = read(load(file))

@@ -15,9 +15,9 @@ import click
 from riata.cli import parameters
 from riata.cli.outcome import USAGE, cannot_write, refuse, unexpected, warn, write_report
 from riata.cli.streams import write_aside, write_output
-from riata.diagnostics import RiataError
-from riata.stats.reading import Statistics
-from riata.stats.samples import Run
+from riata.core.diagnostics import RiataError
+from riata.core.samples import Run
+from riata.formats.statistics import Statistics
 from riata.views.coverage.console import render_coverage
 from riata.views.coverage.document import findings_document, statistics_document
 from riata.views.coverage.summary import Shown, comparison

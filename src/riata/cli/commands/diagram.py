@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from riata.atomic import write_atomically
 from riata.cli import parameters
 from riata.cli.outcome import USAGE, cannot_write
 from riata.cli.streams import write_aside, write_output
-from riata.diagnostics import Diagnostic, RiataError
-from riata.results import Result, Verdict
-from riata.stack import DeepCall
-from riata.traces import Finding, Format, Trace
+from riata.core.atomic import write_atomically
+from riata.core.diagnostics import Diagnostic, RiataError
+from riata.core.finding import Finding, Format
+from riata.core.results import Result, Verdict
+from riata.core.stack import DeepCall
+from riata.core.trace import Trace
 from riata.views.diagnostic import diagnostic_lines
 from riata.views.screen import Screen
 
@@ -96,8 +97,8 @@ class _Request:
         """JSON has no model values, so they are put back before the spec's constants meet them."""
         if not self.spec or finding.format not in (Format.ITF, Format.TLC_JSON):
             return trace
-        from riata.elaborate import load
         from riata.explaining.tla.fitting import fit
+        from riata.frontend.elaborate import load
 
         return fit(load(self.spec, config=self.config, lib=self.lib), trace)
 
@@ -158,8 +159,8 @@ def diagram(file: str, output: Path | None, as_json: bool, **options: Any) -> in
 def _stories(file: str, request: _Request) -> list[Story]:
     from riata.explaining.ltl import settled
     from riata.explaining.messages import recover
-    from riata.traces.problems import no_trace
-    from riata.traces.reading import load, read
+    from riata.formats.problems import no_trace
+    from riata.formats.reading import load, read
     from riata.views.diagram.story import Story
 
     source = load(file)

@@ -14,9 +14,9 @@ from riata.api import explaining
 from riata.cli import parameters
 from riata.cli.outcome import cannot_write, refuse, unexpected, write_report
 from riata.cli.streams import write_output
-from riata.diagnostics import RiataError
-from riata.explanations import Explanation
-from riata.stack import DeepCall
+from riata.core.diagnostics import RiataError
+from riata.core.explanations import Explanation
+from riata.core.stack import DeepCall
 from riata.views.screen import Screen
 
 

@@ -10,7 +10,7 @@ from riata.api import arguments, parsing
 from riata.cli import parameters
 from riata.cli.outcome import deliver
 from riata.cli.translations import deliver_translation
-from riata.diagnostics import Diagnostic
+from riata.core.diagnostics import Diagnostic
 
 
 def _module_file(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
@@ -41,7 +41,7 @@ def parse(spec: str, lib: tuple[str, ...], output: Path | None, as_json: bool) -
 
     def flat_text() -> tuple[str, tuple[Diagnostic, ...]]:
         from riata.apalache.flat import lift, spare_sources, written
-        from riata.elaborate.flat import flatten
+        from riata.frontend.elaborate.flat import flatten
 
         flat = flatten(arguments.spec(spec), lib=arguments.folders(lib))
         spare_sources(flat, output)

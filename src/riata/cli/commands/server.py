@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 import click
 
+from riata.apalache.servers import Limits, serve
 from riata.cli import parameters
 from riata.cli.outcome import refuse
 from riata.cli.streams import write_output
-from riata.diagnostics import RiataError
-from riata.servers import Limits, serve
+from riata.core.diagnostics import RiataError
 
 F = TypeVar("F", bound=Callable[..., Any])
 _USUAL = Limits()

@@ -11,13 +11,13 @@ from typing import Any
 import click
 
 from riata.api import simulating
-from riata.atomic import try_writing, write_atomically
 from riata.cli import parameters, runs
 from riata.cli.outcome import cannot_write
-from riata.diagnostics import Diagnostic, RiataError, Stage
+from riata.core.atomic import try_writing, write_atomically
+from riata.core.diagnostics import Diagnostic, RiataError, Stage
+from riata.core.trace import Trace
 from riata.engines.simulation.settings import DEFAULT_RUNS, MAX_LENGTH, MAX_NUMBER, clash_among
-from riata.traces import Trace
-from riata.traces.itf import encode_trace
+from riata.formats.itf import encode_trace
 
 _FLAGS = {
     "on_behaviour": "--save",
@@ -98,7 +98,7 @@ def simulate(
 
 def _live(spec: str, options: dict[str, Any]) -> int:
     from riata.cli.live import live_page
-    from riata.stats.samples import Run
+    from riata.core.samples import Run
 
     run = Run()
     options |= {"on_sample": run.add, "max_run": options["max_run"] or MAX_NUMBER}

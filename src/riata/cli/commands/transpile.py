@@ -10,7 +10,7 @@ import click
 from riata.api import arguments
 from riata.cli import parameters
 from riata.cli.translations import deliver_translation
-from riata.diagnostics import Diagnostic, Stage
+from riata.core.diagnostics import Diagnostic, Stage
 
 
 @click.command()
@@ -57,9 +57,9 @@ def transpile(
         raise click.UsageError("--json needs --output")
 
     def vmt_text() -> tuple[str, tuple[Diagnostic, ...]]:
-        from riata import elaborate
         from riata.apalache import vmt
-        from riata.syntax import read_config, read_source
+        from riata.frontend import elaborate
+        from riata.frontend.syntax import read_config, read_source
 
         path = arguments.spec(spec)
         file = Path(config) if config else path.with_suffix(".cfg")

@@ -10,7 +10,7 @@ import click
 from riata.api import typechecking
 from riata.cli import parameters
 from riata.cli.outcome import deliver
-from riata.results import Result, Verdict
+from riata.core.results import Result, Verdict
 from riata.views.document import document
 from riata.views.result import render
 from riata.views.screen import Screen

@@ -13,7 +13,7 @@ import click
 from riata.api.answers import answer
 from riata.cli import parameters
 from riata.cli.outcome import USAGE, deliver, write_report, write_trace
-from riata.results import Result, Verdict
+from riata.core.results import Result, Verdict
 from riata.views.result import explanations_of
 from riata.views.screen import Screen
 
@@ -78,9 +78,9 @@ def validate(
     Exits with 0 if it is, 12 if it is not, 3 if a limit left that open, and 2 if the log is empty
     or cannot be read.
     """
-    from riata.conformance.events import BAD_LOG
-    from riata.conformance.outcomes import render_validation, validation_document
-    from riata.conformance.spec import Spec
+    from riata.validation.events import BAD_LOG
+    from riata.validation.outcomes import render_validation, validation_document
+    from riata.validation.spec import Spec
 
     for output in filter(None, (trace, report)):
         if output.resolve() == Path(log).resolve():

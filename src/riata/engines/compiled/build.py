@@ -20,11 +20,11 @@ from pathlib import Path
 
 import ziglang
 
-from riata.diagnostics import Diagnostic, RiataError, Stage
+from riata.core.diagnostics import Diagnostic, RiataError, Stage
 from riata.engines.compiled.cache import Cache, key_of
-from riata.evaluate import Cancelled
+from riata.semantics.evaluate import Cancelled
 
-RUNTIME = Path(__file__).parent / "runtime"
+RUNTIME = Path(__file__).parent / "csrc"
 
 _ZIG = Path(ziglang.__file__).parent / ("zig.exe" if sys.platform == "win32" else "zig")
 _COMMON = ("-g0", "-fPIC", "-fvisibility=hidden", "-fno-sanitize=all", "-mcpu=baseline", "-w")

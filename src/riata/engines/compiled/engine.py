@@ -8,18 +8,18 @@ from ctypes import c_uint64, string_at
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from riata.core.ir import Definition
+from riata.core.results import Stop
+from riata.engines.common.job import Formula, Group, Job
+from riata.engines.common.limits import Limits
+from riata.engines.common.search import Counts, Finding, Halted, Key, Kind
 from riata.engines.compiled import native
 from riata.engines.compiled.build import Builder
 from riata.engines.compiled.codegen.generator import Generator, Program
 from riata.engines.compiled.heap import Heap
 from riata.engines.compiled.machine import Builds, Machine, room_for_runs
 from riata.engines.compiled.services import Services
-from riata.engines.job import Formula, Group, Job
-from riata.engines.limits import Limits
-from riata.engines.search import Counts, Finding, Halted, Key, Kind
-from riata.evaluate import State
-from riata.ir import Definition
-from riata.results import Stop
+from riata.semantics.evaluate import State
 
 if TYPE_CHECKING:
     from riata.engines.liveness.graph import Graph, Poll

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from riata.engines.common.plan import Plan
 from riata.engines.compiled.native import Survey, words_at
 from riata.engines.liveness.graph import Graph, Poll, Words
-from riata.engines.plan import Plan
 
 
 def _table(address: int, rows: int, width: int) -> Words:

@@ -8,8 +8,7 @@ from ctypes import string_at
 from enum import IntEnum
 from functools import lru_cache
 
-from riata.engines.compiled.native import words_at
-from riata.values import (
+from riata.core.values import (
     FALSE,
     TRUE,
     Boolean,
@@ -21,6 +20,7 @@ from riata.values import (
     entries,
     ordered,
 )
+from riata.engines.compiled.native import words_at
 
 _SMALL_LIMIT = 1 << 28
 _CACHED = 1 << 14

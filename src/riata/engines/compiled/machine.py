@@ -12,20 +12,20 @@ from contextlib import suppress
 from ctypes import CDLL
 from itertools import accumulate
 
-from riata.diagnostics import RiataError
+from riata.core.diagnostics import RiataError
+from riata.core.ir import Expr, Literal, Record, reachable
+from riata.core.results import Stop
+from riata.core.stack import STACK_BYTES
+from riata.core.values import Function, ModelValue, Undefined, Value, sort_key
+from riata.engines.common.job import Formula, Group, Job
+from riata.engines.common.limits import Limits
+from riata.engines.common.search import Halted
 from riata.engines.compiled import native
 from riata.engines.compiled.build import Builder
 from riata.engines.compiled.codegen.generator import Program
 from riata.engines.compiled.heap import Heap, Tag
 from riata.engines.compiled.services import Services
-from riata.engines.job import Formula, Group, Job
-from riata.engines.limits import Limits
-from riata.engines.search import Halted
-from riata.evaluate import Cancelled
-from riata.ir import Expr, Literal, Record, reachable
-from riata.results import Stop
-from riata.stack import STACK_BYTES
-from riata.values import Function, ModelValue, Undefined, Value, sort_key
+from riata.semantics.evaluate import Cancelled
 
 _OPTIMISE_AFTER = 0.05  # seconds
 _LEAST_MEMORY = 4 << 20

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from ctypes import CFUNCTYPE, POINTER, Structure, c_bool, c_uint32, c_uint64, c_void_p
 from typing import Any
 
-from riata.engines.job import Group
-from riata.results import Stop
+from riata.core.results import Stop
+from riata.engines.common.job import Group
 
 FALLBACKS = (
     *("+", "-", "*", "\\div", "%", "^", "&", "|", "^^"),

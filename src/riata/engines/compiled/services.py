@@ -10,14 +10,14 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
+from riata.core.ir import Call
+from riata.core.values import Undefined, Value
+from riata.engines.common.job import Job
+from riata.engines.common.search import Finding, Findings, Key, Kind
 from riata.engines.compiled import native
 from riata.engines.compiled.codegen.generator import Program
 from riata.engines.compiled.heap import Heap
-from riata.engines.job import Job
-from riata.engines.search import Finding, Findings, Key, Kind
-from riata.evaluate import EvaluationError, State
-from riata.ir import Call
-from riata.values import Undefined, Value
+from riata.semantics.evaluate import EvaluationError, State
 
 
 class Services:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from weakref import WeakValueDictionary
 
-from riata.diagnostics import Span
+from riata.core.diagnostics import Span
 
 
 class Kind(IntEnum):

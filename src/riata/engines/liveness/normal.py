@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
 
-from riata.diagnostics import Diagnostic, RiataError
+from riata.core.diagnostics import Diagnostic, RiataError
 from riata.engines.liveness.formula import (
     FALSE,
     TRUE,

@@ -12,7 +12,7 @@ from functools import cache
 
 import numpy as np
 
-from riata.diagnostics import Diagnostic, RiataError
+from riata.core.diagnostics import Diagnostic, RiataError
 from riata.engines.liveness.components import Components
 from riata.engines.liveness.cycles import fair_components, narrow
 from riata.engines.liveness.formula import Formula, Kind, Obligation, all_of

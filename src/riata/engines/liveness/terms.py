@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 
-from riata.diagnostics import Span
-from riata.ir import (
+from riata.core.diagnostics import Span
+from riata.core.ir import (
     Analysis,
     Binder,
     Binds,
@@ -34,7 +34,7 @@ from riata.ir import (
     children,
     reachable,
 )
-from riata.values import Value
+from riata.core.values import Value
 
 _ACTIONS = {"'", "UNCHANGED", "[A]_v", "<<A>>_v", "\\cdot"}
 

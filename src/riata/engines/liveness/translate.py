@@ -6,7 +6,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 
-from riata.diagnostics import Diagnostic, RiataError, Span
+from riata.core.diagnostics import Diagnostic, RiataError, Span
+from riata.core.ir import Call, Enabled, Expr, Fairness, Level, Literal, Op
+from riata.core.values import Undefined, Value
 from riata.engines.liveness.formula import (
     FALSE,
     TRUE,
@@ -23,11 +25,9 @@ from riata.engines.liveness.formula import (
     subformulas,
 )
 from riata.engines.liveness.terms import Range, Term, Terms
-from riata.evaluate import EvaluationError, Evaluator
-from riata.ir import Call, Enabled, Expr, Fairness, Level, Literal, Op
-from riata.library import OPERATORS, sets
-from riata.library.operands import wrong_kind
-from riata.values import Undefined, Value
+from riata.semantics.evaluate import EvaluationError, Evaluator
+from riata.semantics.library import OPERATORS, sets
+from riata.semantics.library.operands import wrong_kind
 
 MAX_RECURSION = 1_000
 """How deeply recursive definitions of temporal formulas may nest."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from riata.diagnostics import Span
+from riata.core.diagnostics import Span
+from riata.core.ir import Analysis, Binds, Expr, Level, Named, Op
 from riata.engines.liveness.terms import Range, Term, Terms
-from riata.ir import Analysis, Binds, Expr, Level, Named, Op
-from riata.library import OPERATORS
+from riata.semantics.library import OPERATORS
 
 
 def triggers(formula: Named, terms: Terms, analysis: Analysis) -> list[Named]:

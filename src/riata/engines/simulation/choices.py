@@ -12,12 +12,12 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import NamedTuple
 
+from riata.core.ir import Binder, Binds, Bound, Call, Effect, Expr, Let, Level, Literal, Local, Op
+from riata.core.ir.actions import alternatives
+from riata.core.values import Value
 from riata.engines.simulation.sampling import LARGE, Sampling, description
-from riata.evaluate import Evaluator
-from riata.ir import Binder, Binds, Bound, Call, Effect, Expr, Let, Level, Literal, Local, Op
-from riata.ir.actions import alternatives
-from riata.library import OPERATORS, sets
-from riata.values import Value
+from riata.semantics.evaluate import Evaluator
+from riata.semantics.library import OPERATORS, sets
 
 _MOST_CHOICES = 1 << 16
 _MOST_BRANCHES = 2048

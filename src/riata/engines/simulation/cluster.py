@@ -9,13 +9,13 @@ import threading
 from typing import Any
 from urllib.parse import urlsplit
 
-from riata.diagnostics import Diagnostic, RiataError, Stage
-from riata.engines.search import Halted
-from riata.engines.simulation.outpost import VERSION, Outpost, Report, orders_from
-from riata.engines.simulation.site import Site
+from riata.core.diagnostics import Diagnostic, RiataError, Stage
+from riata.core.results import Stop
+from riata.engines.common.search import Halted
+from riata.engines.simulation.pool import WalkerPool
+from riata.engines.simulation.remote import VERSION, RemoteWalker, Report, orders_from
 from riata.engines.simulation.walker import Failure, Lost, Totals
-from riata.evaluate import Cancelled
-from riata.results import Stop
+from riata.semantics.evaluate import Cancelled
 
 _TICK = 0.05
 _CONNECT_SECONDS = 10
@@ -28,24 +28,24 @@ def _refusal(message: str, advice: str, *notes: str) -> RiataError:
 
 
 class Cluster:
-    def __init__(self, address: str, site: Site) -> None:
-        if site.job.sets_registers:
+    def __init__(self, address: str, pool: WalkerPool) -> None:
+        if pool.job.sets_registers:
             message = "a spec that sets registers with TLCSet runs on one worker"
             raise _refusal(message, "simulate it without a cluster")
-        _knock(address)
+        check_reachable(address)
         try:
             import ray
         except ImportError:
             raise _refusal("Ray is not installed", "run  pip install 'riata[ray]'") from None
         self.ray: Any = ray
-        self._site, self.orders = site, orders_from(site)
+        self._pool, self.orders = pool, orders_from(pool)
         self.workers: list[_Remote] = []
         self._is_guest = self.ray.is_initialized()
         """Whether the caller has connected, and so will disconnect."""
         if not self._is_guest:
             self._connect(address)
-        count = site.job.options.workers or max(1, int(self.ray.cluster_resources().get("CPU", 0)))
-        site.job.host.workers = count
+        count = pool.job.options.workers or max(1, int(self.ray.cluster_resources().get("CPU", 0)))
+        pool.job.host.workers = count
         self.workers += [_Remote(self) for _ in range(count)]
 
     def _connect(self, address: str) -> None:
@@ -56,17 +56,17 @@ class Cluster:
             raise _refusal(f"cannot join a Ray cluster at {address}", advice, str(error)) from None
 
     def merge(self, report: Report) -> None:
-        site = self._site
-        with site.job.lock:
-            if site.sketches and report.cells:
-                site.sketches.merge(report.cells)
+        pool = self._pool
+        with pool.job.lock:
+            if pool.sketches and report.cells:
+                pool.sketches.merge(report.cells)
             for line in report.printed:
-                site.job.host.print(line)
+                pool.job.host.print(line)
         for warning in report.warnings:
             self.warn(warning)
 
     def warn(self, warning: Diagnostic) -> None:
-        job = self._site.job
+        job = self._pool.job
         with job.lock:
             known = [(w.code, str(w.span)) for w in (*job.warnings, *job.evaluator.warnings)]
             if (warning.code, str(warning.span)) not in known:
@@ -79,7 +79,7 @@ class Cluster:
             self.ray.shutdown()
 
 
-def _knock(address: str) -> None:
+def check_reachable(address: str) -> None:
     """Ray would try a wrong address for minutes, and takes `local` as an order to start a head."""
     if address == "auto":
         return
@@ -107,7 +107,7 @@ class _Remote:
 
     def begin(self) -> None:
         self._earlier = self._totals
-        self._actor = self._ray.remote(num_cpus=1)(Outpost).remote()
+        self._actor = self._ray.remote(num_cpus=1)(RemoteWalker).remote()
         self._outcome(self._actor.begin.remote(VERSION, self._cluster.orders))
 
     def walk(self, numbers: range) -> Failure | None:

@@ -9,38 +9,38 @@ from collections.abc import Callable, Sequence
 from ctypes import CDLL, addressof, c_char, c_uint32
 from itertools import accumulate
 
+from riata.core.ir import Literal, Var, Variable
+from riata.core.results import Stop
+from riata.core.values import TRUE, Value
+from riata.engines.common.job import Formula, Group, Job
+from riata.engines.common.limits import Limits
+from riata.engines.common.search import Halted, Kind
 from riata.engines.compiled.build import Builder
 from riata.engines.compiled.codegen.generator import Generator, Program
 from riata.engines.compiled.machine import Builds, Machine, room_for_runs
 from riata.engines.compiled.native import declare, words_at
 from riata.engines.compiled.services import Services
-from riata.engines.job import Formula, Group, Job
-from riata.engines.limits import Limits
-from riata.engines.search import Halted, Kind
 from riata.engines.simulation import native
 from riata.engines.simulation.choices import Choices
 from riata.engines.simulation.native import Outcome
 from riata.engines.simulation.sketch import Sketches
 from riata.engines.simulation.walker import (
-    Course,
     Failure,
     Flaw,
     Move,
     Totals,
+    WalkSettings,
     Words,
     action_name,
     deadlock_in,
 )
-from riata.evaluate import State
-from riata.ir import Literal, Var, Variable
-from riata.results import Stop
-from riata.values import TRUE, Value
+from riata.semantics.evaluate import State
 
 _HEAP_BYTES = 2 << 20
 """How much a walker's values may grow before they are recycled. More would miss the caches."""
 
 
-class Team:
+class CompiledWalkers:
     """Compiled walkers that share one build."""
 
     def __init__(self, job: Job, choices: Choices, builder: Builder, limits: Limits) -> None:
@@ -50,7 +50,7 @@ class Team:
         self._machines: list[Machine] = []
         self.walkers: list[CompiledWalker] = []
 
-    def open(self, count: int, course: Course, sketches: Sketches | None) -> None:
+    def open(self, count: int, walking: WalkSettings, sketches: Sketches | None) -> None:
         job, room = self._job, room_for_runs(self._limits) // count
         for _ in range(count):
             self._machines.append(Machine(self._lib, _Services(job), 1, room))
@@ -59,7 +59,7 @@ class Team:
         for machine in self._machines:
             machine.lay_out(job, program, self._choices.arity)
             walker = CompiledWalker(job, self._choices, self._lib, machine)
-            walker.open(course, sketches)
+            walker.open(walking, sketches)
             self.walkers.append(walker)
         self._builds.start(program, self._machines)
 
@@ -127,7 +127,7 @@ class CompiledWalker:
         self._status = native.Status()
         self._closing = threading.Lock()
 
-    def open(self, course: Course, sketches: Sketches | None) -> None:
+    def open(self, walking: WalkSettings, sketches: Sketches | None) -> None:
         job, choices = self._job, self._choices
         violations = native.Violations(job.plan.obligations)
         checks = job.groups[Group.INVARIANT] + job.groups[Group.CONSTRAINT]
@@ -144,10 +144,10 @@ class CompiledWalker:
             "violation": violations.roots,
             "taken": self._taken,
         }
-        given = native.Course(
-            seed=course.seed,
-            length=course.length,
-            guided=course.guided,
+        given = native.WalkSettings(
+            seed=walking.seed,
+            length=walking.length,
+            guided=walking.guided,
             remembers=not any(job.evaluator.analysis[check.expr].effect for check in checks),
             heap_bytes=_HEAP_BYTES,
             choices=len(choices.all),

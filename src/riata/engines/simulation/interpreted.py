@@ -6,23 +6,23 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from enum import Enum, auto
 
-from riata.engines.job import Formula, Group, Job
-from riata.engines.search import Halted, Kind
+from riata.core.results import Stop
+from riata.engines.common.job import Formula, Group, Job
+from riata.engines.common.search import Halted, Kind
 from riata.engines.simulation.choices import Choices
 from riata.engines.simulation.lassos import AtomFault, Lassos
 from riata.engines.simulation.sketch import Sketches
 from riata.engines.simulation.walker import (
-    Course,
     Failure,
     Flaw,
     Move,
     Totals,
+    WalkSettings,
     Words,
     action_name,
     deadlock_in,
 )
-from riata.evaluate import EvaluationError, State, Taken
-from riata.results import Stop
+from riata.semantics.evaluate import EvaluationError, State, Taken
 
 _STRIDE = 0x9E3779B97F4A7C15
 _MASK = (1 << 64) - 1
@@ -48,8 +48,15 @@ class _Stuck(Enum):
 class InterpretedWalker:
     on_path: Callable[[Sequence[Move]], None] | None = None
 
-    def __init__(self, job: Job, choices: Choices, course: Course, sketches: Sketches | None):
-        self._job, self._choices, self._course, self._sketches = job, choices, course, sketches
+    def __init__(
+        self, job: Job, choices: Choices, walking: WalkSettings, sketches: Sketches | None
+    ):
+        self._job, self._choices, self._walking, self._sketches = (
+            job,
+            choices,
+            walking,
+            sketches,
+        )
         self._evaluator, self._lassos = job.evaluator, Lassos(job)
         self._totals = Totals()
         self._starts: list[State] = []
@@ -97,7 +104,7 @@ class InterpretedWalker:
         return None
 
     def _behaviour(self, number: int) -> Failure | None:
-        self._random = _scramble(self._course.seed + number * _STRIDE)
+        self._random = _scramble(self._walking.seed + number * _STRIDE)
         untried = list(range(len(self._choices.all)))
         path = self._path = [Move(self._starts[_below(self._draw(), len(self._starts))])]
         self._totals.behaviours += 1
@@ -107,7 +114,7 @@ class InterpretedWalker:
                 self._sketches.add(path[-1].state)
             if self._job.plan.obligations and (lasso := self._lasso(number)):
                 return lasso
-            if len(path) > self._course.length:
+            if len(path) > self._walking.length:
                 return None
             move = self._try_any(untried)
             if move is _Stuck.DISABLED and self._job.model.check_deadlock:
@@ -119,8 +126,8 @@ class InterpretedWalker:
                 return Failure(number, path, move.flaw)
 
     def _poll(self) -> None:
-        if self._evaluator.brake.applied:
-            self._evaluator.brake.obey()
+        if self._evaluator.cancel_token.signalled:
+            self._evaluator.cancel_token.check()
         if self._job.host.exit_requested:
             raise Halted(Stop.EXIT)
 
@@ -244,4 +251,4 @@ class InterpretedWalker:
         return replace(self._totals, actions=self._totals.actions.copy())
 
     def stop(self) -> None:
-        self._evaluator.brake.cancel()
+        self._evaluator.cancel_token.cancel()

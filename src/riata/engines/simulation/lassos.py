@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
-from riata.engines.job import Formula, Group, Job
-from riata.evaluate import EvaluationError, State
+from riata.engines.common.job import Formula, Group, Job
+from riata.semantics.evaluate import EvaluationError, State
 
 _MOST_LOOPS = 16
 

@@ -24,7 +24,7 @@ class Outcome(IntEnum):
     HALTED = 3
 
 
-class Course(Structure):
+class WalkSettings(Structure):
     _fields_ = numbers(
         "seed length guided remembers heap_bytes choices arity branches temporals obligations "
         "choice first_choice temporal operands violation sketches taken"
@@ -40,7 +40,7 @@ class Status(Structure):
 
 
 SIGNATURES: Signatures = {
-    "riata_walk_open": (c_void_p, c_void_p, POINTER(Course)),
+    "riata_walk_open": (c_void_p, c_void_p, POINTER(WalkSettings)),
     "riata_walk_close": (None, c_void_p),
     "riata_walk_begin": (c_uint32, c_void_p, c_bool),
     "riata_walk_starts": (c_void_p, c_void_p),

@@ -5,16 +5,16 @@ from __future__ import annotations
 import time
 from dataclasses import replace
 
-from riata.engines.job import Job
-from riata.engines.limits import Limits, resident_memory, watched
-from riata.engines.options import Options
+from riata.core.ir import Model
+from riata.core.results import Progress, Result, Simulation, Stop, Verdict
+from riata.core.samples import Run
+from riata.core.stack import DeepCall
+from riata.engines.common.job import Job
+from riata.engines.common.limits import Limits, resident_memory, watched
+from riata.engines.common.options import Options
+from riata.engines.simulation.pool import simulated
 from riata.engines.simulation.settings import Settings
 from riata.engines.simulation.simulator import Simulator
-from riata.engines.simulation.site import simulated
-from riata.ir import Model
-from riata.results import Progress, Result, Simulation, Stop, Verdict
-from riata.stack import DeepCall
-from riata.stats.samples import Run
 
 _TICK = 0.04
 _PROGRESS_EVERY = 0.15
@@ -34,7 +34,7 @@ class _Watch:
         self._options, self._settings, self._limits = options, settings, Limits(options)
         self._job = Job(simulated(model), options, options.on_print)
         self._simulator = Simulator(self._job, settings, self._limits)
-        self._statistics = self._simulator.site.statistics
+        self._statistics = self._simulator.pool.statistics
         self._run = Run()
         self._due = _FIRST_SAMPLE
 
@@ -78,7 +78,7 @@ class _Watch:
     def _progress(self) -> Progress:
         totals, samples = self._statistics.totals(), self._run.samples
         return Progress(
-            self._simulator.site.engine,
+            self._simulator.pool.engine,
             self._simulator.activity,
             distinct=(samples[-1].distinct or 0) if samples else 0,
             generated=totals.generated,
@@ -105,7 +105,7 @@ class _Watch:
             )
         return replace(
             result,
-            engine=self._simulator.site.engine,
+            engine=self._simulator.pool.engine,
             distinct=samples[-1].distinct if samples else None,
             generated=totals.generated,
             simulation=simulation,

@@ -10,10 +10,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
-from riata.evaluate import EvaluationError, Evaluator
-from riata.ir import Binder, Binds, Call, Effect, Expr, Let, Level, Op, Operator
-from riata.library import OPERATORS, Host, sets
-from riata.values import TRUE, Undefined, Value, ordered
+from riata.core.ir import Binder, Binds, Call, Effect, Expr, Let, Level, Op, Operator
+from riata.core.values import TRUE, Undefined, Value, ordered
+from riata.semantics.evaluate import EvaluationError, Evaluator
+from riata.semantics.library import OPERATORS, Host, sets
 
 LARGE = 4096
 """Up to this many elements, enumerating in C is about as quick as drawing in Python."""

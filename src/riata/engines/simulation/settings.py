@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from riata.stats.samples import Sample
-    from riata.traces import Trace
+    from riata.core.samples import Sample
+    from riata.core.trace import Trace
 
 DEFAULT_RUNS = 100_000
 MAX_LENGTH = 100_000_000

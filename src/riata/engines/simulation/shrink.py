@@ -14,11 +14,11 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, pairwise
 
-from riata.engines.job import Job
-from riata.engines.search import Halted
+from riata.engines.common.job import Job
+from riata.engines.common.search import Halted
 from riata.engines.simulation.lassos import AtomFault, Lassos
 from riata.engines.simulation.walker import ANY_CHOICE, Failure, Move, Walker, Words, deadlock_in
-from riata.evaluate import Cancelled
+from riata.semantics.evaluate import Cancelled
 
 _EFFORT = 250_000
 _FROM_THE_START = 50_000

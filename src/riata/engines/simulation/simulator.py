@@ -9,20 +9,20 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
-from riata.diagnostics import Diagnostic, RiataError
-from riata.engines.conditions import false, false_assumption, false_postcondition
-from riata.engines.job import Group, Job, effects_of
-from riata.engines.limits import Limits
-from riata.engines.search import Halted
-from riata.engines.simulation.crew import Crew, campaign_of
+from riata.core.diagnostics import Diagnostic, RiataError
+from riata.core.ir import Effect
+from riata.core.results import Result, Stop, Verdict
+from riata.core.values import FALSE
+from riata.engines.common.conditions import false, false_assumption, false_postcondition
+from riata.engines.common.job import Group, Job, effects_of
+from riata.engines.common.limits import Limits
+from riata.engines.common.search import Halted
+from riata.engines.simulation.pool import WalkerPool
+from riata.engines.simulation.scheduler import Scheduler, campaign_of
 from riata.engines.simulation.settings import Settings
 from riata.engines.simulation.shrink import shrink
-from riata.engines.simulation.site import Site
-from riata.engines.simulation.walker import Course, Failure, Move, Walker, Worker, visits_of
-from riata.evaluate import Cancelled
-from riata.ir import Effect
-from riata.results import Result, Stop, Verdict
-from riata.values import FALSE
+from riata.engines.simulation.walker import Failure, Move, Walker, WalkSettings, Worker, visits_of
+from riata.semantics.evaluate import Cancelled
 
 _SHARE_SECONDS, _REMOTE_SHARE_SECONDS = 0.01, 0.2
 _PERIOD = 1.0
@@ -39,14 +39,14 @@ class Simulator:
     def __init__(self, job: Job, settings: Settings, limits: Limits) -> None:
         assert job.options.length is not None
         self._job, self._settings, self._limits = job, settings, limits
-        course = Course(job.host.seed, job.options.length, settings.guided)
-        self.site = Site(job, course, limits, settings.coverage, settings.max_run)
+        walking = WalkSettings(job.host.seed, job.options.length, settings.guided)
+        self.pool = WalkerPool(job, walking, limits, settings.coverage, settings.max_run)
         self.activity = "compiling"
         self.failure: Failure | None = None
         """As it was found."""
         end = sys.maxsize if settings.max_run is None else settings.start + settings.max_run
         seconds = _REMOTE_SHARE_SECONDS if settings.ray else _SHARE_SECONDS
-        self._crew = Crew(range(settings.start, end), settings.guided, seconds)
+        self._scheduler = Scheduler(range(settings.start, end), settings.guided, seconds)
         self._workers: Sequence[Worker] = ()
         self._periodic_due = 0.0
         self._cancelled = False
@@ -56,13 +56,13 @@ class Simulator:
         with self._cancelling:
             self._cancelled = True
             if self.activity != "replaying":
-                self.site.stop()
+                self.pool.stop()
                 for worker in self._workers:
                     worker.stop()
 
     @property
     def has_failed(self) -> bool:
-        return bool(self.failure or self._crew.failure)
+        return bool(self.failure or self._scheduler.failure)
 
     @property
     def start(self) -> int | None:
@@ -76,7 +76,7 @@ class Simulator:
 
     def run(self) -> Result:
         try:
-            with closing(self.site), ExitStack() as resources:
+            with closing(self.pool), ExitStack() as resources:
                 result = self._simulate(resources)
         except RiataError as error:
             result = Result(Verdict.ERROR, error=error.diagnostic)
@@ -88,11 +88,11 @@ class Simulator:
         return end.reason if isinstance(end, Halted) else self._limits.stopped or Stop.MEMORY
 
     def _simulate(self, resources: ExitStack) -> Result:
-        job, site, settings = self._job, self.site, self._settings
-        site.open(alone=bool(settings.ray or settings.on_behaviour))
-        self._workers, first = site.walkers, site.walkers[0]
+        job, pool, settings = self._job, self.pool, self._settings
+        pool.open(alone=bool(settings.ray or settings.on_behaviour))
+        self._workers, first = pool.walkers, pool.walkers[0]
         self.activity = "assumptions"
-        if result := false_assumption(job, site.replay, first.assumption_holds):
+        if result := false_assumption(job, pool.replay, first.assumption_holds):
             return result
         if failure := first.begin_checking():
             return self._result_of(failure, first)
@@ -111,25 +111,25 @@ class Simulator:
         from riata.engines.simulation.cluster import Cluster
 
         self.activity = "connecting"
-        workers = resources.enter_context(closing(Cluster(address, self.site))).workers
+        workers = resources.enter_context(closing(Cluster(address, self.pool))).workers
         with self._cancelling:
-            self._workers, self.site.statistics.workers = workers, [*self.site.walkers, *workers]
+            self._workers, self.pool.statistics.workers = workers, [*self.pool.walkers, *workers]
             if self._cancelled:
                 raise Cancelled
 
     def _walk(self, first: Walker) -> Result:
-        job, crew, stopped = self._job, self._crew, None
-        self.activity, self.site.statistics.started = "simulating", time.monotonic()
+        job, scheduler, stopped = self._job, self._scheduler, None
+        self.activity, self.pool.statistics.started = "simulating", time.monotonic()
         self._periodic_due = time.monotonic() + _PERIOD
         try:
-            crew.run(self._workers, first, self._when_due)
+            scheduler.run(self._workers, first, self._when_due)
         except (Cancelled, Halted, MemoryError) as end:
             stopped = self._reason(end)
         except _Refuted:
             return self._refuted()
-        if crew.failure:
-            finder = next((w for w in self.site.walkers if w is crew.finder), first)
-            result = self._result_of(crew.failure, finder)
+        if scheduler.failure:
+            finder = next((w for w in self.pool.walkers if w is scheduler.finder), first)
+            result = self._result_of(scheduler.failure, finder)
             return replace(result, stopped=stopped or self._limits.stopped)
         self._warn_of_early_ends()
         verdict = Verdict.OK if stopped in (None, Stop.EXIT) else Verdict.UNKNOWN
@@ -140,9 +140,9 @@ class Simulator:
         """The rest of a large set is tried if a guard refuses the draws, but not if a constraint
         does: every element would then give a successor to keep.
         """
-        job, sampled, totals = self._job, self.site.choices.sampled, self.site.statistics.totals()
+        job, sampled, totals = self._job, self.pool.choices.sampled, self.pool.statistics.totals()
         constrained = job.model.constraints or job.model.action_constraints
-        if sampled and constrained and totals.lengths < totals.ended * self.site.course.length:
+        if sampled and constrained and totals.lengths < totals.ended * self.pool.walking.length:
             message = (
                 f"behaviours took {totals.lengths / totals.ended:.3g} steps on average; one ends "
                 "if the constraints rule out the few elements that a step draws from this set"
@@ -170,26 +170,26 @@ class Simulator:
 
     def _last(self) -> Result | None:
         """What is checked once the behaviours have passed."""
-        self._job.evaluator.brake.cancel(False)
-        self.site.statistics.sample()  # So that `TLCGet` has the final estimates.
+        self._job.evaluator.cancel_token.cancel(False)
+        self.pool.statistics.sample()  # So that `TLCGet` has the final estimates.
         return false_postcondition(self._job) if self._periodic_holds() else self._refuted()
 
     def _hand_over(self, path: Sequence[Move]) -> None:
         assert self._settings.on_behaviour
-        with self.site.replay.quietly():
-            trace = self.site.replay.trace(visits_of(path, self.site.choices))
+        with self.pool.replay.quietly():
+            trace = self.pool.replay.trace(visits_of(path, self.pool.choices))
         self._settings.on_behaviour(trace)
 
     def _result_of(self, failure: Failure, walker: Walker) -> Result:
         self.failure, job = failure, self._job
-        with self.site.replay.quietly():
+        with self.pool.replay.quietly():
             if self._may_shrink(failure):
                 self.activity = "shrinking"
-                failure = shrink(job, walker, len(self.site.choices.all), failure)
+                failure = shrink(job, walker, len(self.pool.choices.all), failure)
             with self._cancelling:
                 self.activity = "replaying"
-                job.evaluator.brake.cancel(False)
-            return self.site.replayed(failure)
+                job.evaluator.cancel_token.cancel(False)
+            return self.pool.replayed(failure)
 
     def _may_shrink(self, failure: Failure) -> bool:
         """Not if a step depends on more than its state and level, or changes the world."""

@@ -10,9 +10,9 @@ import math
 from functools import lru_cache
 from hashlib import blake2b
 
-from riata.evaluate import State
-from riata.stats.samples import SKETCH_BITS
-from riata.values import Value, show
+from riata.core.samples import SKETCH_BITS
+from riata.core.values import Value, show
+from riata.semantics.evaluate import State
 
 _CELLS = 1 << SKETCH_BITS
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from riata.engines.job import Job
+from riata.core.ir.actions import named_actions
+from riata.core.samples import ERROR, Riata, Sample
+from riata.core.values import Value, function
+from riata.engines.common.job import Job
 from riata.engines.simulation.sketch import Sketches
 from riata.engines.simulation.walker import Totals, Worker
-from riata.ir.actions import named_actions
-from riata.stats.samples import ERROR, Riata, Sample
-from riata.values import Value, function
 
 
 class Statistics:

@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from riata.engines.job import Formula, Group, Job
-from riata.engines.replay import Visit
-from riata.engines.search import Kind
+from riata.core.ir import Definition
+from riata.engines.common.job import Formula, Group, Job
+from riata.engines.common.replay import Visit
+from riata.engines.common.search import Kind
 from riata.engines.simulation.choices import Choices
-from riata.evaluate import State
-from riata.ir import Definition
+from riata.semantics.evaluate import State
 
 ANY_CHOICE = -1
 
@@ -21,7 +21,7 @@ Words = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
-class Course:
+class WalkSettings:
     """What all the walkers of a run have in common, besides the model."""
 
     seed: int

@@ -4,9 +4,17 @@
 which `search` extends and asks about, and which a `Stepper` lets a caller drive.
 """
 
-from riata.engines.symbolic.questions import Answer, Example, Failure, Question
+from riata.engines.symbolic.options import Example, Failure, SymbolicOptions, SymbolicResult
 from riata.engines.symbolic.run import solve
 from riata.engines.symbolic.stepper import Stepper
 from riata.engines.symbolic.unrolling import Path as Snapshot
 
-__all__ = ["Answer", "Example", "Failure", "Question", "Snapshot", "Stepper", "solve"]
+__all__ = [
+    "Example",
+    "Failure",
+    "Snapshot",
+    "Stepper",
+    "SymbolicOptions",
+    "SymbolicResult",
+    "solve",
+]

@@ -1,4 +1,4 @@
-"""The ways to satisfy an action, as `riata.evaluate.actions` finds them, but each with a guard."""
+"""The ways to satisfy an action, as the evaluator finds them, but each with a guard."""
 
 from __future__ import annotations
 
@@ -7,6 +7,9 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
+from riata.core.ir import Binder, Binds, Call, Enabled, Expr, Level, Mapped, Model, Op, Record, Var
+from riata.core.ir.actions import guesses, pattern_parts
+from riata.core.values import FALSE, TRUE
 from riata.engines.symbolic import functions, integers
 from riata.engines.symbolic.binders import MAX_UNROLLED, Sign, has_domain
 from riata.engines.symbolic.comparing import equal
@@ -16,10 +19,7 @@ from riata.engines.symbolic.faults import Found, Refused, Unassigned, cannot
 from riata.engines.symbolic.merging import merge
 from riata.engines.symbolic.symbols import Sym
 from riata.engines.symbolic.terms import Guard, all_of, any_of, both, either, exists, negate
-from riata.evaluate.scope import Context, Env, PartialState, Thunk
-from riata.ir import Binder, Binds, Call, Enabled, Expr, Level, Mapped, Model, Op, Record, Var
-from riata.ir.actions import guesses, pattern_parts
-from riata.values import FALSE, TRUE
+from riata.semantics.evaluate.scope import Context, Env, PartialState, Thunk
 
 if TYPE_CHECKING:
     from riata.engines.symbolic.encoder import Encoder
@@ -92,8 +92,8 @@ class Actions:
 
     def _solve_by_form(self, expr: Expr, env: Env, at: Context) -> Branches | None:
         encoder = self._encoder
-        if encoder.brake.applied:
-            encoder.brake.obey()
+        if encoder.cancel_token.signalled:
+            encoder.cancel_token.check()
         if inner := self._names.unfold(expr, env, at):
             if isinstance(expr, Call) and encoder.analysis.is_recursive(expr.definition):
                 with encoder.calls.recursion(expr.span):

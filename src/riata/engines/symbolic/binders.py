@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
+from riata.core.ir import Binder, Binds, Bound, Expr, Op, reachable
+from riata.core.values import FALSE, TRUE, Undefined, Value
 from riata.engines.symbolic import functions, operators
 from riata.engines.symbolic.choices import is_choice
 from riata.engines.symbolic.comparing import equal, in_order, members
@@ -29,11 +31,9 @@ from riata.engines.symbolic.symbols import (
     union,
 )
 from riata.engines.symbolic.terms import Guard, any_of, both, exists, negate
-from riata.evaluate import EvaluationError
-from riata.evaluate.expressions import Expressions
-from riata.evaluate.scope import DEPTH, Context, Env, deeper
-from riata.ir import Binder, Binds, Bound, Expr, Op, reachable
-from riata.values import FALSE, TRUE, Undefined, Value
+from riata.semantics.evaluate import EvaluationError
+from riata.semantics.evaluate.expressions import Expressions
+from riata.semantics.evaluate.scope import DEPTH, Context, Env, deeper
 
 if TYPE_CHECKING:
     from riata.engines.symbolic.encoder import Encoder
@@ -144,12 +144,12 @@ class Binders:
 
     def _some(self, options: Cases, test: Callable[[Sym], Guard]) -> Guard:
         """A fault counts only if no element before it passes, or none at all if they lack order."""
-        faults, brake = self._faults, self._encoder.brake
+        faults, cancel_token = self._faults, self._encoder.cancel_token
         passed: list[Guard] = []
         met: list[Found] = []
         for guard, element in options:
-            if brake.applied:
-                brake.obey()
+            if cancel_token.signalled:
+                cancel_token.check()
             holds, found = faults.apart(faults.under, guard, test, element)
             if found or (holds is not None and holds is not FALSE):
                 met.append(found)
@@ -195,7 +195,7 @@ class Binders:
         if facts.level or facts.free or facts.effect or any(map(is_choice, reachable(expr))):
             return None
         evaluator = Expressions(encoder.analysis, encoder.host)
-        evaluator.brake = encoder.brake
+        evaluator.cancel_token = encoder.cancel_token
         try:
             return evaluator.value(expr, {}, at)
         except (EvaluationError, Undefined):
@@ -211,8 +211,8 @@ class Binders:
             if not ways[-1]:
                 return
         for assignment in combinations(ways):
-            if self._encoder.brake.applied:
-                self._encoder.brake.obey()
+            if self._encoder.cancel_token.signalled:
+                self._encoder.cancel_token.check()
             yield assignment
 
     def bind_all(self, expr: Binder, elements: Sequence[Sym], env: Env) -> Env:

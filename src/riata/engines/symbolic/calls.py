@@ -6,13 +6,13 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from riata.diagnostics import RiataError, Span
+from riata.core.diagnostics import RiataError, Span
+from riata.core.ir import Call, Expr, Level, Ref
 from riata.engines.symbolic.binders import Sign
 from riata.engines.symbolic.faults import UNDEFINED, Found, cannot
 from riata.engines.symbolic.symbols import Sym
 from riata.engines.symbolic.terms import Guard
-from riata.evaluate.scope import Context, Env, Thunk, too_deep
-from riata.ir import Call, Expr, Level, Ref
+from riata.semantics.evaluate.scope import Context, Env, Thunk, too_deep
 
 if TYPE_CHECKING:
     from riata.engines.symbolic.encoder import Encoder
@@ -60,8 +60,8 @@ class Calls:
 
     def call(self, expr: Call, env: Env, at: Context, sign: Sign) -> Sym:
         encoder, definition = self._encoder, expr.definition
-        if encoder.brake.applied:
-            encoder.brake.obey()
+        if encoder.cancel_token.signalled:
+            encoder.cancel_token.check()
         if thunk := self._names.thunk(expr, env):
             return self._force(thunk, at, sign, is_global=definition not in env)
         if definition.span.source.builtin:

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from riata.diagnostics import Diagnostic, RiataError
-from riata.engines.job import Group
-from riata.engines.search import Kind
+from riata.core.diagnostics import Diagnostic, RiataError
+from riata.core.ir import Call, Definition, Expr, Lambda, Literal, Named
+from riata.core.values import FALSE
+from riata.engines.common.job import Group
+from riata.engines.common.search import Kind
 from riata.engines.symbolic.faults import Found, Unassigned
-from riata.engines.symbolic.questions import Failure
+from riata.engines.symbolic.options import Failure
 from riata.engines.symbolic.replaying import Witnessed
 from riata.engines.symbolic.solution import Solution
 from riata.engines.symbolic.symbols import Sym, row, table
 from riata.engines.symbolic.terms import Guard, any_of, both, negate
 from riata.engines.symbolic.unrolling import Unrolling
-from riata.ir import Call, Definition, Expr, Lambda, Literal, Named
-from riata.values import FALSE
 
 
 @dataclass(frozen=True)

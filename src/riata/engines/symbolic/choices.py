@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from riata.core.ir import Call, Expr, Op
 from riata.engines.symbolic.comparing import distinct
 from riata.engines.symbolic.described import listed, pick
 from riata.engines.symbolic.faults import Faults, cannot
@@ -22,11 +23,10 @@ from riata.engines.symbolic.symbols import (
     union,
 )
 from riata.engines.symbolic.terms import Pool, negate, variables_of
-from riata.evaluate.scope import Context
-from riata.ir import Call, Expr, Op
+from riata.semantics.evaluate.scope import Context
 
 if TYPE_CHECKING:
-    from riata.types import Type
+    from riata.frontend.types import Type
 
 MAX_GENERATED = 100_000
 """The most scalars in the value of one `Gen`."""
@@ -97,7 +97,7 @@ class Choices:
         return self._one_of([self._of_kind(of, size), *of.nones])
 
     def _of_kind(self, of: Type, size: int) -> Sym:
-        from riata.types import Kind
+        from riata.frontend.types import Kind
 
         pool = self.pool
         if of.kind in (Kind.SET, Kind.SEQ, Kind.FUNCTION):
@@ -127,7 +127,7 @@ class Choices:
         raise cannot(f"generate a value of the type {of}", advice)
 
     def _collection(self, of: Type, size: int) -> Sym:
-        from riata.types import Kind
+        from riata.frontend.types import Kind
 
         items = [self._any(of.args[0], size) for _ in range(size)]
         if of.kind is Kind.SEQ:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from riata.core.values import FALSE, TRUE, ModelValue, SymbolicSet, boolean, ordered, sort_key
 from riata.engines.symbolic.faults import cannot
 from riata.engines.symbolic.merging import merge
 from riata.engines.symbolic.symbols import (
@@ -45,7 +46,6 @@ from riata.engines.symbolic.terms import (
     select,
     select_number,
 )
-from riata.values import FALSE, TRUE, ModelValue, SymbolicSet, boolean, ordered, sort_key
 
 _MAX_SORTED = 64
 _NAMES = frozenset({int, str, ModelValue})
@@ -222,7 +222,7 @@ def _rank(value: Sym) -> int:
 
 
 def precedes(a: Sym, b: Sym) -> Guard:
-    """Whether `a` is before `b` in the order of `riata.values`."""
+    """Whether `a` is before `b` in the order of `riata.core.values`."""
     if type(a) in PLAIN and type(b) in PLAIN:
         return boolean(sort_key(a) < sort_key(b))
     if type(a) is Union or type(b) is Union:

@@ -8,16 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from riata.diagnostics import Diagnostic, RiataError, Span, Stage
+from riata.core.diagnostics import Diagnostic, RiataError, Span, Stage
+from riata.core.ir import Expr, Literal, Model, Named, Var, Variable
+from riata.core.ir.rewrite import rewrite
+from riata.core.values import FALSE, TRUE
 from riata.engines.symbolic.faults import Found, Unassigned
 from riata.engines.symbolic.replaying import BEYOND_EVALUATOR
 from riata.engines.symbolic.symbols import PLAIN, Sym
 from riata.engines.symbolic.unrolling import Unrolling
-from riata.evaluate import AssertionFailed, EvaluationError, Evaluator
-from riata.evaluate.scope import Context, PartialState
-from riata.ir import Expr, Literal, Model, Named, Var, Variable
-from riata.ir.rewrite import rewrite
-from riata.values import FALSE, TRUE
+from riata.semantics.evaluate import AssertionFailed, EvaluationError, Evaluator
+from riata.semantics.evaluate.scope import Context, PartialState
 
 
 class FalseAssumption(Exception):

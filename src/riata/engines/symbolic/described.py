@@ -10,17 +10,10 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import TypeAlias
 
+from riata.core.values import FALSE, TRUE, Shape, SymbolicSet, boolean
 from riata.engines.symbolic.comparing import has, members
 from riata.engines.symbolic.faults import Faults, Found, Refused, cannot, undefined
-from riata.engines.symbolic.symbols import (
-    SETS,
-    Sym,
-    Text,
-    Union,
-    cases,
-    is_number,
-    union,
-)
+from riata.engines.symbolic.symbols import SETS, Sym, Text, Union, cases, is_number, union
 from riata.engines.symbolic.terms import (
     Guard,
     Pool,
@@ -34,7 +27,6 @@ from riata.engines.symbolic.terms import (
     negate,
     select_number,
 )
-from riata.values import FALSE, TRUE, Shape, SymbolicSet, boolean
 
 MAX_LISTED = 1 << 17
 """The most elements that a described set may have for it to be listed."""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from math import prod
 
+from riata.core.values import FALSE, TRUE, SymbolicSet
 from riata.engines.symbolic import integers
 from riata.engines.symbolic.comparing import distinct, equal, members, value_at
 from riata.engines.symbolic.described import (
@@ -56,7 +57,6 @@ from riata.engines.symbolic.terms import (
     select_number,
     subtract,
 )
-from riata.values import FALSE, TRUE, SymbolicSet
 
 
 class Range(Described):

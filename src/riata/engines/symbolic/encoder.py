@@ -1,4 +1,4 @@
-"""The symbolic value of an expression. It mirrors `riata.evaluate.expressions`.
+"""The symbolic value of an expression. It mirrors `riata.semantics.evaluate.expressions`.
 
 A formula is encoded with a `Sign`. If the solver will only be asked to make it true, an `\\E` in it
 may become a variable of the solver, which is what allows infinite ranges.
@@ -10,46 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from riata.engines.symbolic import functions, operators
-from riata.engines.symbolic.actions import Actions
-from riata.engines.symbolic.binders import Binders, LazyFunction, Sign
-from riata.engines.symbolic.calls import Calls
-from riata.engines.symbolic.choices import Choices
-from riata.engines.symbolic.comparing import distinct, equal, in_order, members
-from riata.engines.symbolic.described import (
-    contains,
-    contains_all,
-    listed,
-    settled,
-)
-from riata.engines.symbolic.descriptions import Faulty
-from riata.engines.symbolic.faults import (
-    UNDEFINED,
-    Faults,
-    Found,
-    Refused,
-    Unassigned,
-    cannot,
-    reported,
-    undefined,
-)
-from riata.engines.symbolic.merging import choose
-from riata.engines.symbolic.questions import Question
-from riata.engines.symbolic.symbols import FUNCTIONS, PLAIN, Cases, Sym, domain_of, table
-from riata.engines.symbolic.terms import (
-    Guard,
-    Pool,
-    all_of,
-    both,
-    either,
-    equivalent,
-    negate,
-)
-from riata.evaluate import errors
-from riata.evaluate.brake import Brake
-from riata.evaluate.names import Names
-from riata.evaluate.scope import Context, Env, Thunk
-from riata.ir import (
+from riata.core.ir import (
     Analysis,
     Binder,
     Call,
@@ -67,8 +28,34 @@ from riata.ir import (
     Ref,
     Var,
 )
-from riata.library import Host
-from riata.values import FALSE, TRUE, Boolean, Undefined
+from riata.core.values import FALSE, TRUE, Boolean, Undefined
+from riata.engines.symbolic import functions, operators
+from riata.engines.symbolic.actions import Actions
+from riata.engines.symbolic.binders import Binders, LazyFunction, Sign
+from riata.engines.symbolic.calls import Calls
+from riata.engines.symbolic.choices import Choices
+from riata.engines.symbolic.comparing import distinct, equal, in_order, members
+from riata.engines.symbolic.described import contains, contains_all, listed, settled
+from riata.engines.symbolic.descriptions import Faulty
+from riata.engines.symbolic.faults import (
+    UNDEFINED,
+    Faults,
+    Found,
+    Refused,
+    Unassigned,
+    cannot,
+    reported,
+    undefined,
+)
+from riata.engines.symbolic.merging import choose
+from riata.engines.symbolic.options import SymbolicOptions
+from riata.engines.symbolic.symbols import FUNCTIONS, PLAIN, Cases, Sym, domain_of, table
+from riata.engines.symbolic.terms import Guard, Pool, all_of, both, either, equivalent, negate
+from riata.semantics.evaluate import errors
+from riata.semantics.evaluate.cancellation import CancelToken
+from riata.semantics.evaluate.names import Names
+from riata.semantics.evaluate.scope import Context, Env, Thunk
+from riata.semantics.library import Host
 
 _Rule = Callable[[Any, Env, Context, Sign], Sym]
 _DEFERS = {"\\cup", "\\cap", "\\", "SUBSET", "Seq", "[S -> T]", "\\X"}
@@ -81,14 +68,14 @@ class Encoder:
         model: Model,
         choices: Choices,
         host: Host,
-        brake: Brake,
+        cancel_token: CancelToken,
         is_possible: Callable[[Guard], bool],
-        question: Question,
+        question: SymbolicOptions,
     ) -> None:
         lax = question.apalache and not question.only_undefined
         self._asserts = not question.apalache
         self._knows_level = not (model.inductive or question.after_step)
-        self.choices, self.host, self.brake = choices, host, brake
+        self.choices, self.host, self.cancel_token = choices, host, cancel_token
         self.pool: Pool = choices.pool
         self.analysis = Analysis()
         self.names = Names(self.analysis)

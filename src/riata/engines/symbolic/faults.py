@@ -10,12 +10,12 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
-from riata.diagnostics import Diagnostic, Span
+from riata.core.diagnostics import Diagnostic, Span
+from riata.core.ir import Variable
+from riata.core.values import FALSE, TRUE, Undefined
 from riata.engines.symbolic.merging import merge
 from riata.engines.symbolic.symbols import Sym, Union, cases, combinations, is_boolean
 from riata.engines.symbolic.terms import Guard, all_of, any_of, both, either, negate
-from riata.ir import Variable
-from riata.values import FALSE, TRUE, Undefined
 
 T = TypeVar("T")
 

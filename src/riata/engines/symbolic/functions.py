@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from riata.core.values import FALSE, TRUE
 from riata.engines.symbolic import integers
 from riata.engines.symbolic.comparing import equal, has, matches, tally, value_at
 from riata.engines.symbolic.faults import Faults, cannot, undefined
@@ -30,8 +31,7 @@ from riata.engines.symbolic.symbols import (
     union,
 )
 from riata.engines.symbolic.terms import Guard, any_of, both, either, negate
-from riata.library import language
-from riata.values import FALSE, TRUE
+from riata.semantics.library import language
 
 
 def checked(value: Sym) -> Sym:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from riata.core.values import FALSE, TRUE
 from riata.engines.symbolic import terms
 from riata.engines.symbolic.faults import Faults, cannot, undefined
 from riata.engines.symbolic.merging import merge_numbers
@@ -18,8 +19,7 @@ from riata.engines.symbolic.symbols import (
     union,
 )
 from riata.engines.symbolic.terms import Bounds, Guard, Number, Term, any_of, both, negate
-from riata.library import OPERATORS
-from riata.values import FALSE, TRUE
+from riata.semantics.library import OPERATORS
 
 _MAX_PAIRS = 1024
 """The most combinations of the operands' values that are computed one by one."""

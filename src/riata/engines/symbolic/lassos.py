@@ -11,20 +11,20 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
 
-from riata.engines.job import Group
+from riata.core.ir import Expr, Named
+from riata.core.results import Verdict
+from riata.core.values import FALSE, TRUE
+from riata.engines.common.job import Group
+from riata.engines.common.plan import Plan
 from riata.engines.liveness.formula import Formula, Kind, Obligation
-from riata.engines.plan import Plan
 from riata.engines.symbolic.checks import Check, Judge
 from riata.engines.symbolic.comparing import equal
-from riata.engines.symbolic.questions import Failure
+from riata.engines.symbolic.options import Failure
 from riata.engines.symbolic.replaying import Witnessed
 from riata.engines.symbolic.solution import Solution
 from riata.engines.symbolic.terms import Guard, all_of, any_of, both, either, first_of, negate
 from riata.engines.symbolic.unrolling import Unrolling
-from riata.evaluate.scope import Context
-from riata.ir import Expr, Named
-from riata.results import Verdict
-from riata.values import FALSE, TRUE
+from riata.semantics.evaluate.scope import Context
 
 
 class Lassos:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 
+from riata.core.values import FALSE, TRUE, Boolean
 from riata.engines.symbolic.symbols import (
     FUNCTIONS,
     MAX_NUMBERS,
@@ -27,7 +28,6 @@ from riata.engines.symbolic.symbols import (
     table,
 )
 from riata.engines.symbolic.terms import Guard, Term, any_of, both, negate, select, select_number
-from riata.values import FALSE, TRUE, Boolean
 
 _MAX_DOMAINS = 8
 """Records with more different sets of fields than this are joined as functions."""

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from riata.core.ir import Operator
+from riata.core.values import FALSE, TRUE, SymbolicSet, Value
 from riata.engines.symbolic import functions, integers, terms
 from riata.engines.symbolic.comparing import cardinality, in_order, members
 from riata.engines.symbolic.described import (
@@ -39,9 +41,7 @@ from riata.engines.symbolic.symbols import (
     union,
 )
 from riata.engines.symbolic.terms import either, negate
-from riata.ir import Operator
-from riata.library import OPERATORS
-from riata.values import FALSE, TRUE, SymbolicSet, Value
+from riata.semantics.library import OPERATORS
 
 
 class Ordered(Lazy):

@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import product
 from math import prod
 
-from riata.ir import Analysis, Binder, Binds, Call, Expr, Let, Level, Named, Op, enclose
-from riata.library import OPERATORS
+from riata.core.ir import Analysis, Binder, Binds, Call, Expr, Let, Level, Named, Op, enclose
+from riata.semantics.library import OPERATORS
 
 _MAX_PRODUCT = 256
 """A conjunction of disjunctions that would give more transitions than this stays whole."""

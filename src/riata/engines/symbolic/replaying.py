@@ -13,18 +13,8 @@ from dataclasses import replace
 from random import Random
 from typing import TYPE_CHECKING, TypeVar
 
-from riata.diagnostics import Diagnostic, RiataError
-from riata.engines.job import Formula, Group, Job
-from riata.engines.options import Options
-from riata.engines.plan import Plan
-from riata.engines.replay import Replay, Visit
-from riata.engines.search import Finding, Kind
-from riata.engines.symbolic.solution import Solution
-from riata.engines.symbolic.symbols import Sym
-from riata.engines.symbolic.unrolling import Unrolling
-from riata.evaluate import EvaluationError, State
-from riata.evaluate.scope import PartialState
-from riata.ir import (
+from riata.core.diagnostics import Diagnostic, RiataError
+from riata.core.ir import (
     Binder,
     Binds,
     Bound,
@@ -38,11 +28,21 @@ from riata.ir import (
     Ref,
     Var,
 )
-from riata.ir.rewrite import rewrite
-from riata.library import OPERATORS, Host
-from riata.results import Result, Verdict
-from riata.traces import Step, Trace
-from riata.values import Undefined, Value
+from riata.core.ir.rewrite import rewrite
+from riata.core.results import Result, Verdict
+from riata.core.trace import Step, Trace
+from riata.core.values import Undefined, Value
+from riata.engines.common.job import Formula, Group, Job
+from riata.engines.common.options import Options
+from riata.engines.common.plan import Plan
+from riata.engines.common.replay import Replay, Visit
+from riata.engines.common.search import Finding, Kind
+from riata.engines.symbolic.solution import Solution
+from riata.engines.symbolic.symbols import Sym
+from riata.engines.symbolic.unrolling import Unrolling
+from riata.semantics.evaluate import EvaluationError, State
+from riata.semantics.evaluate.scope import PartialState
+from riata.semantics.library import OPERATORS, Host
 
 if TYPE_CHECKING:
     from riata.engines.liveness.formula import Obligation

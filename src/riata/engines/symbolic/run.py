@@ -6,21 +6,27 @@ import random
 import time
 from dataclasses import replace
 
-from riata.diagnostics import Diagnostic, RiataError, Stage
-from riata.engines.limits import Limits, resident_memory, watched
-from riata.engines.options import Options
+from riata.core.diagnostics import Diagnostic, RiataError, Stage
+from riata.core.ir import Model
+from riata.core.results import Counterexample, Induction, Progress, Result, Stop, Verdict
+from riata.core.stack import DeepCall
+from riata.engines.common.limits import Limits, resident_memory, watched
+from riata.engines.common.options import Options
 from riata.engines.symbolic.faults import UNSUPPORTED
-from riata.engines.symbolic.questions import DEFAULT_LENGTH, Answer, Example, Failure, Question
+from riata.engines.symbolic.options import (
+    DEFAULT_LENGTH,
+    Example,
+    Failure,
+    SymbolicOptions,
+    SymbolicResult,
+)
 from riata.engines.symbolic.search import Search
 from riata.engines.symbolic.solver import Undecided
 from riata.engines.symbolic.symbols import PLAIN
 from riata.engines.symbolic.unrolling import Unrolling
-from riata.evaluate import Cancelled
-from riata.evaluate.brake import Brake
-from riata.ir import Model
-from riata.library import Host
-from riata.results import Counterexample, Induction, Progress, Result, Stop, Verdict
-from riata.stack import DeepCall
+from riata.semantics.evaluate import Cancelled
+from riata.semantics.evaluate.cancellation import CancelToken
+from riata.semantics.library import Host
 
 _TICK = 0.15
 """Seconds between looks at a run."""
@@ -29,11 +35,11 @@ _PATIENCE = 1.0
 
 
 class _Run:
-    def __init__(self, model: Model, options: Options, question: Question) -> None:
+    def __init__(self, model: Model, options: Options, question: SymbolicOptions) -> None:
         self._model, self._options = model, options
         self._question = replace(question, host=question.host or Host(print=options.on_print))
         self._random = random.Random(options.seed)
-        self._limits, self._brake = Limits(options), Brake()
+        self._limits, self._cancel_token = Limits(options), CancelToken()
         self._length = DEFAULT_LENGTH if options.length is None else options.length
         self._unrolling: Unrolling | None = None
         self._failures: list[Failure] = []
@@ -43,13 +49,13 @@ class _Run:
         self._too_short = False
         self._solving = 0.0
 
-    def answer(self) -> Answer:
+    def answer(self) -> SymbolicResult:
         call = DeepCall(self._work)
         reason = watched(lambda: self._watch(call), self._stop)
         result = call.result() if call.wait(_PATIENCE) else self._result(reason)
         seconds = time.monotonic() - self._limits.started
         failures, examples = tuple(self._failures), tuple(self._examples)
-        return Answer(
+        return SymbolicResult(
             result, failures, examples, self._too_short, seconds - self._solving, self._solving
         )
 
@@ -72,7 +78,7 @@ class _Run:
 
     def _stop(self, reason: Stop) -> None:
         self._limits.stopped = reason
-        self._brake.cancel()
+        self._cancel_token.cancel()
         if self._unrolling:
             self._unrolling.interrupt()
 
@@ -101,10 +107,10 @@ class _Run:
             return error
         return replace(error, notes=(f"these constants have no single value: {names}",))
 
-    def _search(self, model: Model, question: Question, length: int) -> None:
-        self._brake.obey()
+    def _search(self, model: Model, question: SymbolicOptions, length: int) -> None:
+        self._cancel_token.check()
         seed = self._random.getrandbits(31) if question.runs or question.after_step else 0
-        unrolling = self._unrolling = Unrolling(model, question, seed, self._brake)
+        unrolling = self._unrolling = Unrolling(model, question, seed, self._cancel_token)
         wanted = self._options.max_errors - len(self._failures)
         search = Search(unrolling, wanted, self._random if question.runs else None)
         try:
@@ -187,6 +193,8 @@ class _Run:
         return replace(result, bound=self._length if self._model.init else None)
 
 
-def solve(model: Model, options: Options, question: Question | None = None) -> Answer:
+def solve(
+    model: Model, options: Options, question: SymbolicOptions | None = None
+) -> SymbolicResult:
     """A limit or Ctrl-C gives `unknown`, and a fault of the spec or a refusal `error`."""
-    return _Run(model, options, question or Question()).answer()
+    return _Run(model, options, question or SymbolicOptions()).answer()

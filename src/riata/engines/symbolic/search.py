@@ -6,24 +6,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
-from riata.diagnostics import Diagnostic, RiataError
-from riata.engines.job import Group
-from riata.engines.planning import plan
+from riata.core.diagnostics import Diagnostic, RiataError
+from riata.core.ir import Expr, Level, Model, Named
+from riata.core.results import Verdict
+from riata.core.values import FALSE, TRUE
+from riata.engines.common.job import Group
+from riata.engines.common.planning import plan
 from riata.engines.symbolic import pieces
 from riata.engines.symbolic.checks import Check, Judge, applied, history
 from riata.engines.symbolic.comparing import equal
 from riata.engines.symbolic.constants import FalseAssumption, settle_constants
 from riata.engines.symbolic.lassos import Lassos
-from riata.engines.symbolic.questions import Example, Failure
+from riata.engines.symbolic.options import Example, Failure
 from riata.engines.symbolic.replaying import Witnessed
 from riata.engines.symbolic.solution import Solution
 from riata.engines.symbolic.symbols import Sym, row
 from riata.engines.symbolic.terms import all_of, negate
 from riata.engines.symbolic.unrolling import Transition, Unrolling
-from riata.evaluate.scope import Context
-from riata.ir import Expr, Level, Model, Named
-from riata.results import Verdict
-from riata.values import FALSE, TRUE
+from riata.semantics.evaluate.scope import Context
 
 
 class _Enough(Exception):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from riata.core.values import FALSE, TRUE, Value, boolean, function
 from riata.engines.symbolic.symbols import PLAIN, Partial, Set, Sym, Text, Union
 from riata.engines.symbolic.terms import (
     Form,
@@ -16,7 +17,6 @@ from riata.engines.symbolic.terms import (
     same_number,
     variables_of,
 )
-from riata.values import FALSE, TRUE, Value, boolean, function
 
 _RULES: dict[Form, Callable[..., Value]] = {
     Form.NOT: lambda a: boolean(a is FALSE),

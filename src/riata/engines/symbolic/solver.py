@@ -17,9 +17,9 @@ from typing import Any
 from z3 import z3core as z3
 from z3.z3types import Ast, Z3Exception
 
+from riata.core.values import FALSE, TRUE, boolean
 from riata.engines.symbolic.terms import Form, Guard, Term, any_of, is_linear
-from riata.evaluate import Cancelled
-from riata.values import FALSE, TRUE, boolean
+from riata.semantics.evaluate import Cancelled
 
 _UNLIMITED = (1 << 32) - 1
 _GLANCE, _GLANCES = 3000, 50

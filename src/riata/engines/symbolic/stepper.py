@@ -7,29 +7,29 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from riata.diagnostics import RiataError
-from riata.engines.job import Group
+from riata.core.diagnostics import RiataError
+from riata.core.ir import Expr, Level, Model, Named
+from riata.core.stack import DeepCall
+from riata.core.trace import Trace
+from riata.core.values import FALSE, Value
+from riata.engines.common.job import Group
 from riata.engines.symbolic import pieces
 from riata.engines.symbolic.checks import Check, Judge
 from riata.engines.symbolic.comparing import equal
 from riata.engines.symbolic.constants import FalseAssumption, settle_constants
-from riata.engines.symbolic.questions import Failure, Question
+from riata.engines.symbolic.options import Failure, SymbolicOptions
 from riata.engines.symbolic.replaying import Witnessed
 from riata.engines.symbolic.solution import Solution
 from riata.engines.symbolic.solver import Undecided
 from riata.engines.symbolic.symbols import Sym
 from riata.engines.symbolic.terms import Guard, all_of, negate
 from riata.engines.symbolic.unrolling import Path, Unrolling
-from riata.evaluate.brake import Brake
-from riata.evaluate.scope import Context, PartialState
-from riata.ir import Expr, Level, Model, Named
-from riata.library import Host
-from riata.stack import DeepCall
-from riata.traces import Trace
-from riata.values import FALSE, Value
+from riata.semantics.evaluate.cancellation import CancelToken
+from riata.semantics.evaluate.scope import Context, PartialState
+from riata.semantics.library import Host
 
 if TYPE_CHECKING:
-    from riata.types import Type
+    from riata.frontend.types import Type
 
 T = TypeVar("T")
 
@@ -53,9 +53,9 @@ class Stepper:
     ) -> None:
         if not model.init:
             raise ValueError("the model has no behaviour")
-        self._brake = Brake()
-        question = Question(apalache=apalache, gen_type=gen_type, host=host)
-        self._unrolling = Unrolling(model, question, seed, self._brake)
+        self._cancel_token = CancelToken()
+        question = SymbolicOptions(apalache=apalache, gen_type=gen_type, host=host)
+        self._unrolling = Unrolling(model, question, seed, self._cancel_token)
         self._judge = Judge(self._unrolling)
         self._solved: tuple[tuple[Guard, ...], Solution | None] | None = None
         self._is_closed = False
@@ -100,7 +100,7 @@ class Stepper:
         if self._is_closed:
             raise ValueError("the stepper is closed")
         unrolling, before = self._unrolling, self._unrolling.path
-        self._brake.cancel(False)
+        self._cancel_token.cancel(False)
         unrolling.solver.timeout, unrolling.solver.is_cancelled = timeout, False
         call = DeepCall(work)
         try:

@@ -12,6 +12,16 @@ from itertools import product
 from math import prod
 from typing import Any, TypeAlias
 
+from riata.core.values import (
+    FALSE,
+    TRUE,
+    Boolean,
+    Function,
+    ModelValue,
+    SymbolicSet,
+    Value,
+    function,
+)
 from riata.engines.symbolic.terms import (
     Guard,
     Number,
@@ -22,16 +32,6 @@ from riata.engines.symbolic.terms import (
     both,
     negate,
     same_number,
-)
-from riata.values import (
-    FALSE,
-    TRUE,
-    Boolean,
-    Function,
-    ModelValue,
-    SymbolicSet,
-    Value,
-    function,
 )
 
 Sym: TypeAlias = Any

@@ -11,7 +11,7 @@ from enum import Enum, auto
 from itertools import count
 from typing import Any, TypeAlias
 
-from riata.values import FALSE, TRUE, Boolean, boolean
+from riata.core.values import FALSE, TRUE, Boolean, boolean
 
 Guard: TypeAlias = "Boolean | Term"
 Number: TypeAlias = "int | Term"

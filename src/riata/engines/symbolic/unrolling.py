@@ -7,33 +7,25 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from riata.core.ir import Expr, Model, Variable
+from riata.core.values import FALSE, TRUE
 from riata.engines.symbolic.actions import Branches
 from riata.engines.symbolic.binders import Sign
 from riata.engines.symbolic.choices import Choices
 from riata.engines.symbolic.encoder import Encoder
 from riata.engines.symbolic.faults import Found, Unassigned
-from riata.engines.symbolic.questions import Question
+from riata.engines.symbolic.options import SymbolicOptions
 from riata.engines.symbolic.solution import Solution
 from riata.engines.symbolic.solver import Solver, Undecided
 from riata.engines.symbolic.symbols import Partial, Set, Sym, Table, Text, Union
-from riata.engines.symbolic.terms import (
-    Form,
-    Guard,
-    Pool,
-    Term,
-    any_of,
-    negate,
-    variables_of,
-)
-from riata.evaluate import Evaluator
-from riata.evaluate.brake import Brake
-from riata.evaluate.scope import Context, PartialState
-from riata.ir import Expr, Model, Variable
-from riata.library import Host
-from riata.values import FALSE, TRUE
+from riata.engines.symbolic.terms import Form, Guard, Pool, Term, any_of, negate, variables_of
+from riata.semantics.evaluate import Evaluator
+from riata.semantics.evaluate.cancellation import CancelToken
+from riata.semantics.evaluate.scope import Context, PartialState
+from riata.semantics.library import Host
 
 if TYPE_CHECKING:
-    from riata.types import Type, Typing
+    from riata.frontend.types import Type, Typing
 
 
 @dataclass(frozen=True)
@@ -60,11 +52,13 @@ class Transition(NamedTuple):
 
 
 class Unrolling:
-    def __init__(self, model: Model, question: Question, seed: int, brake: Brake) -> None:
+    def __init__(
+        self, model: Model, question: SymbolicOptions, seed: int, cancel_token: CancelToken
+    ) -> None:
         self.model = self._loaded = model
         self.question = question
         self.path = Path()
-        self._brakes = [brake]
+        self._brakes = [cancel_token]
         self.constants: dict[str, Sym] = {}
         """Those that the cfg gives no value."""
         self.rigid: dict[Variable, Sym] = {}
@@ -76,16 +70,18 @@ class Unrolling:
         self.pool = Pool()
         self.choices = Choices(self.pool, self._type_of)
         self.host = question.host or Host()
-        self.encoder = Encoder(model, self.choices, self.host, brake, self._may_hold, question)
+        self.encoder = Encoder(
+            model, self.choices, self.host, cancel_token, self._may_hold, question
+        )
 
     def watch(self, evaluator: Evaluator) -> None:
         """Let `interrupt` reach the evaluator that is now at work."""
-        self._brakes[1:] = [evaluator.brake]
-        self.encoder.brake.obey()
+        self._brakes[1:] = [evaluator.cancel_token]
+        self.encoder.cancel_token.check()
 
     def interrupt(self) -> None:
-        for brake in list(self._brakes):
-            brake.cancel()
+        for cancel_token in list(self._brakes):
+            cancel_token.cancel()
         self.solver.interrupt()
 
     def close(self) -> None:
@@ -94,7 +90,7 @@ class Unrolling:
 
     @cached_property
     def _typing(self) -> Typing:
-        from riata.types import infer_model
+        from riata.frontend.types import infer_model
 
         return infer_model(self._loaded)
 

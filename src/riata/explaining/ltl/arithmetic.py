@@ -13,8 +13,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from riata.core.values import Boolean, ModelValue, Value
 from riata.explaining.ltl.syntax import NUMBER
-from riata.values import Boolean, ModelValue, Value
 
 MAX_WIDTH = 4096
 _NUMBER = re.compile(rf"(-?)({NUMBER})")

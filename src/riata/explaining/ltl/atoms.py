@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
+from riata.core.explanations import Part
+from riata.core.trace import Trace
+from riata.core.values import ModelValue, Value
 from riata.explaining.ltl import arithmetic
 from riata.explaining.ltl.arithmetic import Unknown, Unlisted, apply, integer, truth
 from riata.explaining.ltl.syntax import Node, identifiers
-from riata.explanations import Part
-from riata.traces import Trace
-from riata.values import ModelValue, Value
 
 _BOOLEANS = {"TRUE": True, "FALSE": False}
 State = Mapping[str, Value]

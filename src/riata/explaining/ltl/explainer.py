@@ -6,17 +6,18 @@ from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import replace
 
-from riata.diagnostics import RiataError, Span
+from riata.core.diagnostics import RiataError, Span
+from riata.core.explanations import Cause, Explanation, Part, Read, step_at
+from riata.core.finding import Claim, Finding
+from riata.core.stack import DeepCall
+from riata.core.trace import Trace
 from riata.explaining.ltl import sentences
 from riata.explaining.ltl.atoms import Vocabulary
 from riata.explaining.ltl.causes import causes
 from riata.explaining.ltl.circuit import UNDECIDED
 from riata.explaining.ltl.syntax import Formula, parse, tidy
 from riata.explaining.ltl.unfolding import Unfolding
-from riata.explanations import Cause, Explanation, Part, Read, step_at
-from riata.stack import DeepCall
-from riata.traces import Claim, Finding, Trace
-from riata.traces.problems import problem
+from riata.formats.problems import problem
 
 _MARKER_STEPS = 100_000
 _LEAST_MARKERS = 8

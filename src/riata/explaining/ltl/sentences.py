@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from riata.explanations import Cause
-from riata.traces import Trace
-from riata.values import brief
+from riata.core.explanations import Cause
+from riata.core.trace import Trace
+from riata.core.values import brief
 
 _MOST_ATOMS = 4
 _MOST_RUNS = 3

@@ -11,8 +11,8 @@ import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from riata.diagnostics import RiataError, Span
-from riata.traces.problems import MAX_DIGITS, problem, too_large, too_many_digits
+from riata.core.diagnostics import RiataError, Span
+from riata.formats.problems import MAX_DIGITS, problem, too_large, too_many_digits
 
 MAX_LENGTH = 100_000
 MAX_DEPTH = 1000

@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import reduce
 from typing import NamedTuple
 
-from riata.diagnostics import RiataError, Span
+from riata.core.diagnostics import RiataError, Span
+from riata.core.explanations import Operator, Subformula
 from riata.explaining.ltl import atoms
 from riata.explaining.ltl.atoms import Outcome, Vocabulary
 from riata.explaining.ltl.circuit import (
@@ -21,8 +22,7 @@ from riata.explaining.ltl.circuit import (
 )
 from riata.explaining.ltl.syntax import Formula, Node
 from riata.explaining.ltl.timeline import Timeline
-from riata.explanations import Operator, Subformula
-from riata.traces.problems import problem, too_large
+from riata.formats.problems import problem, too_large
 
 MAX_VALUES = 10_000_000
 """Subformulas times positions."""

@@ -11,10 +11,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
+from riata.core.values import Value
 from riata.explaining.messages.carriers import Carrier, Parcel
 from riata.explaining.messages.parts import Path, atoms
 from riata.explaining.messages.steps import Event
-from riata.values import Value
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|.")
 

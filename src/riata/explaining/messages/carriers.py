@@ -8,15 +8,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
+from riata.core.values import Value, sort_key
 from riata.explaining.messages.parts import Path, is_atom, mapping
-from riata.explaining.messages.places import (
-    Place,
-    Survey,
-    holds_a_record_or_null,
-    is_bag,
-    versions,
-)
-from riata.values import Value, sort_key
+from riata.explaining.messages.places import Place, Survey, holds_a_record_or_null, is_bag, versions
 
 MAX_COPIES = 100
 """A larger count in a bag is a quantity of something, not that many messages."""

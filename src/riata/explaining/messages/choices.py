@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from riata.diagnostics import Diagnostic, RiataError, Stage
-from riata.values import Function, Value
+from riata.core.diagnostics import Diagnostic, RiataError, Stage
+from riata.core.values import Function, Value
 
 _PART = r"\.(\w+)|\[(\d{1,9})\]"
 _PATH = re.compile(rf"([\w:]+)((?:{_PART})*)")

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from riata.traces import Action
-from riata.values import Value
+from riata.core.trace import Action
+from riata.core.values import Value
 
 
 class Fate(StrEnum):

@@ -15,10 +15,10 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
+from riata.core.values import Boolean, ModelValue, Value
 from riata.explaining.messages.carriers import Carrier, Parcel
 from riata.explaining.messages.parts import Path, is_atom, mapping, selector
 from riata.explaining.messages.steps import Event
-from riata.values import Boolean, ModelValue, Value
 
 _FIRM = 10
 """How many times a change of state outweighs an action's argument."""

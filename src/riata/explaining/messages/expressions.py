@@ -11,15 +11,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from riata.diagnostics import RiataError, Source, Span
-from riata.elaborate.model import build_model
-from riata.elaborate.modules import Modules
-from riata.elaborate.settings import find_config, replace_choices
-from riata.elaborate.symbols import Module
-from riata.evaluate import Evaluator
+from riata.core.diagnostics import RiataError, Source, Span
+from riata.core.values import Value
 from riata.explaining.messages.choices import Selector, bad_choice
-from riata.library import Host
-from riata.values import Value
+from riata.frontend.elaborate.model import build_model
+from riata.frontend.elaborate.modules import Modules
+from riata.frontend.elaborate.settings import find_config, replace_choices
+from riata.frontend.elaborate.symbols import Module
+from riata.semantics.evaluate import Evaluator
+from riata.semantics.library import Host
 
 _MODULE, _VALUE, _MESSAGE, _KEYS = "Riata_Option", "Riata_Value", "riata_message", "riata_keys"
 

@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
+from riata.core.values import Value, function
 from riata.explaining.messages.conversation import Message
 from riata.explaining.messages.kinds import compact
 from riata.explaining.messages.places import Place, Survey
 from riata.explaining.messages.steps import Event
-from riata.values import Value, function
 
 
 def handovers(

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
+from riata.core.values import ModelValue, Value
 from riata.explaining.messages.carriers import Carrier, Parcel
 from riata.explaining.messages.parts import is_record, mapping, name
 from riata.explaining.messages.steps import Event
-from riata.values import ModelValue, Value
 
 
 def find_kinds(carrier: Carrier, events: Sequence[Event], nodes: Collection[Value]) -> None:

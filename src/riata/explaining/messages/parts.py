@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
-from riata.values import Function, Value, show
+from riata.core.values import Function, Value, show
 
 Path: TypeAlias = "tuple[Value, ...]"
 

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from riata.core.values import FALSE, TRUE, Function, Value, sort_key
 from riata.explaining.messages.parts import (
     MAX_DEPTH,
     Path,
@@ -21,7 +22,6 @@ from riata.explaining.messages.parts import (
     mapping,
     selector,
 )
-from riata.values import FALSE, TRUE, Function, Value, sort_key
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,12 +11,12 @@ from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from riata.core.values import Value
 from riata.explaining.messages.actors import is_party, taker
 from riata.explaining.messages.carriers import Carrier, Parcel
 from riata.explaining.messages.parts import atoms, mapping
 from riata.explaining.messages.places import versions
 from riata.explaining.messages.steps import Event
-from riata.values import Value
 
 _WINDOW = 100
 """A step is compared with this many of the latest messages, which keeps the time linear."""

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from riata.core.trace import Step, Trace
+from riata.core.values import Value, ordered, show, sort_key
 from riata.explaining.messages import actors, carriers, tlsd
 from riata.explaining.messages.carriers import Carrier, Form, Parcel
 from riata.explaining.messages.choices import Choices, Selector, bad_choice, parse_path
@@ -16,8 +18,6 @@ from riata.explaining.messages.parts import name, selector
 from riata.explaining.messages.places import Survey
 from riata.explaining.messages.receipts import Guesser, discount_fault_counters, settle_removals
 from riata.explaining.messages.steps import events
-from riata.traces import Step, Trace
-from riata.values import Value, ordered, show, sort_key
 
 _MOST_IDLE = 6
 """In a family up to this size, a node that does nothing still gets a lane."""

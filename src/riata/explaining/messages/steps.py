@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from riata.core.trace import Action
+from riata.core.values import Value
 from riata.explaining.messages.carriers import Carrier, Parcel
 from riata.explaining.messages.parts import Path, atoms, gained
 from riata.explaining.messages.places import Place, Survey
-from riata.traces import Action
-from riata.values import Value
 
 
 @dataclass(eq=False)

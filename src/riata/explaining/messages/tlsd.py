@@ -8,13 +8,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from riata.diagnostics import Diagnostic, RiataError, Stage
+from riata.core.diagnostics import Diagnostic, RiataError, Stage
+from riata.core.json_depth import too_deep_at
+from riata.core.trace import Step
+from riata.core.values import Value, boolean, function
 from riata.explaining.messages.conversation import Conversation, Message, Turn
 from riata.explaining.messages.kinds import compact
 from riata.explaining.messages.parts import is_record, mapping, name
-from riata.json_depth import too_deep_at
-from riata.traces import Step
-from riata.values import Value, boolean, function
 
 MESSAGES, STATE, LANE_ORDER = "messages_json", "state_json", "lane_order_json"
 _FORMS = {

@@ -2,7 +2,7 @@
 
 `terms` opens a formula, `proofs` walks down it to atoms, and `reads` goes on from an atom to the
 parts of variables. `facts`, `narration` and `sentences` put that into words. Both entry points
-recurse as deeply as the spec nests: run them in a `riata.stack.DeepCall`.
+recurse as deeply as the spec nests: run them in a `riata.core.stack.DeepCall`.
 """
 
 from riata.explaining.tla.failures import explain_failure

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from riata.diagnostics import Span
-from riata.evaluate.scope import Context, Env
+from riata.core.diagnostics import Span
+from riata.core.explanations import Explanation
+from riata.core.ir import Op
+from riata.core.values import Value
 from riata.explaining.tla import sentences
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour, Site
 from riata.explaining.tla.explainer import Explainer
@@ -15,9 +17,7 @@ from riata.explaining.tla.guards import actions, next_state_relation
 from riata.explaining.tla.proofs import Proof
 from riata.explaining.tla.source import cut
 from riata.explaining.tla.terms import Term
-from riata.explanations import Explanation
-from riata.ir import Op
-from riata.values import Value
+from riata.semantics.evaluate.scope import Context, Env
 
 
 def find_assertion(behaviour: Behaviour, span: Span | None) -> tuple[str, Site] | None:

@@ -7,28 +7,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from riata.evaluate import Cancelled, EvaluationError
-from riata.evaluate.brake import Brake
-from riata.evaluate.expressions import Expressions
-from riata.evaluate.scope import Context, Env, PartialState
-from riata.ir import Analysis, Binder, Expr, Level, Model, Op, children
-from riata.library import Host
-from riata.traces import Action, Trace
-from riata.values import Undefined, Value
+from riata.core.ir import Analysis, Binder, Expr, Level, Model, Op, children
+from riata.core.trace import Action, Trace
+from riata.core.values import Undefined, Value
+from riata.semantics.evaluate import Cancelled, EvaluationError
+from riata.semantics.evaluate.cancellation import CancelToken
+from riata.semantics.evaluate.expressions import Expressions
+from riata.semantics.evaluate.scope import Context, Env, PartialState
+from riata.semantics.library import Host
 
 NO_VALUE = (EvaluationError, Undefined)
 """What the evaluator raises for an expression that has no value."""
 
 
-class Meter(Brake):
+class Meter(CancelToken):
     """Counts calls and turns of loops, not seconds, so that an explanation can be repeated."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.applied = True
+        self.signalled = True
         self._used, self._limit = 0, math.inf
 
-    def obey(self) -> None:
+    def check(self) -> None:
         self._used += 1
         if self._used > self._limit:
             raise Cancelled
@@ -83,7 +83,7 @@ class Behaviour:
         self.host.behaviour = lambda: [step.state for step in self.steps[: self.host.level]]
         self.eval = Expressions(Analysis(), self.host)
         self.eval.quiet = True
-        self.eval.brake = self.meter = Meter()
+        self.eval.cancel_token = self.meter = Meter()
         self.names = self.eval.names
         self.blank: PartialState = (None,) * model.slots
         padding = self.blank[len(model.variables) :]

@@ -6,7 +6,8 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from riata.evaluate import Cancelled
+from riata.core.explanations import Cause, Explanation
+from riata.core.ir import Level, Named
 from riata.explaining.tla import sentences
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour
 from riata.explaining.tla.facts import shown
@@ -19,8 +20,7 @@ from riata.explaining.tla.reads import reads
 from riata.explaining.tla.source import constant
 from riata.explaining.tla.terms import Term
 from riata.explaining.tla.tree import tree
-from riata.explanations import Cause, Explanation
-from riata.ir import Level, Named
+from riata.semantics.evaluate import Cancelled
 
 WORK = 600_000
 """For finding the causes, in calls and turns of loops: a few seconds."""

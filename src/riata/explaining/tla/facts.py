@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from riata.core.ir import Record
+from riata.core.values import Function, Value, brief
 from riata.explaining.tla.behaviour import Site
-from riata.explaining.tla.misfits import Misfit, misfits, stray
+from riata.explaining.tla.membership_failures import Misfit, misfits, stray
 from riata.explaining.tla.places import Ask, Aspect, Places, descend, differences, place_of
 from riata.explaining.tla.proofs import Proof
 from riata.explaining.tla.reads import MIRRORED
 from riata.explaining.tla.source import cut, with_values
-from riata.ir import Record
-from riata.library import sets
-from riata.library.operands import integer
-from riata.values import Function, Value, brief
+from riata.semantics.library import sets
+from riata.semantics.library.operands import integer
 
 _WIDTH = 72
 _RELATIONS = {"<": "less than", ">": "more than", "<=": "at most", ">=": "at least"}

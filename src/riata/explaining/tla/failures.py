@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from riata.evaluate import Cancelled
+from riata.core.explanations import Explanation
+from riata.core.ir import Model
+from riata.core.results import Counterexample, Result, Verdict
 from riata.explaining.tla.assertions import explain_assertion, find_assertion
 from riata.explaining.tla.behaviour import Behaviour
 from riata.explaining.tla.explainer import WORK, Explainer
-from riata.explanations import Explanation
-from riata.ir import Model
-from riata.results import Counterexample, Result, Verdict
+from riata.semantics.evaluate import Cancelled
 
 _FAILURES = (Verdict.ASSUMPTION, Verdict.DEADLOCK, Verdict.VIOLATION, Verdict.LIVENESS)
 

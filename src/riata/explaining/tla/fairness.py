@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from riata.evaluate.scope import PartialState
+from riata.core.explanations import Operator
+from riata.core.ir import Fairness
 from riata.explaining.tla.behaviour import Behaviour
 from riata.explaining.tla.facts import listed
 from riata.explaining.tla.guards import actions, blocked, next_state_relation
@@ -12,8 +13,7 @@ from riata.explaining.tla.narration import Narrator
 from riata.explaining.tla.proofs import Prover
 from riata.explaining.tla.source import cut, with_values
 from riata.explaining.tla.terms import Term
-from riata.explanations import Operator
-from riata.ir import Fairness
+from riata.semantics.evaluate.scope import PartialState
 
 _MOST_NOTES = 4
 

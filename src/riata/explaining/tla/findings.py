@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from riata.diagnostics import Diagnostic, RiataError
+from riata.core.diagnostics import Diagnostic, RiataError
+from riata.core.explanations import Explanation
+from riata.core.finding import Claim, Finding, Format
+from riata.core.ir import Model, Named
 from riata.explaining.tla.assertions import explain_assertion, find_assertion
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour
 from riata.explaining.tla.explainer import Explainer
@@ -12,9 +15,6 @@ from riata.explaining.tla.facts import listed
 from riata.explaining.tla.fitting import fit
 from riata.explaining.tla.guards import next_state_relation
 from riata.explaining.tla.terms import Term
-from riata.explanations import Explanation
-from riata.ir import Model, Named
-from riata.traces.finding import Claim, Finding, Format
 
 
 def explain_finding(model: Model, finding: Finding) -> tuple[Explanation, ...]:

@@ -10,18 +10,18 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from riata.diagnostics import Diagnostic, RiataError
-from riata.evaluate import Cancelled
-from riata.evaluate.scope import Context, PartialState
+from riata.core.diagnostics import Diagnostic, RiataError
+from riata.core.ir import Call, Effect, Literal, Model, Ref, reachable
+from riata.core.trace import Action, Step, Trace
+from riata.core.values import Function, ModelValue, Value, entries, function, show
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour
 from riata.explaining.tla.explainer import WORK
 from riata.explaining.tla.facts import listed
 from riata.explaining.tla.guards import actions, next_state_relation
 from riata.explaining.tla.terms import Term
-from riata.ir import Call, Effect, Literal, Model, Ref, reachable
-from riata.library import sets
-from riata.traces import Action, Step, Trace
-from riata.values import Function, ModelValue, Value, entries, function, show
+from riata.semantics.evaluate import Cancelled
+from riata.semantics.evaluate.scope import Context, PartialState
+from riata.semantics.library import sets
 
 _State = Mapping[str, Value]
 

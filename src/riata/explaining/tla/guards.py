@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from riata.core.explanations import Operator
+from riata.core.ir import Call, Level, Op
+from riata.core.ir.actions import alternatives
 from riata.explaining.tla.behaviour import Behaviour
 from riata.explaining.tla.facts import Fact
 from riata.explaining.tla.narration import Narrator, told, witnesses
 from riata.explaining.tla.proofs import Proof
 from riata.explaining.tla.source import cut, with_values
 from riata.explaining.tla.terms import Term
-from riata.explanations import Operator
-from riata.ir import Call, Level, Op
-from riata.ir.actions import alternatives
 
 
 class Blocked(NamedTuple):
@@ -83,7 +83,7 @@ def blocked(proof: Proof) -> list[Blocked]:
 
 def _cases(proof: Proof, name: str) -> Iterator[Blocked]:
     term = proof.term
-    term.behaviour.meter.obey()
+    term.behaviour.meter.check()
     if proof.is_atom or term.level is not Level.ACTION or proof.value:
         yield Blocked(name, proof, 0)
     elif term.operator is Operator.SAME:

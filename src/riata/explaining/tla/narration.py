@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
+from riata.core.explanations import Operator
+from riata.core.ir import Binder, Enabled, Fairness, Level
+from riata.core.values import Value
 from riata.explaining.tla.facts import Fact, facts_of, listed, shown
 from riata.explaining.tla.places import Aspect, Places, Use, differences
 from riata.explaining.tla.proofs import OVER_TIME, Proof
 from riata.explaining.tla.source import cut, with_values
-from riata.explanations import Operator
-from riata.ir import Binder, Enabled, Fairness, Level
-from riata.values import Value
 
 _MOST_FACTS = 4
 
@@ -46,7 +46,7 @@ class Narrator:
 
     def _facts(self, proof: Proof, main: set[Proof]) -> list[Fact]:
         term = proof.term
-        term.behaviour.meter.obey()
+        term.behaviour.meter.check()
         if term.level is Level.CONSTANT and not term.drawn:
             return []
         if proof.is_atom:

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple
 
+from riata.core.explanations import Part, Read
+from riata.core.ir import Literal, Record, Var, reachable
+from riata.core.values import Function, SymbolicSet, Value, boolean, entries, ordered, show
 from riata.explaining.tla.behaviour import Behaviour, Site
-from riata.explanations import Part, Read
-from riata.ir import Literal, Record, Var, reachable
-from riata.library import language, sets
-from riata.values import Function, SymbolicSet, Value, boolean, entries, ordered, show
+from riata.semantics.library import language, sets
 
 Path = tuple[Value, ...]
 

@@ -11,13 +11,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from riata.evaluate import Cancelled
+from riata.core.explanations import Operator
+from riata.core.ir import Level
 from riata.explaining.tla.places import Use
 from riata.explaining.tla.reads import all_reads, reads
 from riata.explaining.tla.source import with_values
 from riata.explaining.tla.terms import Term
-from riata.explanations import Operator
-from riata.ir import Level
+from riata.semantics.evaluate import Cancelled
 
 _COMPARING = 20_000
 """The work for finding an earlier failure than the first as written."""
@@ -103,7 +103,7 @@ class Prover:
         return proof, True
 
     def _prove(self, term: Term, step: int) -> Proof | None:
-        term.behaviour.meter.obey()
+        term.behaviour.meter.check()
         if (term, step) not in self._proved:
             self._proved[term, step] = self._best(term, step)
         return self._proved[term, step]

@@ -10,10 +10,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from itertools import islice
 
-from riata.evaluate import Cancelled
-from riata.evaluate.scope import Thunk, bind
+from riata.core.ir import Binder, Binds, Enabled, Except, Expr, Lambda, Op, Record, Var, Variable
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour, Site
-from riata.explaining.tla.misfits import Misfit, misfits, stray
+from riata.explaining.tla.membership_failures import Misfit, misfits, stray
 from riata.explaining.tla.places import (
     WHOLE,
     Ask,
@@ -24,9 +23,10 @@ from riata.explaining.tla.places import (
     member,
     narrowest,
 )
-from riata.ir import Binder, Binds, Enabled, Except, Expr, Lambda, Op, Record, Var, Variable
-from riata.library import sets
-from riata.library.operands import integer
+from riata.semantics.evaluate import Cancelled
+from riata.semantics.evaluate.scope import Thunk, bind
+from riata.semantics.library import sets
+from riata.semantics.library.operands import integer
 
 _WORK = 40_000
 """For one expression. Past that, it is said to read the whole of each variable in it."""
@@ -41,7 +41,7 @@ def reads(behaviour: Behaviour, site: Site, known: Collection[Use] = ()) -> tupl
         with behaviour.meter.allowance(_WORK):
             demand.need(site)
     except (Cancelled, *NO_VALUE):
-        behaviour.meter.obey()
+        behaviour.meter.check()
         return all_reads(behaviour, site)
     return narrowest(demand.uses)
 
@@ -92,7 +92,7 @@ class _Demand:
 
     def need(self, site: Site, ask: Ask = WHOLE) -> None:
         behaviour, expr = self._behaviour, site.expr
-        behaviour.meter.obey()
+        behaviour.meter.check()
         if behaviour.is_constant(site) or not self._is_new(site, ask):
             return
         if inner := behaviour.names.unfold(*site):

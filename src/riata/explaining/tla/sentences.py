@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import pairwise
 
+from riata.core.explanations import Operator
+from riata.core.ir import Level
 from riata.explaining.tla.behaviour import Behaviour
 from riata.explaining.tla.facts import Fact, listed
 from riata.explaining.tla.guards import blocked
 from riata.explaining.tla.narration import Narrator, spine, told, witnesses
 from riata.explaining.tla.proofs import Proof
 from riata.explaining.tla.source import cut
-from riata.explanations import Operator
-from riata.ir import Level
 
 _MOST_ACTIONS = 8
 

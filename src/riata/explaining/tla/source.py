@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from riata.core.ir import Binder, Binds, Expr, Let, Local, Op, Ref, children
+from riata.core.values import Value, show
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour, Site
 from riata.explaining.tla.places import place_of
-from riata.ir import Binder, Binds, Expr, Let, Local, Op, Ref, children
-from riata.values import Value, show
 
 _SHORT = 24
 """A longer value is easier to read under its name."""

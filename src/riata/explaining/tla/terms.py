@@ -10,11 +10,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from riata.evaluate.scope import Context, Env, Thunk
-from riata.explaining.tla.behaviour import NO_VALUE, Behaviour, Site
-from riata.explaining.tla.source import constant, written
-from riata.explanations import Bindings, Operator
-from riata.ir import (
+from riata.core.explanations import Bindings, Operator
+from riata.core.ir import (
     Binder,
     Binds,
     Bound,
@@ -27,8 +24,11 @@ from riata.ir import (
     Ref,
     Variable,
 )
-from riata.library import OPERATORS
-from riata.values import brief
+from riata.core.values import brief
+from riata.explaining.tla.behaviour import NO_VALUE, Behaviour, Site
+from riata.explaining.tla.source import constant, written
+from riata.semantics.evaluate.scope import Context, Env, Thunk
+from riata.semantics.library import OPERATORS
 
 _CONNECTIVES = {
     "/\\": Operator.AND,
@@ -265,7 +265,7 @@ class Term:
 
     def value(self, step: int) -> bool | None:
         if step not in self._values:
-            self.behaviour.meter.obey()
+            self.behaviour.meter.check()
             try:
                 self._values[step] = self._compute(step)
             except NO_VALUE:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import deque
 from itertools import islice
 
+from riata.core.explanations import Operator, Part, Subformula
+from riata.core.ir import Enabled, Level
 from riata.explaining.tla.behaviour import NO_VALUE
 from riata.explaining.tla.places import Places
 from riata.explaining.tla.reads import reads
 from riata.explaining.tla.source import cut
 from riata.explaining.tla.terms import Term
-from riata.explanations import Operator, Part, Subformula
-from riata.ir import Enabled, Level
 
 _CELLS = 1_500
 _FEWEST_TERMS, _MOST_TERMS = 8, 150

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import chain, count
 
+from riata.core.explanations import Cause, Explanation, Operator, Part, Read, Subformula
+from riata.core.trace import Action, Step, Trace
+from riata.core.values import boolean
 from riata.explaining.ltl import sentences
 from riata.explaining.ltl.causes import causes
 from riata.explaining.ltl.circuit import FALSE
-from riata.explanations import Cause, Explanation, Operator, Part, Read, Subformula
 from riata.runtime.temporal.formulas import Formula
 from riata.runtime.temporal.history import Record, as_value
 from riata.runtime.temporal.names import name_of_predicate
 from riata.runtime.temporal.progress import Claim
 from riata.runtime.temporal.terms import Term, negation, subterms
 from riata.runtime.temporal.unfolding import Unfolding
-from riata.traces import Action, Step, Trace
-from riata.values import boolean
 
 _TIME = "(time)"
 _ENDED = "It was unmet when the run ended: a longer run might have satisfied it."

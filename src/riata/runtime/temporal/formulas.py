@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import SupportsFloat
 
-from riata.explanations import Operator
+from riata.core.explanations import Operator
 from riata.runtime.declarations import require_arguments, require_path
 from riata.runtime.rules import is_number
 from riata.runtime.temporal.names import name_of_predicate

@@ -10,9 +10,9 @@ from operator import attrgetter
 from types import MemberDescriptorType
 from typing import NamedTuple
 
+from riata.core.values import ModelValue, Value, boolean
 from riata.runtime.temporal.progress import Progress
 from riata.runtime.temporal.terms import Moment, Term
-from riata.values import ModelValue, Value, boolean
 
 _MOST_SHOWN = 12
 _UNCHANGING = (int, float, str, type(None), Enum, Number)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any, NamedTuple
 
-from riata.explanations import Operator
+from riata.core.explanations import Operator
 from riata.runtime.temporal.terms import Moment, Term
 
 MAX_ALTERNATIVES = 1000

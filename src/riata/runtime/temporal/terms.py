@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from riata.explanations import Operator
+from riata.core.explanations import Operator
 
 Predicate = Callable[[Any], object] | str
 """A function of the model, or the path of one of its attributes."""

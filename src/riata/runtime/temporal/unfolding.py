@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Any
 
+from riata.core.explanations import Operator
 from riata.explaining.ltl.circuit import (
     ALWAYS,
     FALSE,
@@ -22,7 +23,6 @@ from riata.explaining.ltl.circuit import (
     negated,
 )
 from riata.explaining.ltl.timeline import Timeline
-from riata.explanations import Operator
 from riata.runtime.temporal.history import Record
 from riata.runtime.temporal.progress import Claim, Debt
 from riata.runtime.temporal.terms import Bound, Term

@@ -6,10 +6,10 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from riata.stats import measures
-from riata.stats.figures import percent, short
-from riata.stats.measures import Figure, Points, count_of, rates, totals, values_of
-from riata.stats.samples import Sample
+from riata.core.figures import percent, short
+from riata.core.samples import Sample
+from riata.explaining.coverage import measures
+from riata.explaining.coverage.measures import Figure, Points, count_of, rates, totals, values_of
 
 Samples = Sequence[Sample]
 _OPENING = 0.02

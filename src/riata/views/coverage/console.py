@@ -11,8 +11,8 @@ import math
 import textwrap
 from collections.abc import Sequence
 
-from riata.stats.findings import Finding, findings
-from riata.stats.measures import Points
+from riata.explaining.coverage.findings import Finding, findings
+from riata.explaining.coverage.measures import Points
 from riata.views.coverage import summary
 from riata.views.coverage.charts import Chart, Series, charts
 from riata.views.coverage.lines import LABELS, draws_blocks, plots, room_of

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from riata.stats.findings import Finding, caveats, findings
-from riata.stats.reading import Statistics
-from riata.stats.samples import Run
+from riata.core.samples import Run
+from riata.explaining.coverage.findings import Finding, caveats, findings
+from riata.formats.statistics import Statistics
 
 
 def statistics_document(file: Statistics, run: Run) -> dict[str, Any]:

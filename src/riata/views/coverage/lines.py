@@ -6,8 +6,8 @@ import math
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from riata.stats.figures import short
-from riata.stats.measures import Points
+from riata.core.figures import short
+from riata.explaining.coverage.measures import Points
 from riata.views.coverage.charts import Chart
 from riata.views.screen import Screen, Style
 from riata.views.tables import Cell, clip

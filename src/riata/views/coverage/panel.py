@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 
-from riata.stats.findings import findings
-from riata.stats.samples import Run
+from riata.core.samples import Run
+from riata.explaining.coverage.findings import findings
 from riata.views.coverage import summary
 from riata.views.coverage.charts import charts
 from riata.views.coverage.summary import Shown

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from riata.stats.figures import seconds
-from riata.stats.findings import Finding, Kind, caveats, differences
-from riata.stats.samples import Run, Sample
+from riata.core.figures import seconds
+from riata.core.samples import Run, Sample
+from riata.explaining.coverage.findings import Finding, Kind, caveats, differences
 
 _HEADINGS = {
     Kind.NEVER: "Never taken",

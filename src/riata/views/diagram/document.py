@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+from riata.core.values import show
 from riata.explaining.messages import Conversation, Message
-from riata.values import show
 
 
 def document(talk: Conversation) -> dict[str, Any]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from importlib.resources import files
 
+from riata.core.trace import Trace
 from riata.explaining.messages import recover
-from riata.traces import Trace
 from riata.views.diagram.layout import Room, lay_out
 from riata.views.diagram.lettering import Lettering
 from riata.views.diagram.story import Story

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from riata.core.values import Value, brief
 from riata.explaining.messages import Conversation, Message
-from riata.values import Value, brief
 from riata.views.changes import changes
 
 _MOST_VALUE = 1000

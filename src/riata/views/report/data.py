@@ -11,10 +11,10 @@ import re
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Generic, TypeVar
 
-from riata.diagnostics import Span
-from riata.explanations import Cause, Explanation, Part, Read
-from riata.traces import Action, Trace
-from riata.values import Function, Value, entries, ordered, show
+from riata.core.diagnostics import Span
+from riata.core.explanations import Cause, Explanation, Part, Read
+from riata.core.trace import Action, Trace
+from riata.core.values import Function, Value, entries, ordered, show
 from riata.views.changes import is_field
 from riata.views.formula import Row, bindings_text, formula_rows, formula_variables
 from riata.views.report.panel import Panel

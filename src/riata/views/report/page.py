@@ -14,9 +14,9 @@ from importlib.resources import files
 
 import jinja2
 
-from riata.diagnostics import RiataError
-from riata.explanations import Explanation
-from riata.traces import Trace
+from riata.core.diagnostics import RiataError
+from riata.core.explanations import Explanation
+from riata.core.trace import Trace
 from riata.views.diagram.panel import panel as diagram_panel
 from riata.views.report.data import PageData
 from riata.views.report.panel import Panel

@@ -13,13 +13,13 @@ from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from riata.core.ir import Binder, Binds, Bound, Enabled, Expr, Mapped, Op, Operator, Record, Var
+from riata.core.ir.actions import alternatives, guesses, pattern_parts
 from riata.engines.compiled.codegen.frames import Function, Slot, block
 from riata.engines.compiled.codegen.goals import Goal, Then, Want, ending
 from riata.engines.compiled.codegen.names import is_variable
 from riata.engines.compiled.codegen.narrowing import narrow
 from riata.engines.compiled.codegen.scope import Scope, States
-from riata.ir import Binder, Binds, Bound, Enabled, Expr, Mapped, Op, Operator, Record, Var
-from riata.ir.actions import alternatives, guesses, pattern_parts
 
 if TYPE_CHECKING:
     from riata.engines.compiled.codegen.generator import Generator

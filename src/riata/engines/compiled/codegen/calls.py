@@ -16,6 +16,8 @@ from dataclasses import replace
 from enum import Enum
 from typing import TYPE_CHECKING
 
+from riata.core.ir import Call, Definition, Expr, Lambda, Let, Level, Local, Mapped, Op, Ref
+from riata.core.ir.shapes import is_function
 from riata.engines.compiled.codegen.frames import (
     Function,
     Slot,
@@ -35,8 +37,6 @@ from riata.engines.compiled.codegen.scope import (
     States,
     primes_arguments,
 )
-from riata.ir import Call, Definition, Expr, Lambda, Let, Level, Local, Mapped, Op, Ref
-from riata.ir.shapes import is_function
 
 if TYPE_CHECKING:
     from riata.engines.compiled.codegen.generator import Generator

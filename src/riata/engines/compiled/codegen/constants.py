@@ -6,10 +6,10 @@ computed by the compiled code, when it is first needed.
 
 from __future__ import annotations
 
-from riata.ir import Analysis, Call, Expr, Literal, Op, Record
-from riata.library import sets
-from riata.library.operands import comparable
-from riata.values import Function, SymbolicSet, Undefined, Value
+from riata.core.ir import Analysis, Call, Expr, Literal, Op, Record
+from riata.core.values import Function, SymbolicSet, Undefined, Value
+from riata.semantics.library import sets
+from riata.semantics.library.operands import comparable
 
 _LARGEST_SET = 1000
 

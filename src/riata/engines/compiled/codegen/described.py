@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from riata.core.ir import Binder, Binds, Call, Expr, Level, Op, Record
+from riata.core.ir.shapes import is_function
+from riata.core.values import Shape, SymbolicSet, Value
 from riata.engines.compiled.codegen.frames import Slot, block
 from riata.engines.compiled.codegen.goals import TRUTH, Goal, Want
 from riata.engines.compiled.codegen.scope import Scope
-from riata.ir import Binder, Binds, Call, Expr, Level, Op, Record
-from riata.ir.shapes import is_function
-from riata.values import Shape, SymbolicSet, Value
 
 if TYPE_CHECKING:
     from riata.engines.compiled.codegen.generator import Generator

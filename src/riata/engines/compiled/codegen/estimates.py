@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from riata.ir import (
+from riata.core.ir import (
     Analysis,
     Binder,
     Call,

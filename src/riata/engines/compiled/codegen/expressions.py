@@ -5,13 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from riata.core.ir import (
+    Binder,
+    Binds,
+    Bound,
+    Effect,
+    Enabled,
+    Except,
+    Expr,
+    Mapped,
+    Op,
+    Record,
+    Var,
+)
+from riata.core.ir.shapes import RANDOM_CHOICES
+from riata.core.values import ModelValue
 from riata.engines.compiled.codegen.frames import Slot, block
 from riata.engines.compiled.codegen.goals import VALUE, Goal, Want
 from riata.engines.compiled.codegen.narrowing import narrow
 from riata.engines.compiled.codegen.scope import Env, Scope
-from riata.ir import Binder, Binds, Bound, Effect, Enabled, Except, Expr, Mapped, Op, Record, Var
-from riata.ir.shapes import RANDOM_CHOICES
-from riata.values import ModelValue
 
 if TYPE_CHECKING:
     from riata.engines.compiled.codegen.generator import Generator

@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable
 from itertools import count
 
-from riata.diagnostics import Diagnostic, RiataError, Span
+from riata.core.diagnostics import Diagnostic, RiataError, Span
 
 _LATER = re.compile(r"@(\d+)@")
 

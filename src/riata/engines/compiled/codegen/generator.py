@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from riata.diagnostics import Span
+from riata.core.diagnostics import Span
+from riata.core.ir import Call, Definition, Effect, Expr, Level, Operator, Variable
+from riata.core.values import Value
 from riata.engines.compiled.codegen.actions import Actions
 from riata.engines.compiled.codegen.calls import Calls
 from riata.engines.compiled.codegen.constants import Folding
@@ -17,10 +19,8 @@ from riata.engines.compiled.codegen.goals import TRUTH, VALUE, Goal, Want, endin
 from riata.engines.compiled.codegen.names import Names
 from riata.engines.compiled.codegen.scope import Scope, States, inputs
 from riata.engines.compiled.native import FALLBACKS
-from riata.evaluate import Evaluator
-from riata.ir import Call, Definition, Effect, Expr, Level, Operator, Variable
-from riata.library import OPERATORS
-from riata.values import Value
+from riata.semantics.evaluate import Evaluator
+from riata.semantics.library import OPERATORS
 
 _WORTH_REMEMBERING = 25
 _MOST_INPUTS = 6
@@ -48,7 +48,7 @@ class Generator:
         """`emit` is the function of the runtime that takes each next state."""
         self._emit = emit
         self.model, self.analysis, self._word = evaluator.model, evaluator.analysis, word
-        self._brake, self._written = evaluator.brake, 0
+        self._cancel_token, self._written = evaluator.cancel_token, 0
         self.unit = Unit()
         self.fold = Folding(self.analysis)
         self.estimates = Estimates(self.analysis)
@@ -110,8 +110,8 @@ class Generator:
         self._written += 1
         if self._written > _MOST_EXPRESSIONS:
             raise unsupported("its C would be too large", expr.span)
-        if self._brake.applied:
-            self._brake.obey()
+        if self._cancel_token.signalled:
+            self._cancel_token.check()
         if goal.want is Want.STEPS:
             return self.actions.solve(expr, scope, goal)
         if not goal.is_whole:

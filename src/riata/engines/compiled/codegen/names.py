@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from riata.core.ir import Call, Definition, Expr, Lambda, Let, Level, Local, Mapped, Op, Ref, Var
+from riata.core.ir.shapes import Shapes
 from riata.engines.compiled.codegen.estimates import INLINE_SIZE
 from riata.engines.compiled.codegen.frames import Function, Slot, innermost, nested
 from riata.engines.compiled.codegen.goals import VALUE, Goal
 from riata.engines.compiled.codegen.scope import Binding, Deferred, Env, Passed, Scope, inputs
-from riata.ir import Call, Definition, Expr, Lambda, Let, Level, Local, Mapped, Op, Ref, Var
-from riata.ir.shapes import Shapes
 
 if TYPE_CHECKING:
     from riata.engines.compiled.codegen.generator import Generator

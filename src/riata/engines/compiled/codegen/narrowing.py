@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from riata.core.ir import Binder, Binds, Expr, Local, Op, Ref
 from riata.engines.compiled.codegen.frames import Slot
 from riata.engines.compiled.codegen.scope import Deferred, Scope
-from riata.ir import Binder, Binds, Expr, Local, Op, Ref
 
 if TYPE_CHECKING:
     from riata.engines.compiled.codegen.generator import Generator

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
+from riata.core.ir import Analysis, Definition, Effect, Expr, Facts, Level, Local, Variable
+from riata.core.ir.facts import join
 from riata.engines.compiled.codegen.frames import Function, Slot, innermost
 from riata.engines.compiled.codegen.goals import Want
-from riata.ir import Analysis, Definition, Effect, Expr, Facts, Level, Local, Variable
-from riata.ir.facts import join
 
 
 class States(NamedTuple):

@@ -1,0 +1,85 @@
+"""A spec together with its configuration: everything that an engine is asked to check."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from riata.core.diagnostics import Diagnostic, Source
+from riata.core.ir.nodes import Definition, Expr, Variable
+
+
+@dataclass(frozen=True)
+class Named:
+    """A formula under the name that results give it."""
+
+    name: str
+    expr: Expr
+
+
+@dataclass(frozen=True)
+class Model:
+    """Every expression here is closed."""
+
+    name: str
+    variables: tuple[Variable, ...]
+    instance_variables: tuple[Variable, ...] = ()
+    """The variables of `Mapped` nodes. Their indices follow those of `variables`."""
+    assumptions: tuple[Named, ...] = ()
+    init: Expr | None = None
+    """`None`, like `next`, if the model has no behaviour and only assumptions are checked."""
+    next: Expr | None = None
+    fairness: tuple[Expr, ...] = ()
+    """The temporal conjuncts of the specification other than `[][Next]_v`."""
+    invariants: tuple[Named, ...] = ()
+    properties: tuple[Named, ...] = ()
+    constraints: tuple[Named, ...] = ()
+    action_constraints: tuple[Named, ...] = ()
+    postconditions: tuple[Named, ...] = ()
+    symmetry: Named | None = None
+    view: Named | None = None
+    alias: Named | None = None
+    check_deadlock: bool = True
+    warnings: tuple[Diagnostic, ...] = ()
+    sources: tuple[Source, ...] = ()
+    """The texts of its modules, in whose comments the type annotations are."""
+    periodic: Named | None = None
+    """What a simulation evaluates now and then, for its effect."""
+    exports: tuple[Named, ...] = ()
+    """Further definitions, whose values the caller wants to ask for."""
+
+    # The rest is only for the symbolic engine.
+    constants: tuple[Definition, ...] = ()
+    """The constants that are used but have no value. Their bodies refuse to be evaluated."""
+    cinit: Named | None = None
+    """What gives those constants their values."""
+    action_invariants: tuple[Named, ...] = ()
+    trace_invariants: tuple[Named, ...] = ()
+    """Each is a `Lambda` of the sequence of states so far."""
+    inductive: Named | None = None
+
+    @property
+    def slots(self) -> int:
+        """The length of a state that has room for the unknowns of any `ENABLED`."""
+        return len(self.variables) + len(self.instance_variables)
+
+    @property
+    def expressions(self) -> list[Expr]:
+        """Every formula of the model."""
+        named = (
+            *self.assumptions,
+            *self.invariants,
+            *self.properties,
+            *self.constraints,
+            *self.action_constraints,
+            *self.postconditions,
+            self.symmetry,
+            self.view,
+            self.alias,
+            *self.exports,
+            self.cinit,
+            *self.action_invariants,
+            *self.trace_invariants,
+            self.inductive,
+        )
+        exprs = (self.init, self.next, *self.fairness, *(item.expr for item in named if item))
+        return [expr for expr in exprs if expr]

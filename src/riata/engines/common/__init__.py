@@ -1,0 +1,1 @@
+"""What every engine needs: the plan of a check, its limits, and replay."""

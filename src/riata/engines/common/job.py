@@ -1,0 +1,139 @@
+"""A model made ready to search: its formulas numbered, and its surroundings set up."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable
+from enum import IntEnum
+from random import Random
+from typing import NamedTuple
+
+from riata.core.diagnostics import Diagnostic
+from riata.core.ir import Effect, Expr, Model, Named, Op, reachable
+from riata.engines.common.options import Options
+from riata.engines.common.planning import plan
+from riata.engines.common.symmetry import Symmetry
+from riata.semantics.evaluate import Evaluator
+from riata.semantics.library import Host
+
+
+class Group(IntEnum):
+    """The part that a formula plays in a search. The C runtime uses the same numbers."""
+
+    INIT = 0
+    NEXT = 1
+    INITIAL = 2
+    INVARIANT = 3
+    STEP = 4
+    CONSTRAINT = 5
+    ACTION_CONSTRAINT = 6
+    STATE_ATOM = 7
+    STEP_ATOM = 8
+    TRIGGER = 9
+    VIEW = 10
+    ASSUMPTION = 11
+
+    @property
+    def is_of_steps(self) -> bool:
+        return self in (Group.STEP, Group.ACTION_CONSTRAINT, Group.STEP_ATOM)
+
+
+class Formula(NamedTuple):
+    number: int
+    group: Group
+    name: str
+    expr: Expr
+
+
+def effects_of(model: Model) -> dict[str, Effect]:
+    """The built-in operators with an effect that the model may reach."""
+    used = (expr.operator for expr in reachable(*model.expressions) if isinstance(expr, Op))
+    return {operator.name: operator.effect for operator in used if operator.effect}
+
+
+class Job:
+    """Each attempt at a model has a job of its own, so that attempts share no state."""
+
+    def __init__(self, model: Model, options: Options, print: Callable[[str], None]) -> None:
+        self.model, self.options = model, options
+        self.warnings = list(model.warnings)
+        self.host = Host(
+            print=print,
+            allow_exec=options.allow_exec,
+            workers=options.workers or _cores(),
+            check_deadlock=model.check_deadlock,
+            seed=options.seed or 0,
+        )
+        self.evaluator = Evaluator(model, self.host)
+        self.lock = threading.Lock()
+        """Held by a worker while it uses the host or the evaluator."""
+        self.formulas: list[Formula] = []
+        self.groups: dict[Group, list[Formula]] = {}
+        self.symmetry: Symmetry | None = None
+
+    def prepare(self) -> None:
+        """The part of setting up that evaluates the spec, and so may fail or be cancelled."""
+        model = self.model
+        self.plan = plan(model, self.evaluator)
+        self.warnings += self.plan.warnings
+        for group, members in self._members().items():
+            first = len(self.formulas)
+            self.formulas += [
+                Formula(first + i, group, named.name, named.expr) for i, named in enumerate(members)
+            ]
+            self.groups[group] = self.formulas[first:]
+        searched = [f.expr for f in self.formulas if f.group is not Group.ASSUMPTION]
+        effect = max((self.evaluator.analysis[expr].effect for expr in searched), default=0)
+        self.repeatable = effect < Effect.VARIES
+        """Whether a formula of the search has the same value each time it is evaluated."""
+        self.draws = not self.repeatable
+        """Whether a step may depend on the random numbers that `random_for` gives."""
+        self.sets_registers = effect >= Effect.STATEFUL and _sets_registers(searched)
+        if self.sets_registers:
+            self.host.workers = 1  # Registers make the result depend on the order of the search.
+        self._prepare_symmetry()
+
+    def _members(self) -> dict[Group, tuple[Named, ...]]:
+        model, checks = self.model, self.plan
+        return {
+            Group.INIT: (Named("the initial predicate", model.init),) if model.init else (),
+            Group.NEXT: (Named("the next-state action", model.next),) if model.next else (),
+            Group.INITIAL: checks.initial,
+            Group.INVARIANT: checks.invariants,
+            Group.STEP: checks.steps,
+            Group.CONSTRAINT: model.constraints,
+            Group.ACTION_CONSTRAINT: model.action_constraints,
+            Group.STATE_ATOM: tuple(Named("a temporal formula", e) for e in checks.state_atoms),
+            Group.STEP_ATOM: tuple(Named("a temporal formula", e) for e in checks.step_atoms),
+            Group.TRIGGER: checks.triggers,
+            Group.VIEW: (model.view,) if model.view else (),
+            Group.ASSUMPTION: model.assumptions,
+        }
+
+    def _prepare_symmetry(self) -> None:
+        declared = self.model.symmetry
+        if declared and self.plan.obligations:
+            self.warnings.append(
+                Diagnostic(
+                    "symmetry-unused",
+                    f"SYMMETRY {declared.name} is left out, because it could hide a violation "
+                    "of a liveness property",
+                    declared.expr.span,
+                    help="to use it, check the safety properties in a run of their own",
+                )
+            )
+        elif declared:
+            self.symmetry = Symmetry.of(declared, self.evaluator)
+
+    def random_for(self, parent: int) -> Random:
+        """The numbers drawn while exploring one state, so that a replay can draw them again."""
+        return Random(f"{self.host.seed}/{parent}")
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _sets_registers(exprs: list[Expr]) -> bool:
+    return any(isinstance(e, Op) and e.operator.name == "TLCSet" for e in reachable(*exprs))

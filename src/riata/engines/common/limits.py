@@ -1,0 +1,81 @@
+"""The time and the memory that a run may use."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+from riata.core.results import Stop
+from riata.engines.common.options import Options
+
+_USABLE = 0.9
+"""The share of the limit at which a run stops: memory is measured only now and then."""
+
+
+class Limits:
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self.started = time.monotonic()
+        self.stopped: Stop | None = None
+
+    @cached_property
+    def memory(self) -> int:
+        import psutil
+
+        machine = psutil.virtual_memory()
+        if self._options.memory:
+            return min(self._options.memory, machine.total)
+        return int(0.9 * (min([machine.available, *_cgroup_room()]) + resident_memory()))
+
+    def room(self) -> int:
+        """How many more bytes the run may take."""
+        return int(self.memory * _USABLE) - resident_memory()
+
+    def reached(self) -> Stop | None:
+        timeout = self._options.timeout
+        if timeout is not None and time.monotonic() - self.started >= timeout:
+            return Stop.TIMEOUT
+        return Stop.MEMORY if self.room() < 0 else None
+
+
+def watched(watch: Callable[[], Stop | None], stop: Callable[[Stop], None]) -> Stop | None:
+    """Watch a run, and stop it if that ends with a limit, Ctrl-C or any other exception."""
+    try:
+        reason = watch()
+    except KeyboardInterrupt:
+        reason = Stop.INTERRUPTED
+    except BaseException:
+        stop(Stop.INTERRUPTED)
+        raise
+    if reason:
+        stop(reason)
+    return reason
+
+
+def resident_memory() -> int:
+    import psutil
+
+    return psutil.Process().memory_info().rss
+
+
+def _cgroup_room(root: Path = Path("/")) -> list[int]:
+    """What is left of the limit of each control group that this process is in."""
+    listing = root / "proc/self/cgroup"
+    rooms = []
+    for line in listing.read_text().splitlines() if listing.exists() else ():
+        _, controllers, path = line.split(":", 2)
+        if controllers and "memory" not in controllers.split(","):
+            continue
+        limit, used = ("limit_in_bytes", "total_rss") if controllers else ("max", "anon")
+        own = Path(path.lstrip("/"))
+        for group in (own, *own.parents):  # In a container, only the last of these exists.
+            folder = root / "sys/fs/cgroup" / controllers / group
+            try:
+                words = (folder / "memory.stat").read_text().split()
+                usage = int(words[words.index(used) + 1])  # The page cache can be reclaimed.
+                rooms.append(int((folder / f"memory.{limit}").read_text()) - usage)
+            except (OSError, ValueError):
+                continue  # There is no such group, or its limit is "max".
+    return rooms

@@ -1,0 +1,33 @@
+"""A model's properties, broken down into what a search can check."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from riata.core.diagnostics import Diagnostic
+from riata.core.ir import Expr, Named
+
+if TYPE_CHECKING:
+    from riata.engines.liveness.formula import Obligation
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Every expression is closed. A `Named` carries the name of the property that it is from."""
+
+    initial: tuple[Named, ...] = ()
+    """Must hold in every initial state."""
+    invariants: tuple[Named, ...] = ()
+    """Must hold in every state: the model's invariants, then each `[]P`."""
+    steps: tuple[Named, ...] = ()
+    """Must hold of every step: the `[A]_v` of each `[][A]_v`."""
+    obligations: tuple[Obligation, ...] = ()
+    """What remains, and needs the state graph."""
+    state_atoms: tuple[Expr, ...] = ()
+    """The predicates that the obligations ask of each state, by index."""
+    step_atoms: tuple[Expr, ...] = ()
+    """The actions that the obligations ask of each edge, by index."""
+    triggers: tuple[Named, ...] = ()
+    """State predicates, each the left side of a `=>` or `~>`. One that never holds is vacuous."""
+    warnings: tuple[Diagnostic, ...] = ()

@@ -1,0 +1,131 @@
+"""What the checker asks of an explicit engine.
+
+States are numbered from 0 in breadth-first order. A key says where in the search something was
+met: first its `parent`, which is 0 for `Init` and otherwise the explored state's number plus one,
+then its place among that parent's successors, from 1. Both engines meet everything under the same
+key, whatever the number of workers, so they report the same counterexample.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from riata.core.ir import Definition
+from riata.core.results import Stop
+from riata.engines.common.job import Formula
+from riata.semantics.evaluate import EvaluationError, State
+
+if TYPE_CHECKING:
+    from riata.engines.liveness.graph import Graph, Poll
+
+Key = tuple[int, int]
+
+
+class Kind(IntEnum):
+    """The C runtime uses the same numbers."""
+
+    FALSE_FORMULA = 0
+    FAULT = 1
+    """A formula has no value."""
+    DEADLOCK = 2
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Kind
+    key: Key
+    formula: Formula
+    successor: State | None
+    """`None` if the finding is about the parent itself."""
+    error: EvaluationError | None = None
+    """The fault, if the engine can word it."""
+
+
+class Findings:
+    """The first few things found, by key. Workers may report them in any order."""
+
+    def __init__(self, wanted: int) -> None:
+        self._wanted = wanted
+        self._found: dict[object, Finding] = {}
+        self._lock = threading.Lock()
+
+    def add(self, finding: Finding, identity: object = None) -> Key | None:
+        """Returns the last key that still matters, once that is known.
+
+        Findings with the same `identity` are about one state, which may be reached many ways.
+        """
+        with self._lock:
+            name = (finding.formula.number, identity or finding.key)
+            if name not in self._found or finding.key < self._found[name].key:
+                self._found[name] = finding
+            if finding.kind is not Kind.FAULT and len(self._found) < self._wanted:
+                return None
+            return self.first()[-1].key
+
+    def first(self, settled: Callable[[Finding], Finding] = lambda it: it) -> list[Finding]:
+        """As many as were asked for, up to the first fault. `settled` may lower their keys."""
+        found = sorted(map(settled, self._found.values()), key=lambda finding: finding.key)[
+            : self._wanted
+        ]
+        faults = [index for index, finding in enumerate(found) if finding.kind is Kind.FAULT]
+        return found[: faults[0] + 1] if faults else found
+
+
+class Counts(NamedTuple):
+    distinct: int = 0
+    generated: int = 0
+    explored: int = 0
+    depth: int = 0
+
+
+class Halted(Exception):
+    """The search cannot go on."""
+
+    def __init__(self, reason: Stop) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+class Search(Protocol):
+    """Only `counts` and `stop` may be called while another method runs."""
+
+    name: str
+
+    def assumption_holds(self, formula: Formula) -> bool | None:
+        """`None` if it has no value."""
+
+    def advance(self, depth: int, pause_at: int) -> list[Finding] | None:
+        """Explore whole levels, at least one, until either number is reached or no state is left.
+
+        Returns the findings if there is no need for more of them, and otherwise `None`.
+        """
+
+    def findings(self) -> list[Finding]: ...
+
+    def counts(self) -> Counts: ...
+
+    def distinct_up_to(self, key: Key) -> int: ...
+
+    def state(self, number: int) -> State: ...
+
+    def parent(self, number: int) -> int: ...
+
+    def position(self) -> tuple[int, State | None]:
+        """The parent and the successor for which an operator with an effect is being evaluated."""
+
+    def graph(self, poll: Poll) -> Graph:
+        """The explored states and the steps between them."""
+
+    def fired(self) -> Collection[Definition | None]:
+        """The actions that have taken a step."""
+
+    def triggered(self, formula: Formula) -> bool: ...
+
+    def stop(self) -> None:
+        """Make the running method raise `Cancelled` soon."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""Exhaustive search, by the evaluator or by compiled code."""

@@ -1,0 +1,232 @@
+"""Breadth-first search on the reference evaluator.
+
+The checks come in TLC's order. In particular, a successor outside the constraints is not kept,
+but must still satisfy the invariants and the properties of steps, and still prevents a deadlock.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Collection, Hashable
+from typing import TYPE_CHECKING
+
+from riata.core.ir import Definition
+from riata.core.results import Stop
+from riata.engines.common.job import Formula, Group, Job
+from riata.engines.common.search import Counts, Finding, Findings, Halted, Key, Kind
+from riata.semantics.evaluate import EvaluationError, State, Taken
+
+if TYPE_CHECKING:
+    from riata.engines.liveness.graph import Graph, Poll
+
+_INITIAL_BATCH = 1024  # As in explore.c.
+
+
+class _Enough(Exception):
+    """No later finding is wanted."""
+
+
+class InterpretedSearch:
+    name = "interpreted"
+
+    def __init__(self, job: Job) -> None:
+        self._job, self._evaluator, self._groups = job, job.evaluator, job.groups
+        self._findings = Findings(job.options.max_errors)
+        self._numbers: dict[Hashable, int] = {}
+        self._states: list[State] = []
+        self._keys: list[Key] = []
+        self._generated = self._explored = self._depth = 0
+        self._fired: set[Definition | None] = set()
+        self._waiting = list(job.groups[Group.TRIGGER])
+        self._state_bits: list[int] = []
+        self._edges: dict[tuple[int, int, int], None] = {}
+        # Where the search is.
+        self._key: Key = (0, 0)
+        self._state: State | None = None
+        self._successor: State | None = None
+        self._formula: Formula | None = None
+
+    def assumption_holds(self, formula: Formula) -> bool | None:
+        return self._evaluator.holds(formula.expr)
+
+    def advance(self, depth: int, pause_at: int) -> list[Finding] | None:
+        try:
+            while True:
+                self._explore_level()
+                if self._explored >= min(len(self._states), pause_at) or self._depth >= depth:
+                    return None
+        except EvaluationError as error:
+            assert self._formula
+            key = self._key if self._successor or self._key[0] else (0, self._generated + 1)
+            self._findings.add(Finding(Kind.FAULT, key, self._formula, self._successor, error))
+        except _Enough:
+            pass
+        return self._findings.first()
+
+    def _explore_level(self) -> None:
+        known = len(self._states)
+        if not self._depth:
+            self._explore_initial()
+        for number in range(self._explored, known):
+            self._explore(number)
+            self._explored += 1
+        self._depth += len(self._states) > known
+
+    def _begin(self, group: Group, parent: int) -> None:
+        self._key, self._successor, self._formula = (parent, 0), None, self._groups[group][0]
+
+    def _reseed(self, parent: int) -> None:
+        if not self._job.repeatable:
+            self._job.host.random = self._job.random_for(parent)
+
+    def _explore_initial(self) -> None:
+        batch: list[tuple[int, State]] = []
+
+        def found(state: State) -> bool:
+            self._generated += 1
+            batch.append((self._generated, state))
+            if len(batch) == _INITIAL_BATCH:
+                self._take(0, batch)
+                batch.clear()
+                self._begin(Group.INIT, 0)
+            return False
+
+        self._reseed(0)
+        self._begin(Group.INIT, 0)
+        self._evaluator.initial_states(found)
+        self._take(0, batch)
+
+    def _explore(self, number: int) -> None:
+        state = self._state = self._states[number]
+        successors: list[State] = []
+
+        def found(successor: State, taken: Taken | None) -> bool:
+            self._fired.add(taken.definition if taken else None)
+            successors.append(successor)
+            return False
+
+        self._reseed(number + 1)
+        self._begin(Group.NEXT, number + 1)
+        self._evaluator.successors(state, self._depth, found)
+        self._generated += len(successors)
+        if not successors and self._job.model.check_deadlock:
+            self._report(Kind.DEADLOCK)
+        if self._job.plan.obligations:
+            self._state_bits.append(self._bits(Group.STATE_ATOM))
+            self._edges[number, number, self._bits(Group.STEP_ATOM)] = None
+        # Stuttering leads nowhere new and satisfies every property; only a view could tell.
+        viewed = self._job.model.view
+        self._take(number + 1, [s for s in enumerate(successors, 1) if viewed or s[1] != state])
+
+    def _take(self, parent: int, batch: list[tuple[int, State]]) -> None:
+        identities = []
+        for ordinal, self._successor in batch:
+            self._key = (parent, ordinal)
+            kept = self._all_hold(Group.CONSTRAINT)
+            kept = kept and (not parent or self._all_hold(Group.ACTION_CONSTRAINT))
+            identities.append(self._identity(self._successor) if kept else None)
+        for (ordinal, successor), identity in zip(batch, identities, strict=True):
+            self._key, self._successor = (parent, ordinal), successor
+            if identity is None or identity not in self._numbers:
+                if identity is not None:
+                    self._numbers[identity] = len(self._states)
+                    self._states.append(successor)
+                    self._keys.append(self._key)
+                self._check_state(parent)
+            if parent and not self._all_hold(Group.STEP):
+                self._report(Kind.FALSE_FORMULA)
+            if parent and identity is not None and self._job.plan.obligations:
+                self._edges[parent - 1, self._numbers[identity], self._bits(Group.STEP_ATOM)] = None
+        if self._job.host.exit_requested:
+            raise Halted(Stop.EXIT)
+
+    def _identity(self, state: State) -> State:
+        for self._formula in self._groups[Group.VIEW]:  # noqa: B020
+            state = (self._evaluator.value(self._formula.expr, state, level=self._depth + 1),)
+        return self._job.symmetry.canonical(state) if self._job.symmetry else state
+
+    def _check_state(self, parent: int) -> None:
+        if not self._all_hold(Group.INVARIANT) or not (parent or self._all_hold(Group.INITIAL)):
+            self._report(Kind.FALSE_FORMULA, self._successor)
+        for trigger in list(self._waiting):
+            try:
+                if not self._holds(trigger):
+                    continue
+            except EvaluationError:
+                pass  # It is only a hint; the property itself decides what is an error.
+            self._waiting.remove(trigger)
+
+    def _holds(self, formula: Formula) -> bool:
+        self._formula = formula
+        state, successor, level = self._state, self._successor, self._depth
+        if formula.group.is_of_steps:
+            return self._evaluator.holds(formula.expr, state, successor or state, level)
+        if successor is None:
+            return self._evaluator.holds(formula.expr, state, level=level)
+        return self._evaluator.holds(formula.expr, successor, level=level + 1)
+
+    def _all_hold(self, group: Group) -> bool:
+        for formula in self._groups[group]:  # noqa: SIM110 - `all` would be on the C stack.
+            if not self._holds(formula):
+                return False
+        return True
+
+    def _bits(self, group: Group) -> int:
+        return sum([self._holds(formula) << i for i, formula in enumerate(self._groups[group])])
+
+    def _report(self, kind: Kind, identity: object = None) -> None:
+        assert self._formula
+        finding = Finding(kind, self._key, self._formula, self._successor)
+        if self._findings.add(finding, identity):
+            raise _Enough
+
+    def findings(self) -> list[Finding]:
+        return self._findings.first()
+
+    def counts(self) -> Counts:
+        return Counts(len(self._states), self._generated, self._explored, self._depth)
+
+    def distinct_up_to(self, key: Key) -> int:
+        return bisect_right(self._keys, key)
+
+    def state(self, number: int) -> State:
+        return self._states[number]
+
+    def parent(self, number: int) -> int:
+        return self._keys[number][0]
+
+    def position(self) -> tuple[int, State | None]:
+        return self._key[0], self._successor
+
+    def graph(self, poll: Poll) -> Graph:
+        import numpy as np
+
+        from riata.engines.liveness.graph import Graph
+
+        def words(
+            rows: list[int], group: Group
+        ) -> np.ndarray[tuple[int, int], np.dtype[np.uint32]]:
+            width = (len(self._groups[group]) + 31) // 32
+            data = b"".join(row.to_bytes(4 * width, "little") for row in rows)
+            return np.frombuffer(data, "<u4").reshape(len(rows), width)
+
+        edges = [edge for edge in self._edges if edge[1] < self._explored]
+        return Graph(
+            initial=self.distinct_up_to((1, 0)),
+            state_bits=words(self._state_bits, Group.STATE_ATOM),
+            sources=np.array([edge[0] for edge in edges], np.uint32),
+            targets=np.array([edge[1] for edge in edges], np.uint32),
+            step_bits=words([edge[2] for edge in edges], Group.STEP_ATOM),
+        )
+
+    def fired(self) -> Collection[Definition | None]:
+        return self._fired
+
+    def triggered(self, formula: Formula) -> bool:
+        return formula not in self._waiting
+
+    def stop(self) -> None:
+        self._evaluator.cancel_token.cancel()
+
+    def close(self) -> None:
+        """Nothing is held but Python objects."""

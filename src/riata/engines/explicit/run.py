@@ -1,0 +1,195 @@
+"""Run an engine on a large stack, while the calling thread watches the clock and the memory.
+
+`auto` starts to interpret at once. If that takes more than a moment, the model is compiled
+meanwhile, and the search starts over as soon as it is ready.
+"""
+
+from __future__ import annotations
+
+import random
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from riata.core.diagnostics import Diagnostic, RiataError
+from riata.core.ir import Effect, Model
+from riata.core.results import Progress, Result, Stop, Verdict
+from riata.core.stack import DeepCall
+from riata.engines.common.job import Job, effects_of
+from riata.engines.common.limits import Limits, resident_memory, watched
+from riata.engines.common.options import Options
+from riata.engines.common.search import Counts, Halted, Search
+from riata.engines.explicit.checker import Checker
+from riata.engines.explicit.interpreted import InterpretedSearch
+from riata.semantics.evaluate import Cancelled
+
+if TYPE_CHECKING:
+    from riata.engines.compiled.build import Builder
+
+_TICK = 0.04
+"""Seconds between looks at a run, and before `auto` starts to compile."""
+_PROGRESS_EVERY = 0.15
+_LONGEST_HOLD = 1.0
+_PATIENCE = 0.5
+"""Seconds that a stopped run is given to wind up, before its counts are taken as they are."""
+
+
+class _Attempt:
+    """One engine's try at a model, on a thread of its own."""
+
+    def __init__(self, engine: str, job: Job, limits: Limits) -> None:
+        self.engine, self.job, self._limits = engine, job, limits
+        self.go = threading.Event()
+        """Until this is set, the attempt only gets ready."""
+        self.checker: Checker | None = None
+        self._builder: Builder | None = None
+        self._cancelled = False
+        self.call = DeepCall(self._work)
+
+    def _search(self) -> Search:
+        self.job.prepare()
+        if self.engine == "interpreted":
+            return InterpretedSearch(self.job)
+        from riata.engines.compiled.build import Builder
+        from riata.engines.compiled.engine import CompiledSearch
+
+        self._builder = Builder()
+        if self._cancelled:
+            raise Cancelled
+        return CompiledSearch(self.job, self._builder, self._limits)
+
+    def _work(self) -> Result:
+        try:
+            search = self._search()
+        except RiataError as error:
+            warnings = tuple(self.job.warnings)
+            return Result(Verdict.ERROR, self.engine, error=error.diagnostic, warnings=warnings)
+        except (Cancelled, Halted, MemoryError) as end:
+            return self.unknown(end.reason if isinstance(end, Halted) else self._limits.stopped)
+        try:
+            self.checker = Checker(self.job, search, self._limits)
+            self.go.wait()
+            return self.unknown(self._limits.stopped) if self._cancelled else self.checker.check()
+        finally:
+            search.close()
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        self.go.set()
+        self.job.evaluator.cancel_token.cancel()
+        if self._builder:
+            self._builder.cancel()
+        if self.checker:
+            self.checker.cancel()
+
+    @property
+    def is_compiling(self) -> bool:
+        return self._builder is not None and self._builder.is_running
+
+    def counts(self) -> Counts:
+        return self.checker.search.counts() if self.checker else Counts()
+
+    def unknown(self, reason: Stop | None) -> Result:
+        distinct, generated, _, depth = self.counts()
+        return Result(
+            Verdict.UNKNOWN,
+            self.engine,
+            distinct=distinct,
+            generated=generated,
+            depth=depth,
+            stopped=reason or Stop.MEMORY,
+            warnings=tuple(self.job.warnings),
+        )
+
+    def progress(self) -> Progress:
+        distinct, generated, explored, depth = self.counts()
+        preparing = "compiling" if self.engine == "compiled" else "assumptions"
+        activity = self.checker.activity if self.checker else preparing
+        seconds = time.monotonic() - self._limits.started
+        queued = max(0, distinct - explored)
+        return Progress(
+            self.engine, activity, distinct, generated, queued, depth, seconds, resident_memory()
+        )
+
+
+class _Run:
+    def __init__(self, model: Model, options: Options) -> None:
+        self._model, self._options = model, options
+        self._limits = Limits(options)
+        self._held: list[str] = []
+        """What the interpreter has printed while it might yet be replaced."""
+        self._printing = threading.Lock()
+        engine = options.engine
+        if engine == "auto" and Effect.WRITES in effects_of(model).values():
+            engine = "compiled"  # A file cannot be unwritten for the second start.
+        self._on_trial = self._holding = engine == "auto"
+        self._current = self._attempt("interpreted" if self._on_trial else engine, self._print)
+        self._current.go.set()
+        self._rival: _Attempt | None = None
+        self._notes: list[Diagnostic] = []
+
+    def _attempt(self, engine: str, print: Callable[[str], None]) -> _Attempt:
+        return _Attempt(engine, Job(self._model, self._options, print), self._limits)
+
+    def _print(self, line: str) -> None:
+        with self._printing:
+            (self._held.append if self._holding else self._options.on_print)(line)
+
+    def _end_trial(self) -> None:
+        """Stay with the interpreter."""
+        self._current.job.evaluator.cancel_token.hold(False)
+        if self._rival:
+            self._rival.cancel()
+            self._rival.call.wait(_PATIENCE)
+        with self._printing:
+            self._rival, self._on_trial, self._holding = None, False, False
+            for line in self._held:
+                self._options.on_print(line)
+
+    def result(self) -> Result:
+        reason = watched(self._watch, self._stop)
+        finished = self._current.call.wait(_PATIENCE)
+        result = self._current.call.result() if finished else self._current.unknown(reason)
+        if self._on_trial:
+            self._end_trial()
+        return replace(result, warnings=(*result.warnings, *self._notes))
+
+    def _stop(self, reason: Stop) -> None:
+        self._limits.stopped = reason
+        for attempt in filter(None, (self._current, self._rival)):
+            attempt.cancel()
+
+    def _watch(self) -> Stop | None:
+        reported = time.monotonic()
+        while not self._current.call.wait(_TICK / 4 if self._rival else _TICK):
+            if self._on_trial:
+                self._judge_trial()
+            if reason := self._limits.reached():
+                return reason
+            if self._options.on_progress and time.monotonic() - reported >= _PROGRESS_EVERY:
+                reported = time.monotonic()
+                self._options.on_progress((self._rival or self._current).progress())
+        return None
+
+    def _judge_trial(self) -> None:
+        rival = self._rival = self._rival or self._attempt("compiled", self._options.on_print)
+        # Two Python threads would only slow each other, so interpret while the compiler runs.
+        early = time.monotonic() - self._limits.started < _LONGEST_HOLD
+        self._current.job.evaluator.cancel_token.hold(early and not rival.is_compiling)
+        if rival.checker:
+            self._current.cancel()
+            self._current, self._rival, self._on_trial = rival, None, False
+            rival.go.set()
+        elif rival.call.wait(0):
+            if error := rival.call.result().error:
+                self._notes.append(replace(error, help="the slower interpreted engine was used"))
+            self._end_trial()
+
+
+def run(model: Model, options: Options) -> Result:
+    """Check a model. A limit or Ctrl-C gives `unknown`, and a fault of the spec `error`."""
+    if options.seed is None:
+        options = replace(options, seed=random.getrandbits(62))
+    return _Run(model, options).result()

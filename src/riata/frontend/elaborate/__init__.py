@@ -1,0 +1,70 @@
+"""From files to a `Model`.
+
+Each module is resolved and checked once (`modules`, `units`, `names`, `levels`). Then only what
+the cfg leads to is turned into IR, once for each instance of its module (`instantiate`, `model`).
+Both entry points recurse as deeply as the spec nests: run them in a `riata.core.stack.DeepCall`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from riata.core.diagnostics import Diagnostic
+from riata.core.ir import Model
+from riata.frontend.elaborate import settings
+from riata.frontend.elaborate.model import build_model
+from riata.frontend.elaborate.modules import Modules
+from riata.frontend.inputs import Texts
+from riata.frontend.syntax import Config
+from riata.frontend.syntax.config import Word
+
+__all__ = ["load", "parse"]
+
+
+def parse(spec: Path, *, lib: Sequence[Path] = ()) -> tuple[Diagnostic, ...]:
+    """Check the syntax, names, arities and levels of a spec. Return the warnings."""
+    modules = Modules(spec, lib)
+    with modules.explaining_failures():
+        modules.root()
+    return (*modules.warnings, *modules.untranslated)
+
+
+def load(
+    spec: Path | Texts,
+    *,
+    config: Path | Config | None = None,
+    lib: Sequence[Path] = (),
+    init: str | None = None,
+    next: str | None = None,
+    invariants: Sequence[str] | None = None,
+    properties: Sequence[str] | None = None,
+    check_deadlock: bool | None = None,
+    symbolic: bool = False,
+    cinit: str | None = None,
+    view: str | None = None,
+    inductive: str | None = None,
+    exports: Sequence[str] = (),
+    overrides: Mapping[str, str] | None = None,
+) -> Model:
+    """The model of a spec and its cfg. The other arguments replace what the cfg says.
+
+    If `symbolic`, constants may lack values, and an invariant may be one of steps or of traces.
+    """
+    modules = Modules(spec, lib)
+    with modules.explaining_failures():
+        root = modules.root()
+        chosen = settings.find_config(root, spec, config, optional=bool(symbolic or init or next))
+        if inductive:  # The cfg's invariants and properties are no part of the proof.
+            invariants = invariants or ()
+        settings.replace_choices(chosen, init, next, invariants, properties)
+        settings.add_overrides(chosen, root, overrides or {})
+        if symbolic:
+            settings.use_default_names(chosen, root)
+        for keyword, name in (("--cinit", cinit), ("VIEW", view), ("--inductive", inductive)):
+            if name:
+                chosen.sections[keyword] = [Word(name)]
+        chosen.sections["an export"] = [Word(name) for name in dict.fromkeys(exports)]
+        if check_deadlock is not None:
+            chosen.check_deadlock = check_deadlock
+        return build_model(modules, root, chosen, symbolic)

@@ -1,0 +1,203 @@
+"""The cfg's `CONSTANT` entries: which symbol each one replaces, and by what.
+
+As in TLC, an entry replaces the symbol that has that name in the root module. An instance of a
+module with parameters has symbols of its own, so the uses inside that module are not affected.
+An entry with `[Module]` replaces the definition itself, however it is reached.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from riata.core.diagnostics import Diagnostic, Span
+from riata.core.values import ModelValue, Value
+from riata.frontend.elaborate.problems import arguments, config_error, config_warning
+from riata.frontend.elaborate.symbols import (
+    BUILTINS,
+    Defined,
+    Imported,
+    Module,
+    Parameter,
+    Prefix,
+    Symbol,
+    origin,
+    signature,
+)
+from riata.frontend.syntax import Config
+from riata.frontend.syntax.config import KEYWORDS, Assignment, Word
+from riata.frontend.syntax.spelling import did_you_mean
+
+
+@dataclass(eq=False)
+class Given:
+    """A value from the cfg. `F(1) = a` entries give one for each tuple of arguments instead."""
+
+    name: str
+    span: Span
+    signature: tuple[int, ...]
+    values: dict[tuple[Value, ...], Value]
+
+
+class Overrides:
+    def __init__(
+        self, root: Module, modules: Iterable[Module], config: Config, *, partial: bool = False
+    ) -> None:
+        """`partial` lets constants go without a value."""
+        self.warnings: list[Diagnostic] = []
+        self._root = root
+        self._modules = list(modules)
+        self._by_name: dict[Symbol, Symbol | Given] = {}
+        self._by_body: dict[Symbol, Symbol | Given] = {}
+        # A library module that is no spec of its own stands for native code, which no cfg reaches.
+        self._sealed = {
+            module.span.source
+            for module in self._modules
+            if module.span.source.builtin and not module.parameters
+        }
+        entries = config.assignments
+        for entry in sorted(entries, key=lambda entry: isinstance(entry.value, Word)):
+            self._enter(entry)
+        self._check_chains(entries)
+        if not partial:
+            self._check_constants(config)
+
+    def meaning(self, symbol: Symbol, use: Span) -> Symbol | Given:
+        """What a use of `symbol` stands for."""
+        if use.source in self._sealed:
+            return symbol
+        return self.replaced(symbol)
+
+    def replaced(self, symbol: Symbol) -> Symbol | Given:
+        found = self._replacement(symbol)
+        if found is None or isinstance(found, Given):
+            return found or symbol
+        return self._replacement(found) or found
+
+    def _replacement(self, symbol: Symbol) -> Symbol | Given | None:
+        if symbol in self._by_name:
+            return self._by_name[symbol]
+        while symbol not in self._by_body and isinstance(symbol, Imported):
+            symbol = symbol.inner
+        return self._by_body.get(symbol)
+
+    def _enter(self, entry: Assignment) -> None:
+        module = self._module(entry, entry.module) if entry.module else self._root
+        if module is None:
+            return
+        name = entry.target.name
+        symbol = _replaceable(module.names).get(name)
+        if symbol is None or (entry.module and isinstance(symbol, Parameter)):
+            self._unknown(entry, module)
+            return
+        table = self._by_body if entry.module else self._by_name
+        targets = [symbol]
+        if isinstance(symbol, Parameter):  # Extended modules may each have declared it.
+            targets = [each for each in module.parameters if each.name == name]
+        elif entry.module:
+            while isinstance(symbol, Imported) and not symbol.instance.target.parameters:
+                symbol = symbol.inner
+            targets = [symbol]
+        earlier = table.get(symbol)
+        meaning = self._read(entry, symbol)
+        if isinstance(earlier, Given) and isinstance(meaning, Given) and entry.args:
+            repeated = entry.args in earlier.values
+            meaning.values = {k: v for k, v in earlier.values.items() if k} | meaning.values
+        else:
+            repeated = earlier is not None
+        if repeated:
+            message = f"`{name}` is given more than once, and this is the entry that counts"
+            self.warnings.append(config_warning("repeated-entry", message, entry.span))
+        table.update(dict.fromkeys(targets, meaning))
+
+    def _read(self, entry: Assignment, target: Symbol) -> Symbol | Given:
+        name, takes = entry.target.name, signature(target)
+        if not isinstance(entry.value, Word):
+            if entry.args and (len(entry.args) != len(takes) or any(takes)):
+                message = f"`{name}` takes {arguments(len(takes))}, but is given {len(entry.args)}"
+                raise config_error("wrong-arity", message, entry.span)
+            return Given(name, entry.span, takes, {entry.args: entry.value})
+        word = entry.value
+        symbol = definition_named(self._root, word)
+        if signature(symbol) != takes:
+            others = len(signature(symbol))
+            message = f"`{name}` takes {arguments(len(takes))}, but `{word.name}` takes {others}"
+            if others == len(takes):
+                message = f"`{name}` and `{word.name}` differ in which arguments are operators"
+            raise config_error("wrong-arity", message, entry.span)
+        return symbol
+
+    def _module(self, entry: Assignment, word: Word) -> Module | None:
+        known: dict[str, Module] = {}
+        for module in sorted(self._modules, key=lambda each: not each.span.source.builtin):
+            known |= {**module.submodules, module.name: module}
+        if word.name not in known:
+            message = f"the spec uses no module `{word.name}`"
+            help = did_you_mean(word.name, known)
+            if isinstance(entry.value, Word):
+                raise config_error("unknown-module", message, word.span, help)
+            message += ", so this entry has no effect"
+            self.warnings.append(config_warning("unused-entry", message, word.span, help))
+        return known.get(word.name)
+
+    def _unknown(self, entry: Assignment, module: Module) -> None:
+        name = entry.target.name
+        what = "definition" if entry.module else "constant or definition"
+        message = f"module {module.name} has no {what} `{name}`"
+        help = did_you_mean(name, _replaceable(module.names).keys() - {name})
+        if isinstance(module.names.get(name), Parameter) and not entry.module:
+            message = f"`{name}` is a variable, so the cfg cannot give it a value"
+            raise config_error("not-a-constant", message, entry.target.span)
+        if isinstance(entry.value, Word):
+            raise config_error("unknown-name", message, entry.target.span, help)
+        if entry.value is not ModelValue(name):  # `a = a` is the custom for introducing a value.
+            message += ", so this entry has no effect"
+            self.warnings.append(config_warning("unused-entry", message, entry.target.span, help))
+
+    def _check_chains(self, entries: list[Assignment]) -> None:
+        for entry in entries:
+            if isinstance(word := entry.value, Word):
+                again = self._replacement(self._root.names[word.name])
+                if again is not None and not isinstance(again, Given):
+                    message = f"`{word.name}` is itself replaced with `<-`"
+                    raise config_error("chained-override", message, word.span, "name the final one")
+
+    def _check_constants(self, config: Config) -> None:
+        missing = [p for p in self._root.parameters if not p.is_variable and p not in self._by_name]
+        if missing:
+            first = missing[0]
+            names = ", ".join(dict.fromkeys(f"`{constant.name}`" for constant in missing))
+            file = Path(config.source.path).name if config.source else "a cfg file"
+            how = "<- Definition" if first.arity else "= value"
+            raise config_error(
+                "missing-constant",
+                f"no value is given for the constant{'s' * (len(missing) > 1)} {names}",
+                first.span,
+                f"add to {file}:  CONSTANT {first.name} {how}",
+                *(f"{warning.span}: {warning.message}" for warning in self.warnings),
+            )
+
+
+def _replaceable(names: Mapping[str, Symbol]) -> dict[str, Symbol]:
+    return {
+        name: symbol
+        for name, symbol in names.items()
+        if isinstance(origin(symbol), Defined)
+        or (isinstance(symbol, Parameter) and not symbol.is_variable)
+        or name in ("STRING", "BOOLEAN")
+    }
+
+
+def definition_named(root: Module, word: Word) -> Symbol:
+    """What a name in the cfg means in the root module."""
+    symbol = root.names.get(word.name)
+    if symbol is None:
+        known = root.names.keys() - BUILTINS.keys()
+        message = f"`{word.name}` is not defined in module {root.name}"
+        help = did_you_mean(word.name, [*known, *KEYWORDS])
+        raise config_error("unknown-name", message, word.span, help)
+    source = origin(symbol)
+    if isinstance(source, Prefix) or (isinstance(source, Defined) and source.is_sequent):
+        raise config_error("not-an-expression", f"`{word.name}` is not an expression", word.span)
+    return symbol

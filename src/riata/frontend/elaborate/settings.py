@@ -1,0 +1,93 @@
+"""Find a spec's cfg, and let the caller's choices replace parts of it."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from riata.core.diagnostics import Stage
+from riata.frontend.elaborate.problems import config_error
+from riata.frontend.elaborate.symbols import Module
+from riata.frontend.inputs import Texts
+from riata.frontend.syntax import Config, read_config, read_source
+from riata.frontend.syntax.config import Assignment, Word
+
+_QUINT_ROLES = {
+    "INIT": "q_init",
+    "NEXT": "q_step",
+    "INVARIANT": "q_inv",
+    "PROPERTY": "q_temporalProps",
+}
+"""`quint compile` records its flags as definitions with these names."""
+
+
+def find_config(
+    root: Module, spec: Path | Texts, given: Path | Config | None, *, optional: bool
+) -> Config:
+    """The result is the caller's to change."""
+    if isinstance(given, Config):
+        sections = defaultdict(list, given.sections)
+        return replace(given, sections=sections, assignments=list(given.assignments))
+    if isinstance(spec, Texts):
+        return read_config(read_source(given, Stage.CONFIGURATION)) if given else Config()
+    path = given or spec.with_suffix(".cfg")
+    if os.path.exists(path):
+        return read_config(read_source(path, Stage.CONFIGURATION))
+    if given is None and spec.suffix == ".json" and "q_init" in root.names:
+        return _from_quint(root)
+    if given is None and (optional or not root.parameters):
+        return Config()
+    others = sorted(str(other) for other in spec.parent.glob("*.cfg"))
+    help = "write one with a line such as  SPECIFICATION Spec , or give --init and --next"
+    if others:
+        help = f"choose one with --config: {', '.join(others[:8])}"
+    note = f"looked for {path.absolute()}"
+    raise config_error("missing-config", f"cannot find the cfg file {path}", None, help, note)
+
+
+def _from_quint(root: Module) -> Config:
+    config = Config()
+    for keyword, name in _QUINT_ROLES.items():
+        config.sections[keyword] = [Word(name)] if name in root.names else []
+    return config
+
+
+def replace_choices(
+    config: Config,
+    init: str | None,
+    next: str | None,
+    invariants: Sequence[str] | None,
+    properties: Sequence[str] | None,
+) -> None:
+    """A `SPECIFICATION` stays: `init` or `next` alone replaces only that part of it."""
+    sections = config.sections
+    if sections["SPECIFICATION"] and (both := sections["INIT"] + sections["NEXT"]):
+        message = "a cfg has either SPECIFICATION, or INIT and NEXT"
+        raise config_error("conflicting-behaviour", message, both[0].span, "remove one of the two")
+    if init:
+        sections["INIT"] = [Word(init)]
+    if next:
+        sections["NEXT"] = [Word(next)]
+    if init and next:
+        sections["SPECIFICATION"] = []
+    if invariants is not None or properties is not None:
+        sections["INVARIANT"] = [Word(name) for name in invariants or ()]
+        sections["PROPERTY"] = [Word(name) for name in properties or ()]
+
+
+def add_overrides(config: Config, root: Module, overrides: Mapping[str, str]) -> None:
+    for target, name in overrides.items():
+        config.assignments.append(Assignment(Word(target), root.span, Word(name)))
+
+
+def use_default_names(config: Config, root: Module) -> None:
+    """Without a cfg, the symbolic engine takes the behaviour from `Init` and `Next`."""
+    sections = config.sections
+    moves = sections["INIT"] or sections["NEXT"] or "Init" in root.names
+    moves = moves or any(each.is_variable for each in root.parameters)
+    if config.source is None and moves and not sections["SPECIFICATION"]:
+        for keyword, name in (("INIT", "Init"), ("NEXT", "Next")):
+            sections[keyword] = sections[keyword] or [Word(name)]

@@ -1,0 +1,81 @@
+"""Tell the two JSON formats of a spec apart, and translate either."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+from riata.core.diagnostics import RiataError, Source, Span
+from riata.core.json_depth import too_deep_at
+from riata.frontend.flat import ir_json
+from riata.frontend.flat.naming import identifier
+from riata.frontend.flat.terms import Module
+from riata.frontend.flat.text import Writer
+from riata.frontend.inputs import Translation
+from riata.frontend.syntax.source import MAX_DIGITS, syntax_error
+
+MAX_CHARACTERS = 200_000_000
+"""JSON takes a hundred times the room of the TLA+ that it stands for."""
+MAX_NESTING = 5000
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            return file.read(MAX_CHARACTERS + 1)
+    except OSError as error:
+        message = f"cannot read {path}: {error.strerror}"
+        raise syntax_error("unreadable-file", message, None) from None
+    except UnicodeDecodeError:
+        raise _bad(f"{path} is not UTF-8 text", help="save it as UTF-8") from None
+
+
+def translate(text: str, origin: str) -> Translation:
+    match document := _parse(text, origin):
+        case {"name": "ApalacheIR"} | {"modules": [{"kind": "TlaModule"}]}:
+            return _translation(lambda: ir_json.read(document), origin, "Apalache")
+        case dict() if "modules" in document:
+            from riata.frontend import quint
+
+            return _translation(lambda: quint.translate(document), origin, "Quint")
+        case {"states": _}:
+            raise _bad(f"{origin} is a trace, not a spec", help="try  riata explain")
+    help = "`riata parse --output F.json` writes the first, and `quint compile` the second"
+    raise _bad(f"{origin} is neither Apalache's IR nor Quint's", help=help)
+
+
+def _translation(read: Callable[[], Module], origin: str, tool: str) -> Translation:
+    try:
+        module = read()
+        writer = Writer(module)
+        text = writer.text()
+        text.encode()
+    except ir_json.Malformed as error:
+        raise _bad(f"{origin} is not valid {tool} IR: {error}") from None
+    except UnicodeEncodeError:
+        raise _bad(f"a string in {origin} holds half of a surrogate pair") from None
+    # Lines are those of the translation, so the path must not be that of a real file.
+    path = Path(origin) / f"{identifier(module.name)}.tla"
+    return Translation(str(path), text, spellings=writer.spellings, tool=tool)
+
+
+def _parse(text: str, origin: str) -> object:
+    if len(text) > MAX_CHARACTERS:
+        raise _bad(f"{origin} has more than {MAX_CHARACTERS:,} characters")
+    if too_deep_at(text, MAX_NESTING) is not None:
+        raise _bad(f"{origin} is nested more than {MAX_NESTING:,} deep")
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        # A document is often one line of megabytes, which no message should quote.
+        is_short = len(text) < 100_000
+        span = Span(Source(origin, text), error.pos, error.pos + 1) if is_short else None
+        place = "" if span else f" at line {error.lineno}, column {error.colno}"
+        raise _bad(f"{origin} is not valid JSON: {error.msg}{place}", span) from None
+    except ValueError:
+        raise _bad(f"a number in {origin} has more than {MAX_DIGITS:,} digits") from None
+
+
+def _bad(message: str, span: Span | None = None, help: str | None = None) -> RiataError:
+    return syntax_error("bad-json", message, span, help)

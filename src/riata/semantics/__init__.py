@@ -1,0 +1,1 @@
+"""What TLA+ means: the evaluator and the built-in operators."""

@@ -1,0 +1,145 @@
+"""The operators of Json.
+
+Writing loses distinctions, as it does in TLC: sets become arrays, and model values and the keys of
+functions become strings. What TLA+ has no value for, `null` and fractions, is refused on reading.
+"""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from typing import Any
+
+from riata.core.atomic import write_atomically
+from riata.core.ir import Effect
+from riata.core.json_depth import too_deep_at
+from riata.core.values import (
+    TRUE,
+    Function,
+    ModelValue,
+    SymbolicSet,
+    Value,
+    boolean,
+    entries,
+    function,
+    ordered,
+    show,
+)
+from riata.semantics.library.declare import primitive
+from riata.semantics.library.files import attempt, malformed, read_lines, read_text
+from riata.semantics.library.host import Host
+from riata.semantics.library.operands import any_function, listed_set, sequence, wrong_kind
+from riata.semantics.library.text import unquoted
+
+MAX_NESTING = 200
+"""The most arrays and objects that may lie within each other in a file."""
+MAX_DIGITS = 4000
+"""The longest number in a file. A few bytes, such as 1e999999999, could otherwise fill memory."""
+
+
+def to_json(value: Value) -> str:
+    import json
+
+    def text(value: Value) -> str:
+        if isinstance(value, str | ModelValue):
+            return json.dumps(unquoted(value), ensure_ascii=False)
+        if isinstance(value, Function):
+            fields = [f"{text(unquoted(key))}:{text(item)}" for key, item in entries(value)]
+            return "{" + ",".join(fields) + "}"
+        if isinstance(value, frozenset | SymbolicSet):
+            value = ordered(listed_set(value))
+        if isinstance(value, tuple):
+            return "[" + ",".join([text(item) for item in value]) + "]"
+        return show(value).lower()
+
+    return text(value)
+
+
+def to_json_lines(values: Value) -> str:
+    return "".join([f"{to_json(value)}\n" for value in sequence(values)])
+
+
+def parse_json(text: str, path: Value, line: int | None = None) -> Value:
+    """The value of a whole file, or of the one line that is named."""
+    import json
+
+    try:
+        if too_deep_at(text, MAX_NESTING + 1) is not None:
+            raise RecursionError
+        return _value(json.loads(text, parse_int=Decimal, parse_float=Decimal), MAX_NESTING)
+    except json.JSONDecodeError as error:
+        problem = f"it is not valid JSON ({error.msg}: column {error.colno})"
+        raise malformed(path, line or error.lineno, problem) from None
+    except RecursionError:
+        raise malformed(path, line, f"it is nested more than {MAX_NESTING} deep") from None
+    except ArithmeticError:
+        raise malformed(path, line, f"a number has more than {MAX_DIGITS:,} digits") from None
+    except UnicodeEncodeError:
+        raise malformed(path, line, "a string holds half of a surrogate pair") from None
+    except ValueError as error:
+        raise malformed(path, line, str(error), "write it as an integer or a string") from None
+
+
+def _value(data: Any, room: int) -> Value:
+    if room < 0:
+        raise RecursionError
+    match data:
+        case bool():
+            return boolean(data)
+        case str():
+            data.encode()  # Half of a surrogate pair could never be printed.
+            return data
+        case Decimal() if data.adjusted() >= MAX_DIGITS:
+            raise OverflowError
+        case Decimal() if data == data.to_integral_value():
+            return int(data)
+        case list():
+            return tuple([_value(item, room - 1) for item in data])
+        case dict():
+            return function({_value(k, room): _value(item, room - 1) for k, item in data.items()})
+    raise ValueError(f"{'null' if data is None else data} has no value in TLA+")
+
+
+def _write(host: Host, path: Value, text: str) -> Value:
+    if not host.replaying:
+        with attempt(host, "write", path) as file:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(file, text)
+    return TRUE
+
+
+@primitive("ToJson")
+def _to_json(value: Value) -> Value:
+    return to_json(value)
+
+
+@primitive("ToJsonArray")
+def _to_array(value: Value) -> Value:
+    if not isinstance(value, tuple | Function | frozenset | SymbolicSet):
+        raise wrong_kind("a sequence or a set", value)
+    return to_json(value)
+
+
+@primitive("ToJsonObject")
+def _to_object(value: Value) -> Value:
+    return to_json(any_function(value))
+
+
+@primitive("JsonSerialize", Effect.WRITES)
+def _serialize(host: Host, path: Value, value: Value) -> Value:
+    return _write(host, path, to_json(value))
+
+
+@primitive("ndJsonSerialize", Effect.WRITES)
+def _serialize_lines(host: Host, path: Value, values: Value) -> Value:
+    return _write(host, path, to_json_lines(values))
+
+
+@primitive("JsonDeserialize", Effect.VARIES)
+def _deserialize(host: Host, path: Value) -> Value:
+    return parse_json(read_text(host, path), path)
+
+
+@primitive("ndJsonDeserialize", Effect.VARIES)
+def _deserialize_lines(host: Host, path: Value) -> Value:
+    lines = read_lines(host, path)
+    return tuple([parse_json(line, path, number) for number, line in lines if line.strip()])

@@ -1,0 +1,77 @@
+"""Find the step of the spec whose state comes nearest to that of an event."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from riata.core.trace import Action
+from riata.explaining.tla.behaviour import Meter
+from riata.semantics.evaluate import Cancelled, EvaluationError, State
+from riata.validation.events import Event
+from riata.validation.fitting import reading
+from riata.validation.routes import Route
+from riata.validation.stepping import Stepper
+from riata.validation.tracking import Node
+from riata.views.changes import changes
+
+_WORK = 30_000
+"""For the steps of one route from one state, in calls and turns of loops."""
+_MOST_STEPS = 2_000
+
+
+class Miss(NamedTuple):
+    """A step of the spec that agrees with an event in all but the state."""
+
+    distance: int
+    source: Node | None
+    route: Route
+    action: Action | None
+    allowed: State
+    logged: State
+    """`allowed`, with what was logged in place of its own values."""
+
+
+def overlay(state: State, event: Event) -> State:
+    return tuple(
+        reading(event.state[index], value) if index in event.state else value
+        for index, value in enumerate(state)
+    )
+
+
+@contextmanager
+def _metered(stepper: Stepper) -> Iterator[None]:
+    """Without the logged values, an action may have far more cases to try than it had."""
+    cancel_token, stepper.eval.cancel_token = stepper.eval.cancel_token, (meter := Meter())
+    try:
+        with meter.allowance(_WORK):
+            yield
+    finally:
+        stepper.eval.cancel_token = cancel_token
+    cancel_token.check()
+
+
+def nearest_step(
+    stepper: Stepper, routes: Sequence[Route], source: Node | None, event: Event
+) -> Miss | None:
+    """`None` if there is no step to compare with. Without a source, it is an initial state."""
+    misses: list[Miss] = []
+    state, level = (source.state, source.level) if source else (None, 0)
+    for route in routes:
+
+        def found(after: State, action: Action | None, route: Route = route) -> bool:
+            logged = overlay(after, event)
+            # A wrong variable counts for more than any number of wrong parts of one.
+            parts = [len(list(changes(*pair))) for pair in zip(after, logged, strict=True)]
+            distance = sum(1000 + count for count in parts if count)
+            misses.append(Miss(distance, source, route, action, after, logged))
+            return len(misses) % _MOST_STEPS == 0
+
+        # A set that cannot be listed needs the logged value to choose from it.
+        for guide in ({}, *({index: value} for index, value in event.state.items())):
+            with suppress(EvaluationError, Cancelled), _metered(stepper):
+                stepper.steps(route, state, level, replace(event, state=guide), found)
+                break
+    return min(misses, key=lambda miss: miss.distance, default=None)

@@ -1,0 +1,167 @@
+"""The plots in a browser: in a report, and live."""
+
+import http.client
+import json
+import queue
+import signal
+import time
+from contextlib import closing
+from urllib.parse import urlsplit
+
+import pytest
+from explaining.coverage.written import own_sample, queue_lines, queue_sample
+from playwright.sync_api import expect
+
+from riata.cli import group
+from riata.cli.live import live_page
+from riata.core.samples import Run
+
+MARKUP = "</script><b>bold</b>&amp;"
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    """Opens the report of some files' texts."""
+
+    def open_report(*texts):
+        files = [tmp_path / f"{n}.ndjson" for n in range(len(texts))]
+        for file, text in zip(files, texts, strict=True):
+            file.write_text(text)
+        assert group.run(["coverage", *map(str, files), "--report", str(tmp_path / "r.html")]) == 0
+        page.goto((tmp_path / "r.html").as_uri())
+        return page
+
+    return open_report
+
+
+@pytest.fixture
+def tab(browser):
+    """A tab that can reach loopback."""
+    faults = []
+    with browser.new_context() as context:
+        opened = context.new_page()
+        opened.on("pageerror", lambda error: faults.append(error.stack))
+        yield opened
+    assert not faults
+
+
+@pytest.fixture
+def follow(start_riata):
+    """A process that follows `stats.ndjson`, which is not there yet, and its page's address."""
+    process = start_riata("coverage", "stats.ndjson", "--follow", "--no-open", "--json")
+    return process, json.loads(process.stdout.readline())["url"]
+
+
+def lines(page, key):
+    """The name and the values of each line in a plot."""
+    plot = page.locator(f"[data-key={key}] .js-plotly-plot")
+    return plot.evaluate("plot => plot.data.filter(t => t.name).map(t => [t.name, t.y])")
+
+
+def get(url, path, **headers):
+    with closing(http.client.HTTPConnection(urlsplit(url).netloc, timeout=60)) as connection:
+        connection.request("GET", path, headers=headers)
+        response = connection.getresponse()
+        return response.status, response.read()
+
+
+def test_a_report_plots_everything(show):
+    page = show(queue_lines(1, 2))
+    assert lines(page, "states") == [["distinct", [500, 1000]], ["generated", [1000, 2000]]]
+    assert lines(page, "discovery") == [["new states", [500, 500]]]
+    assert dict(lines(page, "actions"))["Drop"] == [1, 2]
+    assert dict(lines(page, "shares"))["Put"] == [0.6, 0.6]
+    assert lines(page, "values") == [["items", [400, 800]], ["open", [2, 2]]]
+    assert lines(page, "length") == [["length", [100, 100]]]
+    assert lines(page, "retries") == [["retries", [30, 30]]]
+    assert page.locator(".caution").all_inner_texts() == [
+        "Never taken: Crash.",
+        "Rare actions: Drop (0.1%).",
+    ]
+    page.locator("[data-key=actions]").get_by_title("Drop").click()
+    assert lines(page, "actions") == [["Drop", [1, 2]]]
+
+
+def test_two_runs_share_the_plots_and_names_stay_text(show):
+    page = show(queue_lines(1), own_sample(1, distinct=7, actions={MARKUP: 1}).line())
+    assert lines(page, "discovery") == [["new states", [500]], ["new states", [7]]]
+    assert MARKUP in page.locator("[data-key=actions] .name").all_inner_texts()
+    assert MARKUP in page.inner_text(".coverage-differences")
+
+
+def test_the_report_of_a_failed_simulation_has_the_trace_and_the_plots(page, repository, tmp_path):
+    words = ["--seed", "1", "--engine", "interpreted", "--report", str(tmp_path / "r.html")]
+    assert group.run(["simulate", str(repository / "examples" / "Lease.tla"), *words]) == 12
+    page.goto((tmp_path / "r.html").as_uri())
+    expect(page.locator("#summary")).to_contain_text("NoLostUpdate fails")
+    page.keyboard.press("]")
+    assert {name for name, _ in lines(page, "values")} == {"lease", "worker", "counter", "writes"}
+    expect(page.locator("#table")).to_be_hidden()
+    page.keyboard.press("[")
+    expect(page.locator("#table")).to_be_visible()
+    expect(page.locator("#whole")).to_be_hidden()
+
+
+def test_the_page_takes_the_theme_of_an_editor(show):
+    page = show(queue_lines(1))
+    page.evaluate("document.body.dataset.vscodeThemeKind = 'vscode-dark'")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(20, 23, 28)")
+    expect(page.locator(".xtick text").first).to_have_css("fill", "rgb(230, 233, 238)")
+
+
+def test_the_live_page_follows_a_file(follow, tab, tmp_path):
+    process, url = follow
+    tab.goto(url)
+    runs = tab.locator(".coverage-runs")
+    expect(runs).to_contain_text("waiting for the first sample")
+    with (tmp_path / "stats.ndjson").open("w") as file:
+
+        def append(text, shown):
+            print(text, end="", file=file, flush=True)
+            expect(runs).to_contain_text(shown)
+            return dict(lines(tab, "states"))["generated"]
+
+        assert append(queue_lines(1) + queue_lines(2)[:50], "1,000") == [1000]
+        assert append(queue_lines(2)[50:] + queue_lines(3)[:50], "2,000") == [1000, 2000]
+        assert append(queue_lines(9, seed=2), "run 2 of 2") == [9000]
+        expect(tab.locator(".coverage-problem")).to_have_count(0)
+        print("noise", file=file)
+    expect(tab.locator(".coverage-problem")).to_contain_text("stats.ndjson:4:1: skipped a line")
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) == 0
+    expect(tab.get_by_role("status")).to_have_text("Not connected")
+
+
+def test_the_page_of_a_simulation_sees_it_end(tab, monkeypatch):
+    monkeypatch.delenv("BROWSER", raising=False)
+    monkeypatch.setattr("riata.views.coverage.server._LAST_CALL", 60)
+    run = Run([queue_sample(1)])
+    with live_page("Queue.tla", run) as url:
+        tab.goto(url)
+        expect(tab.get_by_role("status")).to_have_text("Live")
+        run.add(queue_sample(2))
+    expect(tab.get_by_role("status")).to_have_text("Finished")
+    assert dict(lines(tab, "states"))["generated"] == [1000, 2000]
+
+
+def test_a_short_simulation_waits_for_the_browser_it_started(monkeypatch):
+    seen = queue.Queue()
+
+    def late_browser(url):
+        time.sleep(0.5)
+        seen.put(json.loads(get(url, "/data")[1]))
+
+    monkeypatch.setenv("BROWSER", "late")
+    monkeypatch.setattr("webbrowser.open", late_browser)
+    with live_page("Queue.tla", Run([queue_sample(1)])):
+        pass
+    assert seen.get(timeout=10)["ended"]
+
+
+def test_the_server_gives_only_its_page_and_only_under_its_own_name(follow):
+    _, url = follow
+    assert urlsplit(url).hostname == "127.0.0.1"
+    assert get(url, "/data")[0] == get(url, "/data", Host="localhost:8000")[0] == 200
+    assert get(url, "/data", Host="other.example")[0] == 403
+    assert get(url, "/stats.ndjson")[0] == 404
