@@ -17,16 +17,19 @@ from riata.cli import group
 
 
 def pytest_configure(config):
-    """Build into one fresh cache: the runtime is compiled once, and the user's cache is spared."""
+    """Build into one fresh cache: the runtime is compiled once, and the user's cache is spared.
+
+    `RIATA_TEST_CACHE` names a cache to keep from one run to the next.
+    """
     # A shell's background job ignores Ctrl-C, and so would the processes that tests send it to.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if hasattr(config, "workerinput"):
         return  # An xdist worker inherits the environment of the process that started it.
-    cache = tempfile.mkdtemp(prefix="riata-cache-")
+    fresh = tempfile.mkdtemp(prefix="riata-cache-")
     environment = pytest.MonkeyPatch()
-    environment.setenv("RIATA_CACHE", cache)
+    environment.setenv("RIATA_CACHE", os.environ.get("RIATA_TEST_CACHE", fresh))
     config.add_cleanup(environment.undo)
-    config.add_cleanup(lambda: shutil.rmtree(cache, ignore_errors=True))
+    config.add_cleanup(lambda: shutil.rmtree(fresh, ignore_errors=True))
 
 
 @pytest.fixture(scope="session")
