@@ -7,11 +7,14 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
-from riata.core.results import Stop
+from riata.core.results import Progress, Stop
 from riata.engines.common.options import Options
 
 _USABLE = 0.9
 """The share of the limit at which a run stops: memory is measured only now and then."""
+TICK = 0.04
+"""Seconds between looks at a run."""
+_PROGRESS_EVERY = 0.15
 
 
 class Limits:
@@ -39,19 +42,35 @@ class Limits:
             return Stop.TIMEOUT
         return Stop.MEMORY if self.room() < 0 else None
 
+    def watch(
+        self,
+        has_ended: Callable[[], bool],
+        progress: Callable[[], Progress],
+        cancel: Callable[[], None],
+    ) -> Stop | None:
+        """Wait for a run on another thread, and cancel it at a limit, Ctrl-C or an exception.
 
-def watched(watch: Callable[[], Stop | None], stop: Callable[[Stop], None]) -> Stop | None:
-    """Watch a run, and stop it if that ends with a limit, Ctrl-C or any other exception."""
-    try:
-        reason = watch()
-    except KeyboardInterrupt:
-        reason = Stop.INTERRUPTED
-    except BaseException:
-        stop(Stop.INTERRUPTED)
-        raise
-    if reason:
-        stop(reason)
-    return reason
+        `has_ended` waits for about a `TICK`.
+        """
+        report, reported = self._options.on_progress, time.monotonic()
+        reason: Stop | None = Stop.INTERRUPTED
+        try:
+            while not has_ended():
+                if limit := self.reached():
+                    reason = limit
+                    break
+                if report and time.monotonic() - reported >= _PROGRESS_EVERY:
+                    reported = time.monotonic()
+                    report(progress())
+            else:
+                reason = None
+        except KeyboardInterrupt:
+            pass
+        finally:
+            if reason:
+                self.stopped = reason
+                cancel()
+        return reason
 
 
 def resident_memory() -> int:

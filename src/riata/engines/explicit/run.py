@@ -18,7 +18,7 @@ from riata.core.ir import Effect, Model
 from riata.core.results import Progress, Result, Stop, Verdict
 from riata.core.stack import DeepCall
 from riata.engines.common.job import Job, effects_of
-from riata.engines.common.limits import Limits, resident_memory, watched
+from riata.engines.common.limits import TICK, Limits, resident_memory
 from riata.engines.common.options import Options
 from riata.engines.common.search import Counts, Halted, Search
 from riata.engines.explicit.checker import Checker
@@ -28,9 +28,6 @@ from riata.semantics.evaluate import Cancelled
 if TYPE_CHECKING:
     from riata.engines.compiled.build import Builder
 
-_TICK = 0.04
-"""Seconds between looks at a run, and before `auto` starts to compile."""
-_PROGRESS_EVERY = 0.15
 _LONGEST_HOLD = 1.0
 _PATIENCE = 0.5
 """Seconds that a stopped run is given to wind up, before its counts are taken as they are."""
@@ -149,29 +146,26 @@ class _Run:
                 self._options.on_print(line)
 
     def result(self) -> Result:
-        reason = watched(self._watch, self._stop)
+        reason = self._limits.watch(self._has_ended, self._progress, self._cancel)
         finished = self._current.call.wait(_PATIENCE)
         result = self._current.call.result() if finished else self._current.unknown(reason)
         if self._on_trial:
             self._end_trial()
         return replace(result, warnings=(*result.warnings, *self._notes))
 
-    def _stop(self, reason: Stop) -> None:
-        self._limits.stopped = reason
+    def _cancel(self) -> None:
         for attempt in filter(None, (self._current, self._rival)):
             attempt.cancel()
 
-    def _watch(self) -> Stop | None:
-        reported = time.monotonic()
-        while not self._current.call.wait(_TICK / 4 if self._rival else _TICK):
-            if self._on_trial:
-                self._judge_trial()
-            if reason := self._limits.reached():
-                return reason
-            if self._options.on_progress and time.monotonic() - reported >= _PROGRESS_EVERY:
-                reported = time.monotonic()
-                self._options.on_progress((self._rival or self._current).progress())
-        return None
+    def _has_ended(self) -> bool:
+        """`auto` starts to compile after the first tick."""
+        ended = self._current.call.wait(TICK / 4 if self._rival else TICK)
+        if self._on_trial and not ended:
+            self._judge_trial()
+        return ended
+
+    def _progress(self) -> Progress:
+        return (self._rival or self._current).progress()
 
     def _judge_trial(self) -> None:
         rival = self._rival = self._rival or self._attempt("compiled", self._options.on_print)

@@ -6,18 +6,16 @@ import time
 from dataclasses import replace
 
 from riata.core.ir import Model
-from riata.core.results import Progress, Result, Simulation, Stop, Verdict
+from riata.core.results import Progress, Result, Simulation, Verdict
 from riata.core.samples import Run
 from riata.core.stack import DeepCall
 from riata.engines.common.job import Job
-from riata.engines.common.limits import Limits, resident_memory, watched
+from riata.engines.common.limits import TICK, Limits, resident_memory
 from riata.engines.common.options import Options
 from riata.engines.simulation.pool import simulated
 from riata.engines.simulation.settings import Settings
 from riata.engines.simulation.simulator import Simulator
 
-_TICK = 0.04
-_PROGRESS_EVERY = 0.15
 _FIRST_SAMPLE, _SAMPLE_GROWTH, _LONGEST_GAP = 0.004, 0.3, 1.0
 """Samples begin close together, so that even a short run shows whether discovery levelled off."""
 _PATIENCE = 2.0
@@ -40,32 +38,24 @@ class _Watch:
 
     def result(self) -> Result:
         call = DeepCall(self._simulator.run)
-        reason = watched(lambda: self._watch(call), self._stop)
+        reason = self._limits.watch(
+            lambda: self._has_ended(call), self._progress, self._simulator.cancel
+        )
         finished = call.wait(_PATIENCE) or self._simulator.has_failed
         return self._counted(call.result() if finished else Result(Verdict.UNKNOWN, stopped=reason))
 
-    def _stop(self, reason: Stop) -> None:
-        self._limits.stopped = reason
-        self._simulator.cancel()
-
-    def _watch(self, call: DeepCall[Result]) -> Stop | None:
-        reported = time.monotonic()
-        while not call.wait(self._pause()):
-            if reason := self._limits.reached():
-                return reason
-            if self._simulator.activity == "simulating" and self._elapsed() >= self._due:
-                self._sample()
-            if self._options.on_progress and time.monotonic() - reported >= _PROGRESS_EVERY:
-                reported = time.monotonic()
-                self._options.on_progress(self._progress())
-        return None
+    def _has_ended(self, call: DeepCall[Result]) -> bool:
+        ended = call.wait(self._pause())
+        if not ended and self._simulator.activity == "simulating" and self._elapsed() >= self._due:
+            self._sample()
+        return ended
 
     def _elapsed(self) -> float:
         started = self._statistics.started
         return time.monotonic() - started if started else 0.0
 
     def _pause(self) -> float:
-        return min(_TICK, max(_FIRST_SAMPLE, self._due - self._elapsed()))
+        return min(TICK, max(_FIRST_SAMPLE, self._due - self._elapsed()))
 
     def _sample(self) -> None:
         sample = self._statistics.sample()

@@ -10,7 +10,7 @@ from riata.core.diagnostics import Diagnostic, RiataError, Stage
 from riata.core.ir import Model
 from riata.core.results import Counterexample, Induction, Progress, Result, Stop, Verdict
 from riata.core.stack import DeepCall
-from riata.engines.common.limits import Limits, resident_memory, watched
+from riata.engines.common.limits import TICK, Limits, resident_memory
 from riata.engines.common.options import Options
 from riata.engines.symbolic.faults import UNSUPPORTED
 from riata.engines.symbolic.options import (
@@ -28,8 +28,6 @@ from riata.semantics.evaluate import Cancelled
 from riata.semantics.evaluate.cancellation import CancelToken
 from riata.semantics.library import Host
 
-_TICK = 0.15
-"""Seconds between looks at a run."""
 _PATIENCE = 1.0
 """Seconds that a stopped run is given to wind up."""
 
@@ -51,7 +49,7 @@ class _Run:
 
     def answer(self) -> SymbolicResult:
         call = DeepCall(self._work)
-        reason = watched(lambda: self._watch(call), self._stop)
+        reason = self._limits.watch(lambda: call.wait(TICK), self._progress, self._cancel)
         result = call.result() if call.wait(_PATIENCE) else self._result(reason)
         seconds = time.monotonic() - self._limits.started
         failures, examples = tuple(self._failures), tuple(self._examples)
@@ -63,21 +61,11 @@ class _Run:
     def _depth(self) -> int:
         return len(self._unrolling.path.states) if self._unrolling else 0
 
-    def _watch(self, call: DeepCall[Result]) -> Stop | None:
-        while not call.wait(min(_TICK, self._options.timeout or _TICK)):
-            if reason := self._limits.reached():
-                return reason
-            if report := self._options.on_progress:
-                seconds = time.monotonic() - self._limits.started
-                report(
-                    Progress(
-                        "symbolic", "solving", 0, 0, 0, self._depth, seconds, resident_memory()
-                    )
-                )
-        return None
+    def _progress(self) -> Progress:
+        seconds = time.monotonic() - self._limits.started
+        return Progress("symbolic", "solving", 0, 0, 0, self._depth, seconds, resident_memory())
 
-    def _stop(self, reason: Stop) -> None:
-        self._limits.stopped = reason
+    def _cancel(self) -> None:
         self._cancel_token.cancel()
         if self._unrolling:
             self._unrolling.interrupt()
