@@ -9,10 +9,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from riata.core.diagnostics import Diagnostic, Span
 from riata.core.trace import Action, Trace
 from riata.core.values import Value
+
+if TYPE_CHECKING:
+    from riata.core.stories import Story, Suspect
 
 Bindings = tuple[tuple[str, Value], ...]
 """The values of quantified names and parameters, outermost first."""
@@ -134,6 +138,10 @@ class Explanation:
     tree: Subformula | None = None
     """`None` if the formula was not evaluated; `summary` then says why."""
     warnings: tuple[Diagnostic, ...] = ()
+    story: Story | None = None
+    """What each step did, and which steps the failure depends on. It needs a TLA+ spec."""
+    suspects: tuple[Suspect, ...] = ()
+    """Up to three steps that may hold the bug, likeliest first."""
 
 
 def step_at(trace: Trace, position: int) -> int:

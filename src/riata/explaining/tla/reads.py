@@ -36,7 +36,7 @@ MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
 def reads(behaviour: Behaviour, site: Site, known: Collection[Use] = ()) -> tuple[Use, ...]:
     """Where several changes each break an `UNCHANGED`, one that is `known` is preferred."""
-    demand = _Demand(behaviour, known)
+    demand = Demand(behaviour, known)
     try:
         with behaviour.meter.allowance(_WORK):
             demand.need(site)
@@ -48,12 +48,12 @@ def reads(behaviour: Behaviour, site: Site, known: Collection[Use] = ()) -> tupl
 
 def all_reads(behaviour: Behaviour, site: Site) -> tuple[Use, ...]:
     """The whole of every variable that the expression mentions."""
-    demand = _Demand(behaviour)
+    demand = Demand(behaviour)
     demand.need_all(site)
     return tuple(demand.uses)
 
 
-class _Demand:
+class Demand:
     def __init__(self, behaviour: Behaviour, known: Collection[Use] = ()) -> None:
         self._behaviour, self._known = behaviour, known
         self.uses: dict[Use, None] = {}
@@ -202,7 +202,7 @@ class _Demand:
         behaviour, sides = self._behaviour, (subject, subject.prime())
 
         def news(ask: Ask) -> int:
-            trial = _Demand(behaviour)
+            trial = Demand(behaviour)
             trial._each(sides, ask)
             return sum(use not in self._known for use in trial.uses)
 
