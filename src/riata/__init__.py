@@ -14,8 +14,10 @@ __all__ = [
     "Cause",
     "Counterexample",
     "Diagnostic",
+    "Entry",
     "Explanation",
     "Explorer",
+    "Extent",
     "Induction",
     "ModelValue",
     "Progress",
@@ -48,6 +50,7 @@ if TYPE_CHECKING:
     from riata.api.typechecking import Types, typecheck
     from riata.core.diagnostics import Diagnostic, RiataError, Span
     from riata.core.explanations import Cause, Explanation
+    from riata.core.extent import Entry, Extent
     from riata.core.results import (
         Counterexample,
         Induction,
@@ -71,6 +74,7 @@ else:
         "riata.api.typechecking": ("Types", "typecheck"),
         "riata.core.diagnostics": ("Diagnostic", "RiataError", "Span"),
         "riata.core.explanations": ("Cause", "Explanation"),
+        "riata.core.extent": ("Entry", "Extent"),
         "riata.core.results": (
             "Counterexample",
             "Induction",

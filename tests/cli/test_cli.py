@@ -43,7 +43,7 @@ def check_gives(monkeypatch):
 @pytest.mark.parametrize(
     ("body", "config", "result", "code", "words"),
     [
-        (CYCLE, PLAIN, "ok", 0, "No error found.\n3 distinct states, 4 generated, depth 3"),
+        (CYCLE, PLAIN, "ok", 0, "found.\nChecked: deadlock.\n3 distinct states, 4 generated"),
         (CYCLE + "\nASSUME 1 > 2", PLAIN, "assumption", 10, "is false"),
         (HEAD + "Next == x = 0 /\\ x' = 1", PLAIN, "deadlock", 11, "Deadlock after 1 step"),
         (CYCLE, PLAIN + "\nINVARIANT Small", "violation", 12, "Small is violated after 2 steps"),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from riata.core.diagnostics import Diagnostic
 from riata.core.explanations import Explanation
+from riata.core.extent import Extent
 from riata.core.trace import Trace
 from riata.core.values import Value
 
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 class Verdict(StrEnum):
     OK = "ok"
     UNKNOWN = "unknown"
-    """The run ended early, for the reason in `Result.stopped`."""
+    """The run ended early, for the reason in `Result.stopped`; or there was nothing to check, for
+    the reason in `Result.error`."""
     ASSUMPTION = "assumption"
     """An `ASSUME` or a `POSTCONDITION` is false."""
     DEADLOCK = "deadlock"
@@ -136,3 +138,7 @@ class Result:
     induction: Induction | None = None
     constants: Mapping[str, Value] = field(default_factory=dict)
     """What the solver chose for constants that have no value in the cfg."""
+    extent: Extent | None = None
+    """What a run without an error checked, what it left out, and what narrowed it."""
+    replayed: bool = True
+    """False if a limit struck before the evaluator had confirmed the traces and named each step."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from riata.core.diagnostics import Diagnostic
 from riata.core.explanations import Explanation
+from riata.core.extent import Extent
 from riata.core.results import Counterexample, Result, Simulation
 from riata.core.values import Value, show
 from riata.formats.itf import encode_trace, encode_value
@@ -29,6 +30,8 @@ def document(result: Result) -> dict[str, Any]:
         found
         | _present(
             stopped=result.stopped and result.stopped.value,
+            **_extent(result.extent),
+            replayed=None if result.replayed else False,
             seconds=round(result.seconds, 3),
             error=result.error and _diagnostic(result.error),
             warnings=[_diagnostic(warning) for warning in result.warnings],
@@ -41,6 +44,11 @@ def document(result: Result) -> dict[str, Any]:
         | _reasons(result.explanation)
         | (_simulation(result.simulation) if result.simulation else {})
     )
+
+
+def _extent(extent: Extent | None) -> dict[str, Any]:
+    parts = vars(extent) if extent else {}
+    return {key: [entry._asdict() for entry in entries] for key, entries in parts.items()}
 
 
 def _constants(chosen: Mapping[str, Value]) -> dict[str, Any] | None:

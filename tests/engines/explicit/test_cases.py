@@ -52,7 +52,7 @@ def completed(module, config):
 
 def assert_expected(result, found, expected):
     verdict, *lines = expected.strip().splitlines()
-    detail = result.error.code if result.verdict == "error" else result.property or ""
+    detail = result.error.code if result.verdict in ("error", "unknown") else result.property or ""
     assert f"{result.verdict} {detail}".strip() == verdict, result.error
     wanted = {name: value.strip() for name, value in (line.split(":", 1) for line in lines)}
     assert {name: found[name] for name in wanted} == wanted

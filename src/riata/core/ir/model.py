@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from riata.core.diagnostics import Diagnostic, Source
+from riata.core.extent import Entry
 from riata.core.ir.nodes import Definition, Expr, Variable
 
 
@@ -46,6 +47,8 @@ class Model:
     """What a simulation evaluates now and then, for its effect."""
     exports: tuple[Named, ...] = ()
     """Further definitions, whose values the caller wants to ask for."""
+    left_out: tuple[Entry, ...] = ()
+    """What the cfg lists, and the caller's choices replaced."""
 
     # The rest is only for the symbolic engine.
     constants: tuple[Definition, ...] = ()

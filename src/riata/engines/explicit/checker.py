@@ -12,6 +12,7 @@ from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.ir.actions import named_actions
 from riata.core.results import Counterexample, Result, Stop, Verdict
 from riata.engines.common.conditions import false_assumption, false_postcondition
+from riata.engines.common.extent import extent_of, no_initial_state
 from riata.engines.common.job import Group, Job
 from riata.engines.common.limits import Limits
 from riata.engines.common.replay import Replay, Visit
@@ -44,7 +45,11 @@ class Checker:
             result = Result(Verdict.ERROR, error=error.diagnostic)
         except (Cancelled, Halted, MemoryError) as end:
             result = self._after_stop(end)
-        warnings = (*self._job.warnings, *self._job.evaluator.warnings)
+        job = self._job
+        if result.verdict is Verdict.OK:
+            unused = ["symmetry"] * bool(job.plan.obligations)
+            result = replace(result, extent=extent_of(job.model, job.host.seed, unused))
+        warnings = (*job.warnings, *job.evaluator.warnings)
         return replace(result, engine=self.search.name, warnings=warnings)
 
     def _after_stop(self, end: Exception) -> Result:
@@ -174,10 +179,7 @@ class Checker:
         if counts.explored < counts.distinct:
             return Result(Verdict.OK, bound=job.options.length)
         if not counts.distinct:
-            why = " that satisfies the constraints" if counts.generated else ""
-            message = f"there is no initial state{why}, so nothing was checked"
-            job.warnings.append(Diagnostic("empty-init", message, job.model.init.span))
-            return Result(Verdict.OK)
+            return no_initial_state(job.model, counts.generated > 0)
         for trigger in job.groups[Group.TRIGGER]:
             if not search.triggered(trigger):
                 message = f"this is false in every state, so {trigger.name} says nothing here"

@@ -9,6 +9,7 @@ from riata.core.ir import Model
 from riata.core.results import Progress, Result, Simulation, Verdict
 from riata.core.samples import Run
 from riata.core.stack import DeepCall
+from riata.engines.common.extent import extent_of
 from riata.engines.common.job import Job
 from riata.engines.common.limits import TICK, Limits, resident_memory
 from riata.engines.common.options import Options
@@ -24,7 +25,11 @@ _PATIENCE = 2.0
 
 def simulate(model: Model, options: Options, settings: Settings) -> Result:
     """`options` has a seed and a length. A limit or Ctrl-C gives `unknown`."""
-    return DeepCall(lambda: _Watch(model, options, settings)).result().result()
+    result = DeepCall(lambda: _Watch(model, options, settings)).result().result()
+    if result.verdict is not Verdict.OK:
+        return result
+    extent = DeepCall(lambda: extent_of(model, options.seed, ("view", "symmetry"))).result()
+    return replace(result, extent=extent)
 
 
 class _Watch:

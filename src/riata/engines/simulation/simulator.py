@@ -14,6 +14,7 @@ from riata.core.ir import Effect
 from riata.core.results import Result, Stop, Verdict
 from riata.core.values import FALSE
 from riata.engines.common.conditions import false, false_assumption, false_postcondition
+from riata.engines.common.extent import no_initial_state
 from riata.engines.common.job import Group, Job, effects_of
 from riata.engines.common.limits import Limits
 from riata.engines.common.search import Halted
@@ -97,10 +98,7 @@ class Simulator:
         if failure := first.begin_checking():
             return self._result_of(failure, first)
         if not first.starts(1):
-            assert job.model.init
-            message = "there is no initial state within the constraints, so nothing was checked"
-            job.warnings.append(Diagnostic("empty-init", message, job.model.init.span))
-            return Result(Verdict.OK)
+            return no_initial_state(job.model, bool(job.model.constraints))
         if settings.ray:
             self._join(settings.ray, resources)
         if settings.on_behaviour:

@@ -8,9 +8,11 @@ Both entry points recurse as deeply as the spec nests: run them in a `riata.core
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from riata.core.diagnostics import Diagnostic
+from riata.core.extent import Entry
 from riata.core.ir import Model
 from riata.frontend.elaborate import settings
 from riata.frontend.elaborate.model import build_model
@@ -55,6 +57,7 @@ def load(
     with modules.explaining_failures():
         root = modules.root()
         chosen = settings.find_config(root, spec, config, optional=bool(symbolic or init or next))
+        listed = settings.entries(chosen)
         if inductive:  # The cfg's invariants and properties are no part of the proof.
             invariants = invariants or ()
         settings.replace_choices(chosen, init, next, invariants, properties)
@@ -67,4 +70,6 @@ def load(
         chosen.sections["an export"] = [Word(name) for name in dict.fromkeys(exports)]
         if check_deadlock is not None:
             chosen.check_deadlock = check_deadlock
-        return build_model(modules, root, chosen, symbolic)
+        kept = [*settings.entries(chosen), Entry("invariant", inductive or "")]
+        left_out = tuple(entry for entry in listed if entry not in kept)
+        return replace(build_model(modules, root, chosen, symbolic), left_out=left_out)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from riata.core.diagnostics import Stage
+from riata.core.extent import Entry
 from riata.frontend.elaborate.problems import config_error
 from riata.frontend.elaborate.symbols import Module
 from riata.frontend.inputs import Texts
@@ -22,6 +23,13 @@ _QUINT_ROLES = {
     "PROPERTY": "q_temporalProps",
 }
 """`quint compile` records its flags as definitions with these names."""
+_ROLES = {
+    "INVARIANT": "invariant",
+    "PROPERTY": "property",
+    "VIEW": "view",
+    "INIT": "initial predicate",
+    "NEXT": "next-state action",
+}
 
 
 def find_config(
@@ -53,6 +61,16 @@ def _from_quint(root: Module) -> Config:
     for keyword, name in _QUINT_ROLES.items():
         config.sections[keyword] = [Word(name)] if name in root.names else []
     return config
+
+
+def entries(config: Config) -> list[Entry]:
+    """What the cfg lists, of the things that a caller can replace."""
+    found = [
+        Entry(role, word.name) for key, role in _ROLES.items() for word in config.sections[key]
+    ]
+    if not (config.sections["INIT"] or config.sections["NEXT"]):  # Either replaces a part of it.
+        found += [Entry("specification", word.name) for word in config.sections["SPECIFICATION"]]
+    return [*dict.fromkeys(found), *[Entry("deadlock")] * bool(config.check_deadlock)]
 
 
 def replace_choices(

@@ -1,0 +1,58 @@
+"""Say what a run checked, and refuse to pass one that checked nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from riata.core.diagnostics import Diagnostic, Span
+from riata.core.extent import Entry, Extent
+from riata.core.ir import Model, Named, Op, reachable
+from riata.core.results import Result, Verdict
+
+_SAMPLING = ("RandomElement", "RandomSubset", "RandomSetOfSubsets")
+
+
+def extent_of(model: Model, seed: int | None = None, unused: Iterable[str] = ()) -> Extent:
+    """`unused` are the roles, such as `"symmetry"`, that this run leaves out."""
+    moves = model.init is not None
+    checked = [
+        *_entries("inductive invariant", model.inductive),
+        *_entries("invariant", *model.invariants),
+        *_entries("invariant", *model.action_invariants, *model.trace_invariants),
+        *_entries("property", *model.properties),
+        *[Entry("deadlock")] * (moves and model.check_deadlock),
+        *_entries("postcondition", *model.postconditions),
+        *_entries("assumption", *model.assumptions),
+    ]
+    narrowing = [
+        *_entries("constraint", *model.constraints, *model.action_constraints),
+        *_entries("view", model.view),
+        *_entries("symmetry", model.symmetry),
+    ]
+    dropped = {*unused} if moves else {*unused, "constraint", "view", "symmetry"}
+    used = {expr.operator.name for expr in reachable(*model.expressions) if isinstance(expr, Op)}
+    if drawn := ", ".join(name for name in _SAMPLING if name in used):
+        narrowing.append(Entry("random sample", drawn + f" (--seed {seed})" * (seed is not None)))
+    return Extent(
+        tuple(entry for entry in checked if entry.role not in dropped),
+        (*model.left_out, *(entry for entry in (*checked, *narrowing) if entry.role in dropped)),
+        tuple(entry for entry in narrowing if entry.role not in dropped),
+    )
+
+
+def nothing_checked(code: str, message: str, span: Span | None, help: str | None = None) -> Result:
+    """No error was found, but only because something that was asked for had nothing to apply to."""
+    return Result(Verdict.UNKNOWN, error=Diagnostic(code, message, span, help=help))
+
+
+def no_initial_state(model: Model, constrained: bool) -> Result:
+    """`constrained` says that there are initial states, or may be, outside the constraints."""
+    assert model.init
+    why = " that satisfies the constraints" if constrained else ""
+    message = f"there is no initial state{why}, so nothing was checked"
+    advice = "look for an empty set or for conjuncts that contradict each other"
+    return nothing_checked("empty-init", message, model.init.span, advice)
+
+
+def _entries(role: str, *items: Named | None) -> list[Entry]:
+    return [Entry(role, item.name) for item in items if item]
