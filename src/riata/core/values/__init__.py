@@ -13,6 +13,14 @@ Each value has exactly one representation, so Python's `==` and `hash` are TLA+'
 | any larger set | `SymbolicSet` |
 """
 
+from riata.core.values.clashes import (
+    Clash,
+    clash,
+    clash_among,
+    clash_within,
+    model_type,
+    outside_kind,
+)
 from riata.core.values.kinds import (
     FALSE,
     MAX_SET_SIZE,
@@ -36,6 +44,7 @@ __all__ = [
     "MAX_SET_SIZE",
     "TRUE",
     "Boolean",
+    "Clash",
     "Function",
     "ModelValue",
     "Shape",
@@ -44,10 +53,15 @@ __all__ = [
     "Value",
     "boolean",
     "brief",
+    "clash",
+    "clash_among",
+    "clash_within",
     "entries",
     "function",
     "kind_of",
+    "model_type",
     "ordered",
+    "outside_kind",
     "show",
     "sort_key",
 ]

@@ -156,5 +156,5 @@ _KINDS: dict[type, str] = {
 
 
 def kind_of(value: Value) -> str:
-    """The value's kind, as a phrase for messages. Values of different kinds are unequal."""
+    """The value's kind, as a phrase for messages."""
     return _KINDS[type(value)]
