@@ -91,7 +91,7 @@ def test_where_a_run_begins(read, text, expected):
         ('{"duration": 1, "generated": "many"}', "`generated` is not a number"),
         ('{"duration": NaN, "generated": 1}', "`duration` is out of range"),
         ('{"duration": 1, "generated": 1, "actions": 3}', "`actions` is not an object"),
-        ("[" * 100_000, "more than 500 objects and lists"),
+        ("[" * 100_000, "nested more than 100 deep"),
     ],
     ids=lambda text: text[:20],
 )
@@ -119,9 +119,9 @@ def test_many_skipped_lines_are_counted(read):
     [
         ("", "it is empty"),
         (THREE[:50], "not complete"),
-        (THREE.encode("utf-16"), "save it as UTF-8"),
+        (THREE.encode("utf-16-le"), "save the file as UTF-8"),
         ("noise\n" * 50 + THREE, "not one JSON object"),
-        ("x" * (MAX_LINE + 1), "over 1,000,000 bytes"),
+        ("x" * (MAX_LINE + 1), "more than 1,000,000 characters"),
     ],
     ids=["empty", "half a line", "UTF-16", "another kind", "long"],
 )

@@ -203,7 +203,7 @@ def test_files_that_are_not_text_are_refused(tmp_path, monkeypatch):
     path = tmp_path / "trace"
     with pytest.raises(RiataError, match="cannot read"):
         load(str(path))
-    path.write_text(SAFETY, encoding="utf-16")
+    path.write_text(SAFETY, encoding="utf-16-le")
     with pytest.raises(RiataError, match="not UTF-8"):
         load(str(path))
     path.write_text(SAFETY)

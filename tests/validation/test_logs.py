@@ -64,7 +64,7 @@ def test_a_rejection_names_its_line_however_the_log_was_saved(lock, log, text, l
         ('{"action": "Expire", "vars": {"owner": "ann"}}', 'other data goes under "meta"'),
         ('{"event": "Expire"}', 'but no "event"'),
         ('{"action": "Init"}', "must be the first event"),
-        pytest.param('{"args": [' + "9" * 5000 + "]}", "over 4,000 digits", id="digits"),
+        pytest.param('{"args": [' + "9" * 5000 + "]}", "more than 4,000 digits", id="digits"),
         pytest.param('{"args": ' + "[" * 150 + "]" * 150 + "}", "nested over 100", id="deep"),
         pytest.param("[" * 2_000_000, "nested over 100", id="deeper"),
         (b'{"args": ["\xe9"]}', "not UTF-8"),

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from riata.core.diagnostics import RiataError, Source
-from riata.formats.documents import check_depth
+from riata.core.diagnostics import Source
+from riata.core.json_loading import BadJson, JsonLoader, TooDeep
 from riata.frontend.inputs import Texts, from_json
 from riata.frontend.syntax.layout import HEADER
 from riata.frontend.syntax.source import MAX_FILE_CHARACTERS, syntax_error
@@ -220,11 +219,10 @@ def build(*layers: Mapping[str, Any]) -> Settings:
 def read_configuration(configuration: str, origin: str) -> dict[str, Any]:
     """What a JSON configuration sets, by the name of its flag."""
     try:
-        check_depth(Source(origin, configuration), configuration)
-        document = json.loads(configuration, object_pairs_hook=_without_repeats)
-    except RiataError:
+        document = JsonLoader(max_depth=100, unique_keys=True).load(configuration)
+    except TooDeep:
         raise SettingsError(f"{origin} is nested too deeply") from None
-    except ValueError as error:
+    except BadJson as error:
         raise SettingsError(f"{origin} is not valid JSON: {error}") from None
     if not isinstance(document, dict):
         raise SettingsError(f"{origin} must be a JSON object")
@@ -254,12 +252,3 @@ def _entries(document: dict[str, Any]) -> Iterator[tuple[str, str, object, str]]
             yield from ((key, k, v, f"$.{key}.{k}") for k, v in value.items())
         elif key != "command":  # Apalache records it in the configurations that it writes.
             yield "", key, value, f"$.{key}"
-
-
-def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    found: dict[str, object] = {}
-    for key, value in pairs:
-        if key in found:
-            raise ValueError(f"the key {json.dumps(key)} is given twice")
-        found[key] = value
-    return found

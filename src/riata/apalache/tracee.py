@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,11 +9,13 @@ from dataclasses import replace
 from riata.apalache.examples import Context, Example
 from riata.apalache.loading import Spec
 from riata.apalache.settings import Inline, Settings, SettingsError
+from riata.core.decoding import require_decoded
 from riata.core.diagnostics import Source, Span
+from riata.core.json_loading import JsonLoader
 from riata.core.trace import Step, Trace
 from riata.core.values import Value, boolean, function
 from riata.formats import reading
-from riata.formats.documents import check_depth
+from riata.formats.documents import MAX_JSON_DEPTH
 from riata.frontend.flat import ir_json
 from riata.frontend.flat.terms import Literal, Module, Name, Oper, Term
 from riata.frontend.syntax.config import Assignment, Word
@@ -59,9 +60,9 @@ def evaluate_trace(spec: Spec, settings: Settings, host: Host) -> Example:
 def _states(source: Source) -> list[State]:
     """Of a trace in any format that Riata reads, or in Apalache's IR."""
     if '"ApalacheIR"' in source.text:
-        check_depth(source, source.text)
+        require_decoded(source, 0, len(source.text))
         try:
-            return _defined_states(ir_json.read(json.loads(source.text)))
+            return _defined_states(ir_json.read(JsonLoader(MAX_JSON_DEPTH).load(source.text)))
         except (ValueError, ir_json.Malformed) as error:
             raise SettingsError(f"{source.path} is not a trace in Apalache's IR: {error}") from None
     traces = [finding.trace for finding in reading.read(source) if finding.trace]

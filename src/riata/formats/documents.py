@@ -7,9 +7,10 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from riata.core.decoding import require_decoded
 from riata.core.diagnostics import JSON_KINDS, Source, Span
 from riata.core.finding import Claim, Finding, Format
-from riata.core.json_depth import too_deep_at
+from riata.core.json_loading import JsonLoader, NotJson, TooDeep, TooManyDigits
 from riata.core.trace import Action, Step, Trace
 from riata.core.values import TRUE, Function, ModelValue, Value, boolean, function
 from riata.formats import problems
@@ -19,7 +20,7 @@ OPENING = re.compile(rf"\s*+{_OBJECT}")
 SIGN = re.compile(rf"^[ \t]*+{_OBJECT}", re.MULTILINE)
 """The start of a JSON object on a line of its own."""
 
-_MAX_JSON_DEPTH = 3 * problems.MAX_DEPTH + 10
+MAX_JSON_DEPTH = 3 * problems.MAX_DEPTH + 10
 """One level of an ITF map is three of JSON."""
 _INTEGER = re.compile(r"-?[0-9]+")
 _CLAIMS = {"deadlock": Claim.DEADLOCK, "liveness": Claim.TEMPORAL, "error": Claim.ERROR}
@@ -28,31 +29,28 @@ _IN_LOOP = ("__InLoop", "__loop_InLoop")
 
 def read(source: Source, text: str) -> list[Finding]:
     """The trace of each JSON object in `text`, which has the offsets of `source`."""
-    check_depth(source, text)
     findings, at = [], 0
-    # The next object may be on the same line, as `cat *.itf.json` leaves it.
-    while opening := OPENING.match(text, at) or SIGN.search(text, at):
-        span = Span(source, *opening.span(1))
-        try:
-            document, at = json.JSONDecoder().raw_decode(text, span.start)
-        except json.JSONDecodeError as error:
-            place = problems.line_at(source, error.pos)
-            if re.fullmatch(r'(?:"[^\n]*|[\\\w-]*)\s*', text[error.pos :]) and (
-                error.pos >= len(text.rstrip()) or not text.rstrip().endswith("}")
-            ):
-                raise problems.cut_short("the JSON text ends too soon", place) from None
-            place = Span(source, error.pos, error.pos + 1)
-            raise problems.malformed(f"this is not JSON: {error.msg}", place) from None
-        except ValueError:
-            raise problems.too_many_digits(span) from None
-        findings.append(_Document(span).finding(document))
+    try:
+        scan = JsonLoader(MAX_JSON_DEPTH).scanner(text)
+        # The next object may be on the same line, as `cat *.itf.json` leaves it.
+        while opening := OPENING.match(text, at) or SIGN.search(text, at):
+            span = Span(source, *opening.span(1))
+            document, at = scan(span.start)
+            require_decoded(source, span.start, at)
+            findings.append(_Document(span).finding(document))
+    except TooDeep as error:
+        raise problems.too_deep(Span(source, error.at, error.at + 1)) from None
+    except TooManyDigits:
+        raise problems.too_many_digits(span) from None
+    except NotJson as error:
+        if re.fullmatch(r'(?:"[^\n]*|[\\\w-]*)\s*', text[error.at :]) and (
+            error.at >= len(text.rstrip()) or not text.rstrip().endswith("}")
+        ):
+            place = problems.line_at(source, error.at)
+            raise problems.cut_short("the JSON text ends too soon", place) from None
+        place = Span(source, error.at, error.at + 1)
+        raise problems.malformed(f"this is not JSON: {error.reason}", place) from None
     return findings
-
-
-def check_depth(source: Source, text: str) -> None:
-    """Before parsing, because Python's JSON parser recurses on the C stack."""
-    if (at := too_deep_at(text, _MAX_JSON_DEPTH)) is not None:
-        raise problems.too_deep(Span(source, at, at + 1))
 
 
 class _Document:

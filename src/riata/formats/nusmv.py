@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from riata.core.decoding import require_decoded
 from riata.core.diagnostics import Diagnostic, Source, Span
 from riata.core.finding import Claim, Finding, Format
 from riata.core.trace import Step, Trace
@@ -119,6 +120,8 @@ class _Reader:
     def _is_filler(self, line: str, at: int, block: dict[str, Value]) -> bool:
         """Whether a block goes on after this line, which is not one of its assignments."""
         words = line.strip()
+        if "=" in words and not words.startswith("--"):
+            require_decoded(self._source, at, at + len(line))
         is_prose = not line[:1].isspace() and self._text.endswith("\n\n", 0, at)
         broken = words.startswith("->") or (_BROKEN.match(line) and not is_prose)
         if words and at + len(line) == len(self._text):
@@ -156,6 +159,7 @@ class _Reader:
                 break
         if open_cases > 0:
             raise problems.cut_short("this formula has a case without esac", self._line(start))
+        require_decoded(self._source, start, end)
         written = self._text[start:end].rstrip()
         if stated := _VERDICT.search(written):
             written = written[: stated.start()].rstrip()

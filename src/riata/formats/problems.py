@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 
 from riata.core.diagnostics import Diagnostic, RiataError, Source, Span, Stage
+from riata.core.json_loading import MAX_DIGITS as MAX_DIGITS
 
 MAX_CHARACTERS = 100_000_000
 MAX_DEPTH = 100
 """Levels of nesting in one value. Whatever walks a value then fits Python's usual stack."""
-MAX_DIGITS = 4000
-"""Python itself refuses to read a decimal number of more than 4,300 digits."""
 MAX_CELLS = 20_000_000
 """Values that a file implies and does not write: a small file must not fill the memory."""
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 
+from riata.core.decoding import name_of, read_text, require_decoded
 from riata.core.diagnostics import RiataError, Source
 from riata.core.finding import Finding
 from riata.formats import documents, nusmv, problems
@@ -20,20 +21,7 @@ _FORMATS = "Riata reads TLC's output and JSON dumps, ITF, and the output of NuSM
 
 def load(path: str) -> Source:
     """The text of a trace file, or of standard input for `-`. Raises `RiataError`."""
-    piped = path == "-"
-    name = "<stdin>" if piped else path
-    try:
-        with open(
-            0 if piped else path, encoding="utf-8-sig", errors="replace", closefd=not piped
-        ) as file:
-            text = file.read(problems.MAX_CHARACTERS + 1)
-    except OSError as error:
-        message = f"cannot read {name}: {error.strerror}"
-        raise RiataError(problems.problem("unreadable-file", message, None)) from None
-    if "\0" in text:
-        message = f"{name} is not UTF-8 text: it has zero bytes, as UTF-16 and binary files do"
-        raise RiataError(problems.problem("encoding", message, None, "save it as UTF-8"))
-    return Source(name, text)
+    return Source(name_of(path), read_text(path, problems.MAX_CHARACTERS))
 
 
 def read(source: Source) -> tuple[Finding, ...]:
@@ -43,7 +31,16 @@ def read(source: Source) -> tuple[Finding, ...]:
         raise problems.too_large(message, None)
     if not source.text.strip():
         raise problems.no_trace(f"{source.path} is empty", None)
-    text = _unpasted(source.text)
+    try:
+        return _findings(source, _unpasted(source.text))
+    except RiataError as error:
+        if span := error.diagnostic.span:  # Another encoding may be what spoilt the line.
+            line = problems.line_at(source, span.start)
+            require_decoded(source, line.start, line.end)
+        raise
+
+
+def _findings(source: Source, text: str) -> tuple[Finding, ...]:
     if documents.OPENING.match(text):
         return tuple(documents.read(source, text))
     if nusmv.SIGN.search(text):

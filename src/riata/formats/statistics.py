@@ -6,23 +6,26 @@ be half written, the next run's first line may be joined to it, and neither is a
 
 from __future__ import annotations
 
-import json
+import io
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, BinaryIO
+from itertools import islice
+from typing import Any
 
+from riata.core.decoding import SAVE_AS, UNDECODABLE, LineReader, binary_problem, name_of, opened
 from riata.core.diagnostics import Diagnostic, RiataError, Source, Span, Stage
+from riata.core.json_loading import JsonLoader, NotJson
 from riata.core.samples import ERROR, Riata, Run, Sample
 
 MAX_LINE = 1_000_000
-"""Bytes."""
+"""Characters."""
 _MOST_SKIPPED = 20
 """A file that begins with this many other lines is some other kind of file."""
 _MOST_WARNINGS = 3
-_MOST_BRACKETS = 500
-"""A sample has a handful. Deep nesting could overflow the stack of the JSON parser."""
+_JSON = JsonLoader(max_depth=100)
+_MOST_RESTARTS = 500
+"""The places in a spoilt line at which a sample is looked for."""
 _REQUIRED = ("duration", "generated")
 _HELP = 'give a file written by `riata simulate --stats`, or by TLC from TLCGet("stats")'
 
@@ -32,7 +35,7 @@ class Statistics:
 
     def __init__(self, path: str) -> None:
         self._path = path
-        self.name = "<stdin>" if path == "-" else path
+        self.name = name_of(path)
         self._restart()
 
     def _restart(self) -> None:
@@ -44,7 +47,7 @@ class Statistics:
         self._line_number = 1
         self._offset = 0
         self._last_read = b""
-        self._unfinished = b""
+        self._reader = LineReader(MAX_LINE)
 
     @property
     def warnings(self) -> list[Diagnostic]:
@@ -57,50 +60,53 @@ class Statistics:
         """Read a file that is complete. Raises `RiataError` if it has no sample."""
         self.refresh()
         if not self.runs:
-            if self._unfinished.strip():
-                self._skip(self._unfinished, "the line is not complete")
+            if self._reader.unfinished.strip():
+                self._skip(self._reader.unfinished, "the line is not complete")
             raise self._nothing()
 
     def refresh(self) -> None:
         """Take in what is new. A file that was emptied or replaced is read from its start."""
-        piped = self._path == "-"
-        try:
-            with open(0 if piped else self._path, "rb", closefd=not piped) as file:
-                if self._offset:
-                    file.seek(self._offset - len(self._last_read))
-                    if file.read(len(self._last_read)) != self._last_read:
-                        self._restart()
-                        file.seek(0)
-                self._take_lines(file)
-        except OSError as error:
-            message = f"cannot read {self.name}: {error.strerror}"
-            raise RiataError(Diagnostic("unreadable-file", message, stage=Stage.SYNTAX)) from None
-
-    def _lines(self, file: BinaryIO) -> Iterator[bytes]:
-        while line := file.readline(MAX_LINE + 1):
-            if len(line) > MAX_LINE:
-                message = f"line {self._line_number} of {self.name} is over {MAX_LINE:,} bytes long"
-                raise RiataError(Diagnostic("too-large", message, help=_HELP, stage=Stage.SYNTAX))
-            yield from line.splitlines(keepends=True)
-
-    def _take_lines(self, file: BinaryIO) -> None:
-        for line in self._lines(file):
-            if self._hopeless():
-                break
-            ended = line.endswith((b"\n", b"\r"))
+        with opened(self._path) as file:
+            if self._offset and self._before(file, self._offset) != self._last_read:
+                self._restart()
+                file.seek(0)
             try:
-                if text := _text(line):
-                    self._add(_record(text))
-            except ValueError as error:
-                if not ended and isinstance(error, json.JSONDecodeError):
-                    self._unfinished = line
-                    return
-                self._skip(line, _why(error))
-            self._line_number += ended
-            self._offset += len(line)
-            self._last_read = (self._last_read + line)[-4096:]
+                self._take_lines(file)
+            except RiataError:
+                self._restart()  # Part of what was read has not been taken in.
+                raise
+            if file.seekable():
+                self._offset = file.tell()
+                self._last_read = self._before(file, self._offset)
+
+    @staticmethod
+    def _before(file: io.BufferedReader, offset: int) -> bytes:
+        start = file.seek(max(offset - 4096, 0))
+        return file.read(offset - start)
+
+    def _take_lines(self, file: io.BufferedReader) -> None:
+        for line in self._reader.lines(file, final=False):
+            if len(line) > MAX_LINE:
+                where = f"line {self._line_number} of {self.name}"
+                message = f"{where} has more than {MAX_LINE:,} characters"
+                raise RiataError(Diagnostic("too-large", message, help=_HELP, stage=Stage.SYNTAX))
+            self._take(line)
+            self._line_number += 1
+        if self._take(self._reader.unfinished):
+            self._reader.drop_unfinished()
+
+    def _take(self, line: str) -> bool:
+        """False for a line that has not ended and is no JSON yet."""
+        try:
+            if text := line.strip():
+                self._add(_record(text))
+        except ValueError as error:
+            if not line.endswith("\n") and isinstance(error, NotJson):
+                return False
+            self._skip(line, _why(error))
         if self._hopeless():
             raise self._nothing()
+        return True
 
     def _hopeless(self) -> bool:
         return self._skipped >= _MOST_SKIPPED and not self.runs
@@ -121,13 +127,13 @@ class Statistics:
             sample = _without_wrapped(before, sample)
         self.runs[-1].add(sample)
 
-    def _skip(self, line: bytes, why: str) -> None:
+    def _skip(self, line: str, why: str) -> None:
         self._skipped += 1
-        if b"\0" in line:
-            why = "the line has zero bytes, as UTF-16 and binary files do; save it as UTF-8"
+        if problem := binary_problem(line):
+            why = f"the line {problem}; {SAVE_AS}"
         if self._skipped <= _MOST_WARNINGS:
             above = self._line_number - 1
-            source = Source(self.name, "\n" * above + _text(line)[:200])
+            source = Source(self.name, "\n" * above + line.strip()[:200])
             span = Span(source, above, len(source.text))
             self._faults.append(Diagnostic("bad-statistics", f"skipped a line: {why}", span))
 
@@ -139,26 +145,22 @@ class Statistics:
         return RiataError(Diagnostic("no-statistics", message, span, (), _HELP, Stage.SYNTAX))
 
 
-def _text(line: bytes) -> str:
-    return line.decode("utf-8-sig", errors="replace").strip()
-
-
 def _why(error: ValueError) -> str:
-    if isinstance(error, json.JSONDecodeError):
-        return f"the line is not one JSON object (at column {error.colno})"
+    if isinstance(error, NotJson):
+        return f"the line is not one JSON object (at column {error.column})"
     return str(error)
 
 
 def _record(text: str) -> Any:
-    if text.count("{") + text.count("[") > _MOST_BRACKETS:
-        raise ValueError(f"the line has more than {_MOST_BRACKETS} objects and lists")
+    if UNDECODABLE in text:
+        raise ValueError(f"the line is not UTF-8 text; {SAVE_AS}")
     try:
-        return json.loads(text)
-    except json.JSONDecodeError:
+        return _JSON.load(text)
+    except NotJson:
         # A sample may follow the half line of a run that was killed, with its keys in any order.
-        for opening in re.finditer("{", text):
-            with suppress(json.JSONDecodeError):
-                record = json.loads(text[opening.start() :])
+        for opening in islice(re.finditer("{", text), _MOST_RESTARTS):
+            with suppress(NotJson):
+                record = _JSON.load(text[opening.start() :])
                 if record.keys() >= set(_REQUIRED):
                     return record
         raise

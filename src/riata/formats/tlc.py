@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from riata.core.decoding import require_decoded
 from riata.core.diagnostics import Diagnostic, RiataError, Source, Span
 from riata.core.finding import Claim, Finding, Format
 from riata.core.trace import Action, Step, Trace
@@ -120,6 +121,7 @@ class _Reader:
         at = 0
         while event := _EVENT.search(self._text, at):
             at = event.end()
+            require_decoded(self._source, event.start(), at)
             if event["error"] is not None:
                 self._finish()
                 self._note_reason(event)
@@ -173,6 +175,8 @@ class _Reader:
             gap = f"state {number} follows state {draft.number}"
             draft.warnings.append(problems.maybe_cut_short(gap, Span(self._source, at - 1, at)))
         printed, draft.end = self._body(at)
+        following = self._text.find("\n", draft.end + 1)  # A spoilt name ends the state early.
+        require_decoded(self._source, at, len(self._text) if following < 0 else following)
         self._check_nothing_stranded(draft.end)
         if not printed and not draft.steps:
             raise problems.cut_short("this state has no variables", self._line(at))

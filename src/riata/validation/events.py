@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from riata.core.decoding import SAVE_AS, UNDECODABLE, LineReader, binary_problem, name_of, opened
 from riata.core.diagnostics import Diagnostic, RiataError, Source, Span, Stage
 from riata.core.ir import Model
+from riata.core.json_loading import BadJson, JsonLoader, NotJson, TooDeep
 from riata.core.values import show
-from riata.formats.documents import check_depth
-from riata.formats.problems import MAX_DEPTH, MAX_DIGITS
+from riata.formats.documents import MAX_JSON_DEPTH
+from riata.formats.problems import MAX_DEPTH
 from riata.frontend.syntax.spelling import did_you_mean
 from riata.validation.logged import Logged, Reader, Unreadable
 
@@ -82,8 +83,7 @@ class Events:
 
     def of_log(self, path: str) -> Iterator[Event]:
         """One at a time, so that a log may be endless. `-` is standard input."""
-        decode = json.JSONDecoder(object_pairs_hook=_object).decode
-        file = "<stdin>" if path == "-" else path
+        decode, file = JsonLoader(MAX_JSON_DEPTH, unique_keys=True).load, name_of(path)
         for line, text in enumerate(_lines(path), 1):
             if not text.strip():
                 continue
@@ -91,16 +91,18 @@ class Events:
             try:
                 _check_text(text)
                 self._fill(event, decode(text))
-            except json.JSONDecodeError as error:
-                span = _span(file, line, text, error.pos)
-                reason = error.msg.removesuffix(" at").removesuffix(" starting")
+            except NotJson as error:
+                span = _span(file, line, text, error.at)
                 is_cut = text.startswith("{") and not text.endswith(("\n", "}"))
                 advice = "the log ends in the middle of an event" if is_cut else _EXAMPLE
-                raise bad_log(f"this is not JSON: {reason}", span, advice) from None
+                raise bad_log(f"this is not JSON: {error.reason}", span, advice) from None
             except Unreadable as problem:
                 raise bad_log(str(problem), event.span, problem.help) from None
-            except ValueError:
-                raise bad_log(f"a number has over {MAX_DIGITS:,} digits", event.span) from None
+            except TooDeep:
+                message = f"a value is nested over {MAX_DEPTH} levels deep"
+                raise bad_log(message, event.span) from None
+            except BadJson as error:
+                raise bad_log(str(error), event.span) from None
             yield event
 
     def _fill(self, event: Event, raw: object) -> Event:
@@ -143,34 +145,18 @@ class Events:
             self.labels[key] = None
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    made = dict(pairs)
-    if len(made) < len(pairs):
-        twice = next(key for key, _ in pairs if made.pop(key, made) is made)
-        raise Unreadable(f"an object has the key {show(twice)} twice")
-    return made
-
-
 def _check_text(text: str) -> None:
     if len(text) > MAX_LINE:
         raise Unreadable(f"this line has more than {MAX_LINE:,} characters")
-    if "\N{REPLACEMENT CHARACTER}" in text:
-        raise Unreadable("this line is not UTF-8", "save the log as UTF-8")
-    if text.count("[") + text.count("{") > MAX_DEPTH:
-        try:
-            check_depth(Source("", text), text)
-        except RiataError as error:
-            raise Unreadable(str(error)) from None
+    if UNDECODABLE in text:
+        raise Unreadable("this line is not UTF-8", SAVE_AS)
+    if problem := binary_problem(text):
+        raise Unreadable(f"this line {problem}", SAVE_AS)
 
 
 def _lines(path: str) -> Iterator[str]:
-    piped = path == "-"
     try:
-        with open(
-            0 if piped else path, encoding="utf-8", errors="replace", closefd=not piped
-        ) as file:
-            while line := file.readline(MAX_LINE + 1):
-                yield line.removeprefix("\ufeff")  # Joined logs have one for each part.
-    except OSError as error:
-        name = "standard input" if piped else path
-        raise bad_log(f"cannot read {name}: {error.strerror}") from None
+        with opened(path) as file:
+            yield from LineReader(MAX_LINE).lines(file, final=True)
+    except RiataError as error:
+        raise bad_log(str(error)) from None

@@ -73,6 +73,7 @@ def test_a_module_needs_its_first_and_last_line(text, words):
         lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("latin-1"),
+        lambda text: text.encode("utf-16"),
         lambda text: text.rstrip().encode(),
         lambda text: (text + 'Notes (* " ====').encode(),
     ],
@@ -89,7 +90,7 @@ def test_files_as_people_save_them(tmp_path, save):
     ]
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-32", "latin-1"])
 def test_another_encoding_is_named(tmp_path, encoding):
     path = tmp_path / "M.tla"
     path.write_text('---- MODULE M ----\nA == "é"\n====', encoding=encoding)

@@ -64,7 +64,7 @@ def test_delimiters(evaluate, delimiter, line):
         (JSON, b"1e9999999999999999999999", "more than 4,000 digits"),
         (JSON, b'"\\ud800"', "surrogate"),
         (JSON, b"[" * (MAX_NESTING + 2) + b"]" * (MAX_NESTING + 2), "nested more than"),
-        (JSON, "[1]".encode("utf-16"), "not UTF-8"),
+        (JSON, "[1]".encode("utf-16-le"), "not UTF-8"),
         (LINES, b"1\n\n{oops}\n", 'line 3 of "data"'),
         (TABLE, b"1,2\n1;2\n", 'line 2 of "data": expected 2 fields between ",", but found 1'),
         (TABLE, b'"1,5",2\n', "but found 3"),

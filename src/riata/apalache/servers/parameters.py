@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from riata.apalache.servers.rpc import INVALID_PARAMS, Json, RpcError
 from riata.apalache.settings import Inline, Settings
+from riata.core.decoding import decode
 from riata.core.diagnostics import JSON_KINDS, RiataError, Source
 from riata.core.values import Value
 from riata.formats import documents
@@ -44,7 +45,7 @@ def settings(params: Json) -> Settings:
     """Those of `loadSpec`."""
     try:
         texts = [
-            base64.b64decode("".join(each.split()), validate=True).decode(errors="replace")
+            decode(base64.b64decode("".join(each.split()), validate=True))
             for each in strings(params, "sources")
         ]
     except ValueError:

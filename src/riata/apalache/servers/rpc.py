@@ -7,7 +7,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from riata.core.json_depth import too_deep_at
+from riata.core.decoding import decode
+from riata.core.json_loading import BadJson, JsonLoader, TooDeep
 
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600
@@ -59,10 +60,10 @@ def response(outcome: str, id: object = None) -> str:
 def respond(body: bytes, dispatch: Dispatch) -> str:
     """The response to a request or to a batch. As from Apalache, one without an id gets one too."""
     try:
-        text = body.decode("utf-8-sig")
-        if too_deep_at(text, _MAX_NESTING) is not None:
-            return response(failure(RpcError(PARSE_ERROR, "the request is nested too deeply")))
-        request = json.loads(text, parse_constant=_finite, parse_float=_finite)
+        loader = JsonLoader(_MAX_NESTING, parse_constant=_finite, parse_float=_finite)
+        request = loader.load(decode(body, strict=True))
+    except TooDeep:
+        return response(failure(RpcError(PARSE_ERROR, "the request is nested too deeply")))
     except ValueError as error:
         return response(failure(RpcError(PARSE_ERROR, f"the request is not JSON: {error}")))
     if isinstance(request, list) and request:
@@ -73,7 +74,7 @@ def respond(body: bytes, dispatch: Dispatch) -> str:
 def _finite(word: str) -> float:
     """Any other could not be written back as an id."""
     if not math.isfinite(number := float(word)):
-        raise ValueError(f"{word} is no finite number")
+        raise BadJson(f"{word} is no finite number")
     return number
 
 

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 from riata.apalache import settings, tuning
 from riata.apalache.settings import Settings, SettingsError
+from riata.core.decoding import read_text
+from riata.core.diagnostics import RiataError
 
 MAX_FILE_CHARACTERS = 10_000_000
 SWITCH, LIST, NUMBER = "[=BOOL]", "A,B", "N"
@@ -128,12 +130,6 @@ def _value(name: str, text: str, flag: Flag) -> Any:
 
 def _read(path: Path) -> str:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_FILE_CHARACTERS + 1)
-    except OSError as error:
-        raise SettingsError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise SettingsError(f"{path} is not UTF-8 text") from None
-    if len(text) > MAX_FILE_CHARACTERS:
-        raise SettingsError(f"{path} has more than {MAX_FILE_CHARACTERS:,} characters")
-    return text
+        return read_text(path, MAX_FILE_CHARACTERS, strict=True)
+    except RiataError as error:
+        raise SettingsError(str(error)) from None

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from riata.core.diagnostics import Diagnostic, RiataError, Stage
-from riata.core.json_depth import too_deep_at
+from riata.core.json_loading import BadJson, JsonLoader
 from riata.core.trace import Step
 from riata.core.values import Value, boolean, function
 from riata.explaining.messages.conversation import Conversation, Message, Turn
@@ -22,7 +22,7 @@ _FORMS = {
     STATE: 'a record for each node, by its kind: {"server": [{"pings": 0}]}',
     LANE_ORDER: 'a list of the kinds of node: ["client", "server"]',
 }
-_MAX_NESTING = 200
+_JSON = JsonLoader(max_depth=200)
 
 Node = tuple[Value, ...]
 
@@ -121,11 +121,11 @@ def _states(step: Step, index: int) -> dict[Node, Value]:
 
 def _field(step: Step, field: str, index: int) -> Value:
     text = _shown(step).get(field, "[]")
-    if not isinstance(text, str) or too_deep_at(text, _MAX_NESTING) is not None:
+    if not isinstance(text, str):
         raise _malformed(field, index)
     try:
-        return _value(json.loads(text))
-    except ValueError:
+        return _value(_JSON.load(text))
+    except BadJson:
         raise _malformed(field, index) from None
 
 

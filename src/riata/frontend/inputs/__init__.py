@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from riata.core.decoding import read_text
 from riata.core.diagnostics import Source
 from riata.frontend.syntax import read_source
 
@@ -44,9 +45,9 @@ def is_quint(source: Source) -> bool:
 def read_spec(path: Path) -> Source:
     if path.suffix != ".json":
         return read_source(path)
-    from riata.frontend.inputs.documents import read_text
+    from riata.frontend.inputs.documents import MAX_CHARACTERS
 
-    return from_json(read_text(path), str(path))
+    return from_json(read_text(path, MAX_CHARACTERS, strict=True), str(path))
 
 
 def from_json(text: str, origin: str) -> Translation:

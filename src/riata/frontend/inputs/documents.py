@@ -2,33 +2,21 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 
 from riata.core.diagnostics import RiataError, Source, Span
-from riata.core.json_depth import too_deep_at
+from riata.core.json_loading import BadJson, JsonLoader, NotJson
 from riata.frontend.flat import ir_json
 from riata.frontend.flat.naming import identifier
 from riata.frontend.flat.terms import Module
 from riata.frontend.flat.text import Writer
 from riata.frontend.inputs import Translation
-from riata.frontend.syntax.source import MAX_DIGITS, syntax_error
+from riata.frontend.syntax.source import syntax_error
 
 MAX_CHARACTERS = 200_000_000
 """JSON takes a hundred times the room of the TLA+ that it stands for."""
 MAX_NESTING = 5000
-
-
-def read_text(path: Path) -> str:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            return file.read(MAX_CHARACTERS + 1)
-    except OSError as error:
-        message = f"cannot read {path}: {error.strerror}"
-        raise syntax_error("unreadable-file", message, None) from None
-    except UnicodeDecodeError:
-        raise _bad(f"{path} is not UTF-8 text", help="save it as UTF-8") from None
 
 
 def translate(text: str, origin: str) -> Translation:
@@ -63,18 +51,16 @@ def _translation(read: Callable[[], Module], origin: str, tool: str) -> Translat
 def _parse(text: str, origin: str) -> object:
     if len(text) > MAX_CHARACTERS:
         raise _bad(f"{origin} has more than {MAX_CHARACTERS:,} characters")
-    if too_deep_at(text, MAX_NESTING) is not None:
-        raise _bad(f"{origin} is nested more than {MAX_NESTING:,} deep")
     try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
+        return JsonLoader(MAX_NESTING).load(text)
+    except NotJson as error:
         # A document is often one line of megabytes, which no message should quote.
-        is_short = len(text) < 100_000
-        span = Span(Source(origin, text), error.pos, error.pos + 1) if is_short else None
-        place = "" if span else f" at line {error.lineno}, column {error.colno}"
-        raise _bad(f"{origin} is not valid JSON: {error.msg}{place}", span) from None
-    except ValueError:
-        raise _bad(f"a number in {origin} has more than {MAX_DIGITS:,} digits") from None
+        if len(text) >= 100_000:
+            raise _bad(f"{origin} is not valid JSON: {error}") from None
+        span = Span(Source(origin, text), error.at, error.at + 1)
+        raise _bad(f"{origin} is not valid JSON: {error.reason}", span) from None
+    except BadJson as error:
+        raise _bad(f"cannot read {origin}: {error}") from None
 
 
 def _bad(message: str, span: Span | None = None, help: str | None = None) -> RiataError:

@@ -6,12 +6,12 @@ import re
 import unicodedata
 from pathlib import Path
 
+from riata.core.decoding import UNDECODABLE, read_text, require_decoded, undecodable
 from riata.core.diagnostics import Diagnostic, RiataError, Source, Span, Stage
 
 MAX_FILE_CHARACTERS = 2_000_000
 MAX_DIGITS = 4000
 """Python itself refuses to read a decimal number of more than 4,300 digits."""
-UNDECODABLE = "\ufffd"
 
 _STRING_START = r'"(?:[^"\\\n]|\\.)*+'
 STRING = f'{_STRING_START}"?'
@@ -26,20 +26,8 @@ def syntax_error(
 
 
 def read_source(path: Path, stage: Stage = Stage.SYNTAX, *, builtin: bool = False) -> Source:
-    try:
-        # Old specs have Latin-1 in their comments, where it does no harm.
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            text = file.read(MAX_FILE_CHARACTERS + 1)
-    except OSError as error:
-        message = f"cannot read {path}: {error.strerror}"
-        raise syntax_error("unreadable-file", message, None, stage=stage) from None
-    if len(text) > MAX_FILE_CHARACTERS:
-        message = f"{path} has more than {MAX_FILE_CHARACTERS:,} characters"
-        raise syntax_error("too-large", message, None, stage=stage)
-    if "\0" in text:
-        message = f"{path} is not UTF-8 text: it has zero bytes, as UTF-16 and binary files do"
-        raise syntax_error("encoding", message, None, "save it as UTF-8", stage)
-    return Source(str(path), text, builtin)
+    # Old specs have Latin-1 in their comments, where it does no harm.
+    return Source(str(path), read_text(path, MAX_FILE_CHARACTERS, stage), builtin)
 
 
 def end_of_comment(source: Source, start: int, stage: Stage = Stage.SYNTAX) -> int:
@@ -80,8 +68,7 @@ def string_value(span: Span, stage: Stage = Stage.SYNTAX) -> str:
             )
         return _ESCAPES[escape[1]]
 
-    if (at := span.text.find(UNDECODABLE)) >= 0:
-        raise stray_character(span.source, span.start + at, stage)
+    require_decoded(span.source, span.start, span.end, stage)
     return re.sub(r"\\(.)", unescape, span.text[1:-1])
 
 
@@ -96,8 +83,7 @@ def stray_character(source: Source, at: int, stage: Stage = Stage.SYNTAX) -> Ria
     """The error for a character that starts no token. It is named, since it may be invisible."""
     span = Span(source, at, at + 1)
     if span.text == UNDECODABLE:
-        message = "this character is not valid UTF-8"
-        return syntax_error("encoding", message, span, "save the file as UTF-8", stage)
+        return undecodable(span, stage)
     name = unicodedata.name(span.text, "a control character").lower()
     help = 'strings are written with straight quotes: "text"' if "quotation" in name else None
     message = f"unexpected character U+{ord(span.text):04X} ({name})"

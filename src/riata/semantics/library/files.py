@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from riata.core.decoding import SAVE_AS, binary_problem, decode
 from riata.core.values import Undefined, Value, brief
 from riata.semantics.library.host import Host
 from riata.semantics.library.operands import string
@@ -48,13 +49,16 @@ def attempt(host: Host, verb: str, path: Value) -> Iterator[Path]:
 
 def read_text(host: Host, path: Value) -> str:
     with attempt(host, "read", path) as file:
-        return file.read_text(encoding="utf-8-sig")
+        text = decode(file.read_bytes(), strict=True)
+    if problem := binary_problem(text):
+        raise Undefined("file", f"{brief(path)} {problem}", SAVE_AS)
+    return text
 
 
 def read_lines(host: Host, path: Value) -> list[tuple[int, str]]:
     """The lines that are not blank, with their numbers."""
     # Not `splitlines`, which also breaks at characters that data may contain.
-    lines = enumerate(read_text(host, path).split("\n"), 1)
+    lines = enumerate(read_text(host, path).replace("\n\ufeff", "\n").split("\n"), 1)
     return [(number, line) for number, line in lines if line.strip(" ")]
 
 

@@ -6,12 +6,13 @@ functions become strings. What TLA+ has no value for, `null` and fractions, is r
 
 from __future__ import annotations
 
+import json
 from decimal import Decimal
 from typing import Any
 
 from riata.core.atomic import write_atomically
 from riata.core.ir import Effect
-from riata.core.json_depth import too_deep_at
+from riata.core.json_loading import MAX_DIGITS, BadJson, JsonLoader, NotJson, TooDeep, TooManyDigits
 from riata.core.values import (
     TRUE,
     Function,
@@ -32,13 +33,10 @@ from riata.semantics.library.text import unquoted
 
 MAX_NESTING = 200
 """The most arrays and objects that may lie within each other in a file."""
-MAX_DIGITS = 4000
-"""The longest number in a file. A few bytes, such as 1e999999999, could otherwise fill memory."""
+_JSON = JsonLoader(MAX_NESTING + 1, parse_int=Decimal, parse_float=Decimal)
 
 
 def to_json(value: Value) -> str:
-    import json
-
     def text(value: Value) -> str:
         if isinstance(value, str | ModelValue):
             return json.dumps(unquoted(value), ensure_ascii=False)
@@ -60,19 +58,15 @@ def to_json_lines(values: Value) -> str:
 
 def parse_json(text: str, path: Value, line: int | None = None) -> Value:
     """The value of a whole file, or of the one line that is named."""
-    import json
-
     try:
-        if too_deep_at(text, MAX_NESTING + 1) is not None:
-            raise RecursionError
-        return _value(json.loads(text, parse_int=Decimal, parse_float=Decimal), MAX_NESTING)
-    except json.JSONDecodeError as error:
-        problem = f"it is not valid JSON ({error.msg}: column {error.colno})"
-        raise malformed(path, line or error.lineno, problem) from None
-    except RecursionError:
+        return _value(_JSON.load(text), MAX_NESTING)
+    except NotJson as error:
+        problem = f"it is not valid JSON ({error.reason}: column {error.column})"
+        raise malformed(path, line or error.line, problem) from None
+    except (TooDeep, RecursionError):
         raise malformed(path, line, f"it is nested more than {MAX_NESTING} deep") from None
-    except ArithmeticError:
-        raise malformed(path, line, f"a number has more than {MAX_DIGITS:,} digits") from None
+    except BadJson as error:
+        raise malformed(path, line, str(error)) from None
     except UnicodeEncodeError:
         raise malformed(path, line, "a string holds half of a surrogate pair") from None
     except ValueError as error:
@@ -89,7 +83,7 @@ def _value(data: Any, room: int) -> Value:
             data.encode()  # Half of a surrogate pair could never be printed.
             return data
         case Decimal() if data.adjusted() >= MAX_DIGITS:
-            raise OverflowError
+            raise TooManyDigits  # A few bytes, such as 1e999999999, could fill the memory.
         case Decimal() if data == data.to_integral_value():
             return int(data)
         case list():

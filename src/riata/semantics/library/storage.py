@@ -10,6 +10,7 @@ from __future__ import annotations
 import os
 
 from riata.core.atomic import write_atomically
+from riata.core.decoding import decode
 from riata.core.ir import Effect
 from riata.core.values import (
     TRUE,
@@ -149,7 +150,7 @@ def _load(host: Host, path: Value, compressed: Value) -> Value:
     with attempt(host, "read", path) as file:
         data = file.read_bytes()
     try:
-        text = (gzip.decompress(data) if truth(compressed) else data).decode("utf-8-sig")
+        text = decode(gzip.decompress(data) if truth(compressed) else data, strict=True)
         match parse_json(text, path) if _MARK in text else None:
             case (mark, value) if mark == _MARK:
                 return _untagged(value)

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from riata.core.json_depth import too_deep_at
+from riata.core.json_loading import JsonLoader, TooDeep
 
 READERS = r"""
 from riata import RiataError
@@ -42,7 +42,12 @@ for read in (
     ],
 )
 def test_only_brackets_outside_strings_count(text, at):
-    assert too_deep_at(text, 2) == at
+    try:
+        JsonLoader(2).load(text)
+    except TooDeep as error:
+        assert error.at == at
+    else:
+        assert at is None
 
 
 def test_no_reader_relies_on_the_recursion_limit():
