@@ -19,7 +19,7 @@ from riata.frontend.syntax import Config, read_config, read_source
 from riata.frontend.syntax.config import Assignment, Word
 from riata.frontend.types import Kind, Type, Typing, infer
 
-_REWIRED = "TLC Sequences Bags BagsExt Functions FiniteSetsExt SequencesExt Folds"
+_REWIRED = "TLC Sequences Bags BagsExt Functions FiniteSetsExt SequencesExt Folds Apalache Variants"
 """Apalache takes these from its library, whatever lies beside the spec."""
 _IGNORED = ("CONSTRAINT", "ACTION_CONSTRAINT", "SYMMETRY", "VIEW", "ALIAS", "POSTCONDITION")
 _OVERRIDE = "OVERRIDE_"

@@ -100,6 +100,22 @@ def test_modules_are_found_beside_the_spec_then_in_lib(write_spec, tmp_path):
     assert failure(parse, spec, lib=[lib]).code == "unknown-name"
 
 
+def test_modules_are_found_in_the_working_folder(write_spec, tmp_path, monkeypatch):
+    (tmp_path / "models").mkdir()
+    write_spec("Shared == 1", None, "A")
+    spec = write_spec("EXTENDS A\nASSUME Shared = 1", None).rename(tmp_path / "models/Spec.tla")
+    monkeypatch.chdir(tmp_path)
+    assert len(load(spec).assumptions) == 1
+
+
+def test_a_java_override_is_refused(write_spec, tmp_path):
+    write_spec("Fits == TRUE", None, "Limits")
+    spec = write_spec("EXTENDS Limits\nASSUME Fits", None)
+    (tmp_path / "Limits.class").touch()
+    assert "Limits.class" in failure(load, spec).message
+    assert parse(spec) == ()
+
+
 def test_one_file_may_carry_modules_and_a_cfg(write_spec):
     spec = write_spec("EXTENDS Counter", None)
     with spec.open("a") as file:

@@ -16,7 +16,7 @@ from riata.core.extent import Entry
 from riata.core.ir import Model
 from riata.frontend.elaborate import settings
 from riata.frontend.elaborate.model import build_model
-from riata.frontend.elaborate.modules import Modules
+from riata.frontend.elaborate.modules import FOR_SOLVING, Modules
 from riata.frontend.inputs import Texts
 from riata.frontend.syntax import Config
 from riata.frontend.syntax.config import Word
@@ -53,9 +53,10 @@ def load(
 
     If `symbolic`, constants may lack values, and an invariant may be one of steps or of traces.
     """
-    modules = Modules(spec, lib)
+    modules = Modules(spec, lib, rewired=FOR_SOLVING if symbolic else ())
     with modules.explaining_failures():
         root = modules.root()
+        modules.refuse_java_overrides()
         chosen = settings.find_config(root, spec, config, optional=bool(symbolic or init or next))
         listed = settings.entries(chosen)
         if inductive:  # The cfg's invariants and properties are no part of the proof.

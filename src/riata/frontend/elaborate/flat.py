@@ -13,7 +13,7 @@ from riata.core import ir
 from riata.core.diagnostics import Diagnostic, Source, Span, Stage
 from riata.frontend.elaborate import forms
 from riata.frontend.elaborate.instantiate import Exprs, Instantiator
-from riata.frontend.elaborate.modules import Modules
+from riata.frontend.elaborate.modules import FOR_TYPING, Modules
 from riata.frontend.elaborate.overrides import Overrides
 from riata.frontend.elaborate.symbols import Defined, Module, Parameter, origin
 from riata.frontend.inputs import Texts
@@ -48,7 +48,7 @@ def flatten(
     spec: Path | Texts, *, config: Path | Config | None = None, lib: Sequence[Path] = ()
 ) -> FlatModule:
     """No cfg is read unless one is given. Run it in a `riata.core.stack.DeepCall`."""
-    modules = Modules(spec, lib)
+    modules = Modules(spec, lib, rewired=FOR_TYPING)
     with modules.explaining_failures():
         root = modules.root()
         if isinstance(config, Path):
@@ -82,7 +82,7 @@ class _Flattener(Instantiator):
 
 
 def _flat(modules: Modules, root: Module, config: Config) -> FlatModule:
-    overrides = Overrides(root, modules.loaded.values(), config, partial=True)
+    overrides = Overrides(root, modules, config, partial=True)
     flattener = _Flattener(modules, root, overrides)
     declared = [flattener.definition(each) for each in root.parameters if not each.is_variable]
     constants = tuple(dict.fromkeys(filter(None, declared)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from riata.core import ir
 from riata.frontend.elaborate.symbols import Defined, Instance, Module, Parameter
@@ -25,6 +26,11 @@ class Frame:
     unknowns: frozenset[ir.Variable] = frozenset()
     definitions: dict[Defined | Parameter, ir.Definition] = field(default_factory=dict)
     children: dict[Instance, Frame] = field(default_factory=dict)
+
+    @cached_property
+    def path(self) -> tuple[Instance, ...]:
+        """The instances that lead here from the root module."""
+        return (*self.parent.path, self.instance) if self.parent and self.instance else ()
 
     def home_of(self, module: Module) -> Frame:
         """The outermost frame in which the definitions of a module mean what they do here."""

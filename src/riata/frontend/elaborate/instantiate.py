@@ -7,6 +7,7 @@ from dataclasses import replace
 from riata.core import ir
 from riata.core.diagnostics import Span
 from riata.frontend.elaborate import forms
+from riata.frontend.elaborate.ambiguity import Choice
 from riata.frontend.elaborate.frames import Block, Env, Frame, fresh_locals
 from riata.frontend.elaborate.overrides import Given, Overrides
 from riata.frontend.elaborate.symbols import (
@@ -36,6 +37,9 @@ class Instantiator:
         self.instance_variables: list[ir.Variable] = []
         self.unused: dict[tree.Let, list[Defined]] = {}
         """Definitions for a `LET` to list even if its body does not use them."""
+        self.contested: dict[tree.Expr, tuple[str, list[Symbol]]] = {}
+        """The uses of names with several definitions, for which to list the `choices`."""
+        self.choices: list[Choice] = []
         self._uses = uses
         self._overrides = overrides
         self._root = Env(Frame())
@@ -53,11 +57,22 @@ class Instantiator:
         use = self._use(symbol, forms.references(blanks, source.span), source.span, self._root)
         return use.definition if isinstance(use, ir.Call) else None
 
+    def list_choices(
+        self, name: str, symbol: Symbol, rivals: list[Symbol], span: Span, env: Env | None = None
+    ) -> None:
+        args = forms.references([ir.Local("_", arity) for arity in signature(symbol)], span)
+        for rival in rivals:
+            first, second = (self._use(s, args, span, env or self._root) for s in (symbol, rival))
+            self.choices.append(Choice(name, span, (symbol, rival), (first, second)))
+
     def _expr(self, expr: tree.Expr, env: Env) -> ir.Expr:
         span = expr.span
         match expr:
             case tree.Apply() | tree.Path():
                 symbol, args = self._uses[expr]
+                if expr in self.contested:
+                    name, rivals = self.contested[expr]
+                    self.list_choices(name, symbol, rivals, span, env)
                 if isinstance(symbol, Builtin) and args:
                     operands = [self._expr(arg, env) for arg in forms.operands(expr, args)]
                     return forms.builtin(symbol.name, tuple(operands), span, env.frame.unknowns)
@@ -121,7 +136,16 @@ class Instantiator:
         hidden = forms.references(env.hidden, span)
         if isinstance(symbol, Parameter):
             return self._parameter(symbol, args, span, env.frame, hidden)
-        return self._apply(self._overrides.meaning(symbol, span), args, span, env, hidden)
+        return self._meant(symbol, args, span, env, hidden, span)
+
+    def _meant(
+        self, symbol: Symbol, args: Exprs, span: Span, env: Env, hidden: Exprs, written: Span
+    ) -> ir.Expr:
+        """A use of a symbol, or of what the cfg puts in its place."""
+        meaning = self._overrides.meaning(symbol, written)
+        if meaning is symbol and (inside := self._overrides.inside(env.frame.path, symbol)):
+            return self._apply(inside, hidden + args, span, self._root, ())
+        return self._apply(meaning, args, span, env, hidden)
 
     def _apply(
         self, symbol: Symbol | Given, args: Exprs, span: Span, env: Env, hidden: Exprs
@@ -232,8 +256,7 @@ class Instantiator:
             if isinstance(symbol, Parameter):
                 return self._parameter(symbol, args, span, parent, hidden)
             if not isinstance(symbol, tree.Name):
-                meaning = self._overrides.meaning(symbol, expr.span)
-                return self._apply(meaning, args, span, outer, hidden)
+                return self._meant(symbol, args, span, outer, hidden, expr.span)
         if parameter not in frame.definitions:
             inherited = fresh_locals(parent.params)
             env, own = replace(outer, hidden=inherited).binding(instance.syntax.params)

@@ -8,6 +8,8 @@ from riata.core import ir
 from riata.core.diagnostics import Diagnostic, Span
 from riata.core.ir import Level, Model, Named
 from riata.frontend.elaborate import forms
+from riata.frontend.elaborate.ambiguity import require_agreement
+from riata.frontend.elaborate.cycles import refuse_cycles
 from riata.frontend.elaborate.instantiate import Exprs, Instantiator
 from riata.frontend.elaborate.level_rules import KINDS
 from riata.frontend.elaborate.levels import Levels
@@ -59,6 +61,8 @@ class _OpenInstantiator(Instantiator):
     def __init__(self, modules: Modules, root: Module, overrides: Overrides) -> None:
         super().__init__(root, modules.uses, overrides)
         self.constants: dict[str, ir.Definition] = {}
+        for module in modules.loaded.values():
+            self.contested |= module.contested
 
     def _constant(self, parameter: Parameter, args: Exprs, span: Span) -> ir.Expr:
         if self._overrides.replaced(parameter) is not parameter:
@@ -81,17 +85,20 @@ class _Builder:
         self._config = config
         self._sources = modules.sources
         self._untranslated = bool(modules.untranslated)
-        self._overrides = Overrides(root, modules.loaded.values(), config, partial=symbolic)
+        self._overrides = Overrides(root, modules, config, partial=symbolic)
         self._instantiator = _OpenInstantiator(modules, root, self._overrides)
         self._levels = Levels(modules.uses, self._meaning)
-        self._warnings: list[Diagnostic] = [*modules.warnings, *self._overrides.warnings]
+        self._warnings: list[Diagnostic] = [*modules.notices, *self._overrides.warnings]
 
     def model(self) -> Model:
         self._check_constants()
         named = {keyword: self._section(keyword) for keyword in _HIGHEST_LEVEL}
         single = {keyword: found[0] if found else None for keyword, found in named.items()}
-        init, next, fairness = self._behaviour(single)
         assumptions = tuple(map(self._assumption, self._root.assumptions))
+        used = (each.expr for section in (assumptions, *named.values()) for each in section)
+        refuse_cycles(self._root, self._config.assignments, used)
+        self._check_rivals()
+        init, next, fairness = self._behaviour(single)
         if init is None:
             self._check_without_behaviour()
         of_states, of_steps, of_traces = self._by_form(named["INVARIANT"])
@@ -156,6 +163,20 @@ class _Builder:
                 if level > Level.CONSTANT:
                     message = f"the constant `{target.name}` cannot be replaced by {KINDS[level]}"
                     raise config_error("level", message, entry.span)
+
+    def _check_rivals(self) -> None:
+        root = self._root
+        listed = {word.name for section in self._config.sections.values() for word in section}
+        listed |= {e.value.name for e in self._config.assignments if isinstance(e.value, Word)}
+        for name, rivals in root.rivals.items():
+            symbol = root.names[name]
+            # A definition above an INSTANCE looks as if it replaced the one inside, and does not.
+            is_own = isinstance(symbol, Defined) and symbol.module is root
+            if is_own or name in listed:
+                span = symbol.span if isinstance(symbol, Defined) else root.span
+                self._instantiator.list_choices(name, symbol, rivals, span)
+        for choice in self._instantiator.choices:
+            require_agreement(choice)
 
     def _assumption(self, symbol: Defined) -> Named:
         if self._levels.of(symbol, symbol.span) > Level.CONSTANT:

@@ -20,9 +20,13 @@ from riata.frontend.syntax.spelling import did_you_mean
 from riata.semantics.library import MODULES
 
 _NATIVE = {"Naturals", "Integers", "Sequences", "FiniteSets", "Bags", "TLC", "TLCExt"}
-_NATIVE |= {"Randomization", "Json", "IOUtils", "CSV", "Apalache", "Variants"}
+_NATIVE |= {"Randomization", "Json", "IOUtils", "CSV"}
 """Modules whose published text cannot be evaluated. TLC ignores the bodies in any copy of them."""
+FOR_SOLVING = ("Apalache",)
+FOR_TYPING = ("Apalache", "Variants")
+"""Modules whose published text is for TLC alone, and of no use to a solver or to type inference."""
 _PLACEHOLDERS = {
+    "Apalache": ("Gen",),
     "SVG": ("SVGElemToString", "NodeOfRingNetwork", "NodesOfDirectedMultiGraph"),
     "Statistics": ("ChiSquare",),
 }
@@ -33,16 +37,23 @@ _LACKS_TRANSLATION = {"unknown-name", "missing-config", "missing-behaviour"}
 
 
 class Modules:
-    def __init__(self, spec: Path | Texts, lib: Sequence[Path]) -> None:
+    def __init__(
+        self, spec: Path | Texts, lib: Sequence[Path], rewired: Sequence[str] = ()
+    ) -> None:
+        """In the user's copy of a `rewired` module, the operators keep their built-in meaning."""
         self.uses: Uses = {}
         self.levels = Levels(self.uses)
         self.warnings: list[Diagnostic] = []
+        """About names with two definitions. A model judges these by what it uses."""
+        self.notices: list[Diagnostic] = []
         self.untranslated: list[Diagnostic] = []
         """A message for each PlusCal algorithm that has no translation."""
         self.loaded: dict[tuple[str, bool], Module] = {}
         """By name, and whether it is built in."""
         self._spec = spec
-        self._folders = [spec.parent, *lib] if isinstance(spec, Path) else list(spec.folders)
+        self._rewired = _NATIVE.union(rewired)
+        folders = (spec.parent, *lib, Path()) if isinstance(spec, Path) else spec.folders
+        self._folders = list(dict.fromkeys(folders))
         aux = () if isinstance(spec, Path) else spec.aux
         self._in_memory = {Path(source.path).stem: source for source in aux}
         self._open: list[tuple[str, bool]] = []
@@ -62,6 +73,19 @@ class Modules:
 
     def let_definitions(self) -> dict[tree.Let, list[Defined]]:
         return {let: own for module in self.loaded.values() for let, own in module.lets.items()}
+
+    def refuse_java_overrides(self) -> None:
+        """TLC would run a class in place of the text of a module, which may be a mere dummy."""
+        names = [name for name, builtin in self.loaded if not builtin and name not in _NATIVE]
+        for name in names if isinstance(self._spec, Path) else ():
+            for path in (folder / f"{name}.class" for folder in self._folders):
+                if os.path.isfile(path):
+                    raise error(
+                        "java-override",
+                        f"{path} replaces operators of module {name}, and Java code cannot be run",
+                        self.loaded[name, False].span,
+                        f"define them in TLA+, and move {path.name} away to have that text checked",
+                    )
 
     @contextmanager
     def explaining_failures(self) -> Iterator[None]:
@@ -94,7 +118,7 @@ class Modules:
             return module if name.span.source.builtin else self._as_users_see(module, name.span)
         known = [path.stem for folder in (*self._folders, MODULES) for path in folder.glob("*.tla")]
         known += self._in_memory
-        folders = ", ".join(str(folder.absolute()) for folder in self._folders)
+        folders = ", ".join(dict.fromkeys(str(folder.absolute()) for folder in self._folders))
         remedy = "put it beside the spec, or name its folder with --lib"
         if not folders:
             folders, remedy = "the texts that were sent", "send its text along with the spec"
@@ -168,10 +192,11 @@ class Modules:
 
     def _native(self, name: str) -> dict[str, Symbol]:
         """The operators that keep their built-in meaning in the user's copy of a module."""
-        builtin = self._builtin(name) if name in _NATIVE or name in _PLACEHOLDERS else None
+        builtin = self._builtin(name) if name in self._rewired or name in _PLACEHOLDERS else None
         if builtin is None:
             return {}
-        return {each: builtin.exports[each] for each in _PLACEHOLDERS.get(name, builtin.exports)}
+        kept = builtin.exports if name in self._rewired else _PLACEHOLDERS[name]
+        return {each: builtin.exports[each] for each in kept}
 
     def _note_algorithm(self, syntax: tree.Module) -> None:
         defined = {unit.name.name for unit in syntax.units if isinstance(unit, tree.Definition)}

@@ -65,6 +65,7 @@ class Names(ABC):
     def expr(self, expr: tree.Expr, arity: int = 0) -> None:
         """Resolve an expression, or an operator of this arity."""
         if isinstance(expr, tree.Apply):
+            self._note_rivals(expr, expr.name)
             self._use(expr, self._lookup(expr.name, expr.head), expr.args, arity)
         elif isinstance(expr, tree.Path):
             self._path(expr, arity)
@@ -119,6 +120,10 @@ class Names(ABC):
         if outer:
             self.names["@"] = outer
 
+    def _note_rivals(self, use: tree.Expr, name: str) -> None:
+        if name in self.module.rivals:
+            self.module.contested[use] = name, self.module.rivals[name]
+
     def _lookup(self, name: str, span: Span) -> Symbol:
         if name not in self.names:
             raise unknown_name(name, span, self.names, self.syntax)
@@ -139,6 +144,8 @@ class Names(ABC):
                 _check_count(name, path.span, len(signature(symbol)), len(args))
             symbol = select(symbol, rest, path.span, as_operator=arity > 0)
             args += tuple(arg for step in rest for arg in step.args)
+        else:
+            self._note_rivals(path, name)
         self._use(path, symbol, args, arity)
 
     def _use(

@@ -1,23 +1,26 @@
 """The cfg's `CONSTANT` entries: which symbol each one replaces, and by what.
 
-As in TLC, an entry replaces the symbol that has that name in the root module. An instance of a
-module with parameters has symbols of its own, so the uses inside that module are not affected.
-An entry with `[Module]` replaces the definition itself, however it is reached.
+An entry replaces the symbol that has that name in the root module. If the symbol comes from an
+instance, the uses inside that instance are replaced too, which TLC omits. An entry with `[Module]`
+replaces the definition itself, in every instance.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from riata.core.diagnostics import Diagnostic, Span
+from riata.core.ir import Level
 from riata.core.values import ModelValue, Value
+from riata.frontend.elaborate.modules import Modules
 from riata.frontend.elaborate.problems import arguments, config_error, config_warning
 from riata.frontend.elaborate.symbols import (
     BUILTINS,
     Defined,
     Imported,
+    Instance,
     Module,
     Parameter,
     Prefix,
@@ -42,12 +45,15 @@ class Given:
 
 class Overrides:
     def __init__(
-        self, root: Module, modules: Iterable[Module], config: Config, *, partial: bool = False
+        self, root: Module, modules: Modules, config: Config, *, partial: bool = False
     ) -> None:
         """`partial` lets constants go without a value."""
         self.warnings: list[Diagnostic] = []
         self._root = root
-        self._modules = list(modules)
+        self._modules = list(modules.loaded.values())
+        self._levels = modules.levels
+        self._entered = {entry.target.name for entry in config.assignments}
+        self._by_path: dict[tuple[tuple[Instance, ...], Symbol], Symbol | Given] = {}
         self._by_name: dict[Symbol, Symbol | Given] = {}
         self._by_body: dict[Symbol, Symbol | Given] = {}
         # A library module that is no spec of its own stands for native code, which no cfg reaches.
@@ -75,6 +81,11 @@ class Overrides:
             return found or symbol
         return self._replacement(found) or found
 
+    def inside(self, path: tuple[Instance, ...], symbol: Symbol) -> Symbol | Given | None:
+        """The replacement for a symbol that is used inside these instances, if it has one."""
+        found = self._by_path.get(_reached(symbol, path)) if self._by_path else None
+        return found if found is None or isinstance(found, Given) else self.replaced(found)
+
     def _replacement(self, symbol: Symbol) -> Symbol | Given | None:
         if symbol in self._by_name:
             return self._by_name[symbol]
@@ -83,9 +94,7 @@ class Overrides:
         return self._by_body.get(symbol)
 
     def _enter(self, entry: Assignment) -> None:
-        module = self._module(entry, entry.module) if entry.module else self._root
-        if module is None:
-            return
+        module = self._module(entry.module) if entry.module else self._root
         name = entry.target.name
         symbol = _replaceable(module.names).get(name)
         if symbol is None or (entry.module and isinstance(symbol, Parameter)):
@@ -99,17 +108,33 @@ class Overrides:
             while isinstance(symbol, Imported) and not symbol.instance.target.parameters:
                 symbol = symbol.inner
             targets = [symbol]
+        else:
+            targets += module.rivals.get(name, ())
         earlier = table.get(symbol)
         meaning = self._read(entry, symbol)
         if isinstance(earlier, Given) and isinstance(meaning, Given) and entry.args:
-            repeated = entry.args in earlier.values
+            differs = earlier.values.get(entry.args, entry.value) != entry.value
             meaning.values = {k: v for k, v in earlier.values.items() if k} | meaning.values
+        elif isinstance(earlier, Given) and isinstance(meaning, Given):
+            differs = earlier.values != meaning.values
         else:
-            repeated = earlier is not None
-        if repeated:
-            message = f"`{name}` is given more than once, and this is the entry that counts"
-            self.warnings.append(config_warning("repeated-entry", message, entry.span))
+            differs = earlier is not None and earlier is not meaning
+        if differs:
+            message = f"`{name}` is given two different values"
+            notes = [f"the other is at {earlier.span}"] if isinstance(earlier, Given) else []
+            raise config_error("repeated-entry", message, entry.span, "keep one of them", *notes)
         table.update(dict.fromkeys(targets, meaning))
+        for target in () if entry.module else targets:
+            self._reach_inside(target, meaning)
+
+    def _reach_inside(self, target: Symbol, meaning: Symbol | Given) -> None:
+        source = origin(target)
+        if not isinstance(source, Defined) or source.span.source.builtin:
+            return
+        if source.module.parameters or source.module.inherited:
+            self._by_path[_reached(target, ())] = meaning
+        elif signature(source) == signature(target):  # All instances share this definition.
+            self._by_body.setdefault(source, meaning)
 
     def _read(self, entry: Assignment, target: Symbol) -> Symbol | Given:
         name, takes = entry.target.name, signature(target)
@@ -128,18 +153,14 @@ class Overrides:
             raise config_error("wrong-arity", message, entry.span)
         return symbol
 
-    def _module(self, entry: Assignment, word: Word) -> Module | None:
+    def _module(self, word: Word) -> Module:
         known: dict[str, Module] = {}
         for module in sorted(self._modules, key=lambda each: not each.span.source.builtin):
             known |= {**module.submodules, module.name: module}
         if word.name not in known:
             message = f"the spec uses no module `{word.name}`"
-            help = did_you_mean(word.name, known)
-            if isinstance(entry.value, Word):
-                raise config_error("unknown-module", message, word.span, help)
-            message += ", so this entry has no effect"
-            self.warnings.append(config_warning("unused-entry", message, word.span, help))
-        return known.get(word.name)
+            raise config_error("unknown-module", message, word.span, did_you_mean(word.name, known))
+        return known[word.name]
 
     def _unknown(self, entry: Assignment, module: Module) -> None:
         name = entry.target.name
@@ -149,11 +170,42 @@ class Overrides:
         if isinstance(module.names.get(name), Parameter) and not entry.module:
             message = f"`{name}` is a variable, so the cfg cannot give it a value"
             raise config_error("not-a-constant", message, entry.target.span)
-        if isinstance(entry.value, Word):
-            raise config_error("unknown-name", message, entry.target.span, help)
-        if entry.value is not ModelValue(name):  # `a = a` is the custom for introducing a value.
-            message += ", so this entry has no effect"
-            self.warnings.append(config_warning("unused-entry", message, entry.target.span, help))
+        if entry.value is ModelValue(name) and not entry.module:
+            return  # `a = a` is the custom for introducing a value.
+        meant = self._out_of_reach(entry) or self._misspelt(entry)
+        if meant or entry.module or isinstance(entry.value, Word):
+            raise config_error("unknown-name", message, entry.target.span, meant or help)
+        # A cfg often serves several specs, or outlives a constant.
+        message += ", so this entry has no effect"
+        self.warnings.append(config_warning("unused-entry", message, entry.target.span, help))
+
+    def _out_of_reach(self, entry: Assignment) -> str | None:
+        """How to reach a definition of this name that the root module does not see."""
+        name = entry.target.name
+        for module in self._modules:
+            symbol = module.names.get(name)
+            if isinstance(symbol, Defined) and not symbol.span.source.builtin:
+                how = "<-" if isinstance(entry.value, Word) else "="
+                return f"to replace it in its module, write  {name} {how} [{symbol.module.name}]..."
+        return None
+
+    def _misspelt(self, entry: Assignment) -> str | None:
+        """The definition that the entry was probably meant for, and that it leaves as it is."""
+        name = entry.target.name
+        others = {
+            other: symbol
+            for other, symbol in self._root.names.items()
+            if other not in self._entered
+            and isinstance(source := origin(symbol), Defined)
+            and not (source.span.source.builtin or source.is_statement)
+        }
+        settings = [other for other, symbol in others.items() if self._is_setting(symbol)]
+        return did_you_mean(name, settings) or did_you_mean(name, others, likeness=0.85)
+
+    def _is_setting(self, symbol: Symbol) -> bool:
+        if signature(symbol):
+            return False
+        return self._levels.of(symbol, self._root.span) is Level.CONSTANT
 
     def _check_chains(self, entries: list[Assignment]) -> None:
         for entry in entries:
@@ -177,6 +229,13 @@ class Overrides:
                 f"add to {file}:  CONSTANT {first.name} {how}",
                 *(f"{warning.span}: {warning.message}" for warning in self.warnings),
             )
+
+
+def _reached(symbol: Symbol, path: tuple[Instance, ...]) -> tuple[tuple[Instance, ...], Symbol]:
+    """All the instances between the root module and a definition, and that definition."""
+    while isinstance(symbol, Imported):
+        path, symbol = (*path, symbol.instance), symbol.inner
+    return path, symbol
 
 
 def _replaceable(names: Mapping[str, Symbol]) -> dict[str, Symbol]:

@@ -97,6 +97,7 @@ def replace_choices(
 
 
 def add_overrides(config: Config, root: Module, overrides: Mapping[str, str]) -> None:
+    config.assignments = [e for e in config.assignments if e.target.name not in overrides]
     for target, name in overrides.items():
         config.assignments.append(Assignment(Word(target), root.span, Word(name)))
 

@@ -116,6 +116,10 @@ class Module:
     """Likewise, the theorems that say which set a value is in."""
     lets: dict[tree.Let, list[Defined]] = field(default_factory=dict)
     """The definitions of each `LET` that is written in it, or in a module nested in it."""
+    rivals: dict[str, list[Symbol]] = field(default_factory=dict)
+    """For a name that several modules define, the definitions after the first."""
+    contested: dict[tree.Expr, tuple[str, list[Symbol]]] = field(default_factory=dict)
+    """Each use of such a name in this module, with the name and its rivals at that point."""
     is_constant: bool = True
     """Whether it has no variables and uses no operator of actions or of temporal logic."""
 

@@ -112,11 +112,19 @@ class Resolver(Names):
             )
         clash = f"`{name}` is defined both {place(present)} and {place(symbol)}"
         self._clashes.setdefault(span, []).append(clash)
+        if isinstance(new, Defined):
+            self._add_rivals(name, [symbol])
+
+    def _add_rivals(self, name: str, symbols: list[Symbol]) -> None:
+        rivals = self.module.rivals
+        rivals[name] = list(dict.fromkeys([*rivals.get(name, ()), *symbols]))
 
     def _extend(self, base: Module, span: Span) -> None:
         for name, symbol in base.exports.items():
             self._merge(name, symbol, span)
             self._export(name)
+            if name in base.rivals:
+                self._add_rivals(name, base.rivals[name])
         module = self.module
         module.parameters = list(dict.fromkeys(module.parameters + base.parameters))
         module.assumptions = list(dict.fromkeys(module.assumptions + base.assumptions))
@@ -130,6 +138,8 @@ class Resolver(Names):
             raise error("redefined-name", f"module `{name.name}` is already defined", name.span)
         inner = Resolver(syntax, self.uses, self._levels, self._find_file, self._warnings)
         inner.names.update(self.names)
+        inner.module.rivals.update(self.module.rivals)
+        inner.module.contested = self.module.contested
         inner.module.submodules.update(self.module.submodules)
         inner.module.inherited = self.module.inherited.union(self.module.parameters)
         self.module.submodules[name.name] = inner.resolve()
@@ -243,6 +253,9 @@ class Resolver(Names):
                 imported = symbol if transparent else Imported(instance, symbol)
                 self._merge(prefix + name, imported, unit.span)
                 self._export(prefix + name, private)
+                if name in target.rivals and owner is None:
+                    rivals = target.rivals[name]
+                    self._add_rivals(prefix + name, [Imported(instance, each) for each in rivals])
         if len(self.names) > MAX_NAMES:
             message = f"this brings more than {MAX_NAMES:,} names into scope"
             raise error("too-large", message, unit.span)

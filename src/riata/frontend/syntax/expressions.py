@@ -24,6 +24,7 @@ _NAMES = {"identifier_ref", "boolean", "boolean_set", "string_set", "prev_func_v
 _NAMES |= {*_NUMBER_SETS, *_SYMBOL_NODES}
 _ROWS = {"bound_infix_op", "bound_prefix_op", "bound_postfix_op"}
 _ROWS |= {"function_evaluation", "record_value"}
+_BY_NAME = {symbol.name: symbol for symbol in SYMBOLS.values()}
 _BASES = {"binary_number": 2, "octal_number": 8, "hex_number": 16}
 _FORMS = {
     "finite_set_literal": "{,}",
@@ -186,7 +187,10 @@ class Expressions(ABC):
             row.operand(self.expr(operand), self.span(node))
             return
         if kind not in _ROWS:
-            row.operand(self.expr(node), self.span(node))
+            item = self.expr(node)
+            if kind == "label" and isinstance(item, tree.Label):
+                self._check_label(row, item, node)
+            row.operand(item, self.span(node))
             return
         self._operators += 1
         if self._operators > MAX_OPERATORS:
@@ -205,6 +209,15 @@ class Expressions(ABC):
         else:
             keys = (self._field(rest[0]),) if kind == "record_value" else self._all(rest)
             row.postfix(APPLICATION, self.layout.span(first.end_byte, node.end_byte), keys)
+
+    def _check_label(self, row: Row, label: tree.Label, node: Node) -> None:
+        body: tree.Expr = label
+        while node.type == "label" and isinstance(body, tree.Label):
+            node, body = node.named_children[-1], body.body
+        if node.type in _ROWS and isinstance(body, tree.Apply) and body.name in _BY_NAME:
+            is_prefix = body.head.start == body.span.start
+            if not is_prefix:
+                row.label(label, _BY_NAME[body.name])
 
     def _field(self, node: Node) -> tree.Literal:
         span = self.span(node)

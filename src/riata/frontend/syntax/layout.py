@@ -27,6 +27,10 @@ _LANDMARK = re.compile(STRING + r"|/\\|\\\*.*|\(\*|={4,}|-{4,}(?:\s*MODULE\b)?")
 _ALGORITHM = re.compile(r"--(?:fair\s+)?algorithm\s+\w+")
 _NOT_KEYWORD = re.compile(r"\b(?:Nat|Int|Real)\b|[\[,]\s*+[A-Z]++(?=\s*+(?:\|->|↦|:(?![>=:])))")
 """Words that the grammar reserves and TLA+ does not: names of number sets, and record fields."""
+_SELECTED_OPERATOR = re.compile(
+    r"(?<=[\w@:)]!)(?!<<|>>|[@:!=](?![@:>]))[-+*/^&|%$#?<>@:=]++(?=[ ]*+[,)!\n])"
+)
+"""An infix operator that ends a path, as in `Op!@!++`. The grammar takes only a name there."""
 _VISIBLE = re.compile(r"[^\n\t]+")
 
 
@@ -60,6 +64,7 @@ def lay_out(source: Source, start: int) -> Layout:
     """Prepare the module whose header is at `start`."""
     layout = Layout(source)
     code = _NOT_KEYWORD.sub(lambda word: word[0].lower(), _code(layout, start))
+    code = _SELECTED_OPERATOR.sub(lambda symbol: "x" * len(symbol[0]), code)
     layout.grow(_tab_widths(code))
     code = _folded(layout, code.expandtabs(TAB_STOP))
     layout.grow(

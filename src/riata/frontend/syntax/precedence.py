@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from riata.core.diagnostics import RiataError, Span
 from riata.frontend.syntax.operators import Symbol
 from riata.frontend.syntax.source import syntax_error
-from riata.frontend.syntax.tree import Apply, Expr
+from riata.frontend.syntax.tree import Apply, Expr, Label
 
 
 @dataclass(slots=True)
@@ -32,6 +32,16 @@ class Row:
 
     def operand(self, expr: Expr, extent: Span) -> None:
         self._operands.append(_Operand(expr, extent.start, extent.end))
+
+    def label(self, label: Label, outermost: Symbol) -> None:
+        """Check a label that comes next. It takes all that follows, down to `outermost`."""
+        if self._waiting:
+            left, left_at, _ = self._waiting[-1]
+            is_junction = left.name == outermost.name and left.name in ("/\\", "\\/")
+            if left.high >= outermost.low and not is_junction:
+                message = f"this label changes what `{left_at.text}` applies to"
+                help = "put parentheses around the label and the part that it names"
+                raise syntax_error("precedence-conflict", message, label.name.span, help)
 
     def prefix(self, symbol: Symbol, at: Span) -> None:
         if symbol.name == "-." and self._waiting:
