@@ -10,6 +10,7 @@ from riata.core.diagnostics import Diagnostic
 from riata.core.explanations import Explanation
 from riata.core.extent import Extent
 from riata.core.results import Counterexample, Result, Simulation
+from riata.core.stories import Story, Suspect
 from riata.core.values import Value, show
 from riata.formats.itf import encode_trace, encode_value
 
@@ -102,7 +103,47 @@ def _reasons(explanation: Explanation | None) -> dict[str, Any]:
                     **({"file": cause.span.file, "line": cause.span.line} if cause.span else {}),
                 }
             )
-    return _present(summary=explanation.summary, notes=list(explanation.notes)) | {"causes": causes}
+    found = _present(summary=explanation.summary, notes=list(explanation.notes))
+    found["causes"] = causes
+    if explanation.story:
+        found["story"] = _story(explanation.story)
+    if explanation.story or explanation.suspects:
+        found["suspects"] = [_suspect(suspect) for suspect in explanation.suspects]
+    return found
+
+
+def _story(story: Story) -> dict[str, Any]:
+    events = [
+        _present(
+            step=event.step,
+            action=event.action and str(event.action),
+            because=event.because or None,
+            does=event.does or None,
+        )
+        for event in story.events
+        if event.matters
+    ]
+    folded = [event.step for event in story.events if not event.matters]
+    return {"steps": events, "folded": folded, "replayed": story.is_replayed} | _present(
+        note=story.note or None
+    )
+
+
+def _suspect(suspect: Suspect) -> dict[str, Any]:
+    span, passing = suspect.span, suspect.passing
+    return _present(
+        step=suspect.step,
+        action=suspect.action and str(suspect.action),
+        file=span and span.file,
+        line=span and span.line,
+        reason=suspect.reason,
+        passing=passing
+        and {
+            "parts_at": passing.parts_at,
+            "summary": passing.summary,
+            "trace": encode_trace(passing.trace),
+        },
+    )
 
 
 def _counterexample(found: Counterexample) -> dict[str, Any]:

@@ -83,4 +83,9 @@ def explain_assertion(behaviour: Behaviour, where: str, call: Site) -> Explanati
         return [f"{start}: {sentences.because(proof, explainer.narrator)}."]
 
     found, _ = explainer.false(term, step, f"{start}.", words)
-    return explainer.finish(found)
+
+    def recurs(other: Behaviour) -> bool:
+        again = find_assertion(other, call.expr.span)
+        return again is not None and again[1].expr is call.expr
+
+    return explainer.finish(explainer.told(found, step, recurs))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from typing import NamedTuple
 
 from riata.core.ir import Analysis, Binder, Expr, Level, Model, Op, children
-from riata.core.trace import Action, Trace
+from riata.core.trace import Action, Step, Trace
 from riata.core.values import Undefined, Value
 from riata.semantics.evaluate import Cancelled, EvaluationError
 from riata.semantics.evaluate.cancellation import CancelToken
@@ -74,10 +75,7 @@ class Behaviour:
     """Without a trace it has one step, in which no variable has a value."""
 
     def __init__(self, model: Model, trace: Trace | None, seed: int = 0) -> None:
-        self.model, self.trace = model, trace
-        self.steps = trace.steps if trace else ()
-        self.loop = trace.loop if trace else None
-        self.last = max(len(self.steps) - 1, 0)
+        self.model = model
         self.host = Host(seed=seed, check_deadlock=model.check_deadlock, replaying=True)
         self.host.random.seed(seed)
         self.host.behaviour = lambda: [step.state for step in self.steps[: self.host.level]]
@@ -86,6 +84,33 @@ class Behaviour:
         self.eval.cancel_token = self.meter = Meter()
         self.names = self.eval.names
         self.blank: PartialState = (None,) * model.slots
+        self._follow(trace)
+
+    def along(self, trace: Trace) -> Behaviour:
+        """Another behaviour of the model, which shares this one's evaluator and meter."""
+        other = copy(self)
+        other._follow(trace)
+        return other
+
+    def trace_of(
+        self,
+        states: Sequence[PartialState],
+        actions: Sequence[Action | None],
+        loop: int | None = None,
+    ) -> Trace:
+        """Each action leads to the state of its index. One more closes the loop."""
+        names = tuple(variable.name for variable in self.model.variables)
+        steps = [
+            Step({n: v for n, v in zip(names, state, strict=False) if v is not None}, action)
+            for state, action in zip(states, actions, strict=False)
+        ]
+        return Trace(names, tuple(steps), loop, actions[-1] if len(actions) > len(steps) else None)
+
+    def _follow(self, trace: Trace | None) -> None:
+        model, self.trace = self.model, trace
+        self.steps: tuple[Step, ...] = trace.steps if trace else ()
+        self.loop = trace.loop if trace else None
+        self.last = max(len(self.steps) - 1, 0)
         padding = self.blank[len(model.variables) :]
         states = [
             tuple(step.state[variable.name] for variable in model.variables) + padding

@@ -18,6 +18,10 @@ from riata.explaining.tla.places import Places, Use, implied
 from riata.explaining.tla.proofs import Proof, Prover
 from riata.explaining.tla.reads import reads
 from riata.explaining.tla.source import constant
+from riata.explaining.tla.steps import step_facts
+from riata.explaining.tla.story.events import Teller
+from riata.explaining.tla.story.slicing import Failure, Slice
+from riata.explaining.tla.suspects import suspects
 from riata.explaining.tla.terms import Term
 from riata.explaining.tla.tree import tree
 from riata.semantics.evaluate import Cancelled
@@ -26,6 +30,8 @@ WORK = 600_000
 """For finding the causes, in calls and turns of loops: a few seconds."""
 _EXTRAS = 100_000
 """For each of the wording, the notes on fairness and the table of values."""
+_TELLING = 400_000
+"""For the story."""
 _PER_STEP = 100
 """Added to both for each step of the trace."""
 
@@ -38,6 +44,8 @@ class Explainer:
         self._places = Places(behaviour)
         self.narrator = Narrator(self._places)
         self._remarks: list[str] = []
+        self.uses: list[Use] = []
+        """What the failure rests on."""
 
     @contextmanager
     def _stage(self, work: int, left_out: str) -> Iterator[None]:
@@ -64,6 +72,15 @@ class Explainer:
             with self._stage(_EXTRAS, "fairness is not discussed"):
                 notes += fairness_notes(behaviour, self.narrator)
         found = replace(found, name=item.name, notes=tuple(notes))
+
+        def recurs(other: Behaviour) -> bool:
+            steps = range(other.last + 1 if is_invariant else 1)
+            fails = any(Term(other, item.expr, {}).value(each) is False for each in steps[::-1])
+            fairness = () if other.loop is None or is_invariant else other.model.fairness
+            return fails and all(Term(other, each, {}).value(0) for each in fairness)
+
+        if proof:
+            found = self.told(found, step if is_invariant else proof.horizon, recurs)
         return self.finish(found, term.always() if is_invariant else term, proof)
 
     def deadlock(self) -> Explanation:
@@ -77,6 +94,11 @@ class Explainer:
         relation = next_state_relation(behaviour)
         found, _ = self.false(relation, behaviour.last, plain, words, prune=False)
         name = relation.label or relation.text
+
+        def recurs(other: Behaviour) -> bool:
+            return next_state_relation(other).value(other.last) is False
+
+        found = self.told(found, behaviour.last, recurs)
         return self.finish(replace(found, formula=f"ENABLED {name}"))
 
     def false(
@@ -111,6 +133,25 @@ class Explainer:
                 found = replace(found, summary=summary, notes=tuple(notes))
         return found, proof
 
+    def told(
+        self, found: Explanation, step: int, recurs: Callable[[Behaviour], bool]
+    ) -> Explanation:
+        """Add the story of a failure at `step`, and its suspects."""
+        behaviour, places = self._behaviour, self._places
+        if not behaviour.steps:
+            return found
+        failure, sliced = Failure(behaviour, step, tuple(self.uses), recurs), None
+        with self._stage(_TELLING, "the story is not told"):
+            facts = step_facts(behaviour)
+            kept = Slice(failure, facts, places)
+            kept.settle()
+            story = Teller(behaviour, facts, places).story(kept)
+            found, sliced = replace(found, story=story), kept
+        if sliced:
+            with self._stage(_TELLING, "no suspects are named"):
+                found = replace(found, suspects=suspects(failure, facts, sliced))
+        return found
+
     def finish(
         self, found: Explanation, root: Term | None = None, proof: Proof | None = None
     ) -> Explanation:
@@ -133,6 +174,7 @@ class Explainer:
                 own = atom.uses = reads(self._behaviour, site, known)
             known.update(own)
             uses.setdefault(atom.identity, (atom, own))
+        self.uses = [use for _, own in uses.values() for use in own]
         needless = implied(known)
         causes = [
             self._cause(atom, [use for use in own if use not in needless])

@@ -1,0 +1,149 @@
+"""Step facts as the plain data of a story."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from riata.core.explanations import Part
+from riata.core.stories import Change, Condition, Edit, Event, Source, Story
+from riata.core.words import count
+from riata.explaining.tla.behaviour import Behaviour
+from riata.explaining.tla.places import Places, Use
+from riata.explaining.tla.source import cut, with_values, written
+from riata.explaining.tla.steps import Access, Element, StepFacts, Write
+from riata.explaining.tla.story.slicing import Slice
+from riata.explaining.tla.story.wording import compact, guard_text, write_text, writes_text
+
+_MOST_SOURCES = 24
+
+
+class Teller:
+    def __init__(
+        self, behaviour: Behaviour, facts: Mapping[int, StepFacts], places: Places
+    ) -> None:
+        self._behaviour, self._facts, self._places = behaviour, facts, places
+        self._writes: dict[str, list[tuple[int, int, Write]]] = {}
+
+    def story(self, sliced: Slice) -> Story:
+        behaviour, events = self._behaviour, []
+        closes = behaviour.loop is not None and behaviour.last + 1 in self._facts
+        for step in range(1, behaviour.last + 1 + closes):
+            if facts := self._facts.get(step):
+                events.append(self._event(facts, sliced))
+                for index, write in enumerate(facts.writes):
+                    self._writes.setdefault(write.variable, []).append((step, index, write))
+            else:
+                events.append(
+                    Event(step, behaviour.steps[step].action, step in sliced.steps, "", "")
+                )
+        folded = sum(not event.matters for event in events)
+        return Story(tuple(events), _note(sliced, folded), sliced.fails)
+
+    def _event(self, facts: StepFacts, sliced: Slice) -> Event:
+        wanted = sliced.uses.get(facts.step, [])
+        changes = [self._change(facts, write, wanted) for write in facts.writes]
+        conditions = []
+        for pick in facts.picks:
+            if uses := facts.evidence(pick).uses:
+                domain = with_values(self._behaviour, pick.site.operands[1])
+                text = f"{compact(pick.value)} \\in {domain}"
+                conditions.append(Condition(text, pick.site.expr.span, self._sources(uses)))
+        picked = len(conditions)
+        for guard in facts.guards:
+            sources = self._sources(facts.evidence(guard).uses)
+            text = guard_text(self._behaviour, guard)
+            conditions.append(Condition(text, guard.site.expr.span, sources))
+        return Event(
+            facts.step,
+            facts.action,
+            facts.step in sliced.steps,
+            self._because(facts, conditions[picked:]),
+            _does(changes),
+            tuple(conditions),
+            tuple(changes),
+        )
+
+    def _change(self, facts: StepFacts, write: Write, wanted: list[Use]) -> Change:
+        part = self._places.part(Use(write.variable, write.ask, facts.step - 1))
+        path = write.ask.path
+        if write.ask.element is not None:
+            path = (*path, write.ask.element)
+        text = write.variable + self._places.selectors(write.path)
+        return Change(
+            replace(part, path=path, text=text),
+            write.edit,
+            write.old,
+            write.new,
+            write_text(self._places, write),
+            write.site.expr.span if write.site else None,
+            self._sources(facts.evidence(write).uses),
+            any(use.variable == write.variable and write.touches(use.ask) for use in wanted),
+        )
+
+    def _sources(self, uses: Iterable[Use]) -> tuple[Source, ...]:
+        found: dict[Part, Source] = {}
+        for use in uses:
+            part, value = self._places.part(use), self._places.value(use)
+            if len(part.path) > len(use.ask.path):
+                value = use.ask.element
+            found.setdefault(part, Source(part, value, *self._last_write(use)))
+        latest = sorted(found.values(), key=lambda source: -source.written)
+        return tuple(latest[:_MOST_SOURCES])
+
+    def _last_write(self, use: Use) -> tuple[int, int | None]:
+        changed = self._places.written(use)
+        for step, index, write in reversed(self._writes.get(use.variable, [])):
+            if step < changed:
+                break
+            self._behaviour.meter.check()
+            if write.touches(use.ask):
+                return step, index
+        return changed, None
+
+    def _because(self, facts: StepFacts, guards: list[Condition]) -> str:
+        """The elements that it found, or else the guards that became true last."""
+        found = []
+        for element in facts.elements:
+            if step := self._origin(facts, element):
+                found.append((step, element))
+        picked = [pair for pair in found if pair[1].access is Access.PICKED]
+        if len(picked) == 1:
+            step, element = picked[0]
+            return f"{compact(element.value)} came from step {step}"
+        reading = [guard for guard in guards if guard.sources]
+        if not reading:
+            return ""
+        best = max(reversed(reading), key=lambda guard: guard.sources[0].written)
+        steps = sorted({source.written for source in best.sources} - {0})
+        origin = f" (step{'s' * (len(steps) > 1)} {', '.join(map(str, steps[-4:]))})"
+        return cut(best.text) + origin * bool(steps)
+
+    def _origin(self, facts: StepFacts, element: Element) -> int:
+        for step, _, write in reversed(self._writes.get(element.variable, [])):
+            is_added = write.edit is Edit.ADD and write.old is None
+            if is_added and (write.path, write.new) == (element.path, element.value):
+                return step
+            if write.old is None and write.path == (*element.path, element.value):
+                return step
+        return 0
+
+
+def _does(changes: list[Change]) -> str:
+    telling = [change for change in changes if change.matters and change.old != change.new]
+    telling = telling or [change for change in changes if change.old != change.new]
+    return writes_text([change.text for change in telling]) or "changes nothing"
+
+
+def _note(sliced: Slice, folded: int) -> str:
+    if not folded:
+        return ""
+    steps = f"the {count(folded, 'folded step')}"
+    if sliced.fails:
+        return f"Without {steps}, the rest still runs and still fails."
+    if sliced.stopped is None:
+        return f"Without {steps}, the rest does not fail in the same way."
+    step, site = sliced.stopped
+    if site is None:
+        return f"Without {steps}, the loop would not come back to its start."
+    return f"Without {steps}, step {step} could not be taken: it needs {cut(written(site.expr))}."

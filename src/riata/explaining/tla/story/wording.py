@@ -1,0 +1,81 @@
+"""A step's guards and writes, in few words."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from riata.core.stories import Edit
+from riata.core.values import Function, Value, brief, entries, show
+from riata.explaining.tla.behaviour import NO_VALUE, Behaviour
+from riata.explaining.tla.places import Places
+from riata.explaining.tla.source import cut, with_values
+from riata.explaining.tla.steps import Guard, Write
+
+_WIDTH = 64
+_NEGATIONS = {"=": "#", "#": "=", "\\in": "\\notin", "\\notin": "\\in"}
+_NEGATIONS |= {"<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+
+
+def compact(value: Value, width: int = _WIDTH) -> str:
+    """Of a long record, the fields that fit, beginning with the one that says what it is."""
+    text = show(value)
+    if len(text) <= width or not (type(value) is Function and text.startswith("[")):
+        return brief(value, width)
+
+    def order(entry: tuple[Value, Value]) -> tuple[bool, int]:
+        name = str(entry[0]).lower()
+        return not name.endswith(("type", "kind", "tag")), len(show(entry[1]))
+
+    fields: list[str] = []
+    for name, each in sorted(entries(value), key=order):
+        field = f"{name} |-> {compact(each, width // 2 + 8)}"
+        if fields and len(", ".join([*fields, field])) > width - 7:
+            return f"[{', '.join(fields)}, ...]"
+        fields.append(field)
+    return f"[{', '.join(fields)}]"
+
+
+def guard_text(behaviour: Behaviour, guard: Guard) -> str:
+    """As a formula that is true."""
+    site = guard.site
+    if guard.value:
+        return with_values(behaviour, site)
+    try:
+        sides = [with_values(behaviour, each) for each in site.operands]
+    except NO_VALUE:
+        sides = []
+    if site.operator in _NEGATIONS and sides:
+        return f" {_NEGATIONS[site.operator]} ".join(sides)
+    if site.operator == "~" and sides:
+        return sides[0]
+    text = with_values(behaviour, site)
+    return f"~({text})" if " " in text else f"~{text}"
+
+
+def place_text(places: Places, write: Write) -> str:
+    keys = "".join(
+        text if len(text := places.selectors((key,))) <= _WIDTH else f"[{compact(key)}]"
+        for key in write.path
+    )
+    return write.variable + keys
+
+
+def write_text(places: Places, write: Write) -> str:
+    place, again = place_text(places, write), " again" * (write.old == write.new)
+    if write.new is None:
+        assert write.old is not None
+        if write.edit is Edit.SET:
+            return f"removes {place}"
+        return f"removes {compact(write.old)} from {place}"
+    if write.edit is Edit.ADD:
+        return f"adds {compact(write.new)} to {place}{again}"
+    return f"sets {place} to {compact(write.new)}{again}"
+
+
+def writes_text(texts: Sequence[str]) -> str:
+    """`sets x to 1, y to 2; adds 3 to z`"""
+    verbs: dict[str, list[str]] = {}
+    for text in texts:
+        verb, _, rest = text.partition(" ")
+        verbs.setdefault(verb, []).append(rest)
+    return cut("; ".join(f"{verb} {', '.join(rests)}" for verb, rests in verbs.items()), 400)
