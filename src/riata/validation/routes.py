@@ -13,19 +13,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from riata.core.ir import (
-    Analysis,
-    Binder,
-    Binds,
     Call,
     Definition,
     Expr,
-    Let,
     Level,
     Local,
-    Op,
     Ref,
 )
-from riata.core.ir.actions import alternatives
+from riata.core.ir.action_tree import ActionTree, Form, Node
 
 
 class Hop(NamedTuple):
@@ -68,75 +63,65 @@ class Route:
 
 
 class Routes:
-    def __init__(self, next: Expr, analysis: Analysis) -> None:
-        self._next, self._analysis = next, analysis
-        self._below: dict[Expr, dict[str, Definition]] = {}
+    def __init__(self, tree: ActionTree) -> None:
+        self._root, self._analysis = tree.root, tree.analysis
+        self._below: dict[Node, dict[str, Definition]] = {}
         self._named: dict[str, list[Route]] = {}
-        self.actions = self._actions_in(next)
+        self.actions = self._actions_in(tree.root)
         """Every definition that an event may name."""
-        self.all = list(self._split(next, ()))
+        self.all = list(self._split(tree.root, ()))
         """Together they are `Next`, and they name its steps as a counterexample does."""
 
     def through(self, name: str) -> list[Route]:
         if name not in self._named:
-            self._named[name] = list(self._towards(name, self._next, ()))
+            self._named[name] = list(self._towards(name, self._root, ()))
         return self._named[name]
 
-    def _split(self, expr: Expr, hops: tuple[Hop, ...]) -> Iterator[Route]:
-        parts = alternatives(expr, self._analysis)
-        if not parts:
-            yield Route(hops, expr)
-        for part in parts:
-            yield from self._split(part, (*hops, Hop(expr, part)))
+    def _split(self, node: Node, hops: tuple[Hop, ...]) -> Iterator[Route]:
+        if not node.branches:
+            yield Route(hops, node.expr)
+        for part in node.branches:
+            yield from self._split(part, (*hops, Hop(node.expr, part.expr)))
 
-    def _towards(self, name: str, expr: Expr, hops: tuple[Hop, ...]) -> Iterator[Route]:
-        if isinstance(expr, Call) and expr.definition.name == name:
-            yield Route((*hops, Hop(expr, expr.definition.body)), expr.definition.body)
+    def _towards(self, name: str, node: Node, hops: tuple[Hop, ...]) -> Iterator[Route]:
+        if (called := self._called(node)) and called.name == name:
+            yield Route((*hops, Hop(node.expr, called.body)), called.body)
             return
-        for part in self._parts(expr):
+        for part in node.parts:
             if name in self._actions_in(part):
-                yield from self._towards(name, part, (*hops, Hop(expr, part)))
+                yield from self._towards(name, part, (*hops, Hop(node.expr, part.expr)))
 
-    def _is_action(self, expr: Expr) -> bool:
-        return self._analysis[expr].level is Level.ACTION
+    def _is_action(self, node: Node) -> bool:
+        return self._analysis[node.expr].level is Level.ACTION
 
-    def _is_own_action(self, call: Call) -> bool:
-        return self._is_action(call) and not call.definition.span.source.builtin
+    def _called(self, node: Node) -> Definition | None:
+        """The spec's action that `node` uses. If that is recursive, the node is a leaf."""
+        if not (isinstance(node.expr, Call) and self._is_action(node)):
+            return None
+        return None if node.definition.span.source.builtin else node.definition
 
-    def _parts(self, expr: Expr) -> tuple[Expr, ...]:
-        match expr:
-            case Op() if expr.operator.name in ("/\\", "\\/"):
-                return expr.args
-            case Op() if expr.operator.name in ("IF", "CASE"):
-                return (*expr.args[1::2], *expr.args[-1:] * (len(expr.args) % 2))
-            case Let() | Binder(kind=Binds.EXISTS) | Call():
-                return alternatives(expr, self._analysis)
-        return ()
-
-    def _actions_in(self, expr: Expr) -> dict[str, Definition]:
-        if expr not in self._below:
-            found = {}
-            if isinstance(expr, Call) and self._is_own_action(expr):
-                found[expr.definition.name] = expr.definition
-            for part in self._parts(expr):
+    def _actions_in(self, node: Node) -> dict[str, Definition]:
+        if node not in self._below:
+            found = {called.name: called} if (called := self._called(node)) else {}
+            for part in node.parts:
                 found |= self._actions_in(part)
-            self._below[expr] = found
-        return self._below[expr]
+            self._below[node] = found
+        return self._below[node]
 
     def beyond(self, names: Collection[str]) -> list[str]:
         """The actions by which `Next` can take a step without going through any of `names`."""
-        return list(dict.fromkeys(self._beyond(self._next, names, "the next-state action")))
+        return list(dict.fromkeys(self._beyond(self._root, names, "the next-state action")))
 
-    def _beyond(self, expr: Expr, names: Collection[str], within: str) -> list[str]:
-        if isinstance(expr, Call) and self._is_own_action(expr):
-            within = expr.definition.name
+    def _beyond(self, node: Node, names: Collection[str], within: str) -> list[str]:
+        if called := self._called(node):
+            within = called.name
             if within in names:
                 return []
-        parts = [part for part in self._parts(expr) if self._is_action(part)]
-        if isinstance(expr, Op) and expr.operator.name == "/\\":
+        parts = [part for part in node.parts if self._is_action(part)]
+        if node.form is Form.CONJUNCTION:
             # One conjunct is enough to name the step.
             parts = [part for part in parts if not self._actions_in(part).keys().isdisjoint(names)]
-            found = [self._beyond(part, names, within) for part in parts]
+            found = [self._beyond(part, names, within) for part in parts or node.branches]
             return min(found, key=len, default=[within])
         if not parts:
             return [within]

@@ -41,7 +41,7 @@ def checked(rules: Rules) -> Rules:
         advice = "give SPECIFICATION, or INIT and NEXT, in the cfg"
         raise _refusal(f"the model of {model.name} has no behaviour", advice)
     evaluator = Evaluator(model, Host(replaying=True))
-    actions = Routes(model.next, evaluator.analysis).actions
+    actions = Routes(evaluator.action_tree).actions
     for name in rules.hidden:
         if name not in actions:
             advice = did_you_mean(name, actions) or f"its actions are {', '.join(actions)}"

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from riata.core.ir import Analysis, Binder, Binds, Expr, Model, Op, Var
+from riata.core.ir.action_tree import ActionTree
 from riata.core.trace import Action
 from riata.core.values import Undefined, Value
 from riata.semantics.evaluate import EvaluationError, State
@@ -59,7 +60,7 @@ class Guided(Actions):
         return select(logged, self._eval.described.description(among, env, at))
 
     def all(self, parts: Iterable[Expr], env: Env, at: Context, then: Then) -> bool:
-        return self._all([(part, env) for part in parts], 0, at, then)
+        return self.conjoin([(part, env) for part in parts], 0, at, then)
 
 
 class Stepper:
@@ -72,7 +73,7 @@ class Stepper:
         self.eval.quiet = True
         self.eval.host.random.seed(0)
         self.solver = Guided(self.eval)
-        self.routes = Routes(model.next, self.eval.analysis)
+        self.routes = Routes(ActionTree(model.next, self.eval.analysis))
         self._blank: PartialState = (None,) * model.slots
         self._padding = self._blank[len(model.variables) :]
 

@@ -22,6 +22,7 @@ from riata.apalache.vmt.fragment import check_fragment, outside
 from riata.apalache.vmt.symbols import Declared, Symbols
 from riata.core import ir
 from riata.core.diagnostics import Diagnostic, RiataError, Stage
+from riata.core.ir.action_tree import ActionTree, Form
 from riata.core.values import ModelValue
 from riata.frontend.syntax import Config
 from riata.frontend.types import Kind, Type, Typing, infer_model
@@ -201,7 +202,7 @@ def _defined(name: str, formula: str, attribute: str) -> str:
 
 
 def _disjuncts(next: ir.Expr) -> Sequence[ir.Expr]:
-    body = next
-    while isinstance(body, ir.Call) and not body.args:
-        body = body.definition.body
-    return body.args if isinstance(body, ir.Op) and body.operator.name == "\\/" else (next,)
+    node = ActionTree(next, ir.Analysis()).root
+    while node.form is Form.CALL and not node.definition.params:
+        node = node.parts[0]
+    return [part.expr for part in node.parts] if node.form is Form.DISJUNCTION else [next]

@@ -1,15 +1,9 @@
-"""How a next-state relation divides into the actions that a trace names."""
+"""What the evaluator and the compiler share about giving primed variables their values."""
 
 from __future__ import annotations
 
-from riata.core.ir.facts import Analysis, Level
 from riata.core.ir.nodes import (
-    Binder,
-    Binds,
-    Call,
-    Definition,
     Expr,
-    Let,
     Literal,
     Op,
     Record,
@@ -19,39 +13,6 @@ from riata.core.values import FALSE, TRUE, ModelValue, Value, ordered
 
 MAX_GUESSES = 10_000
 """How many next states one `ENABLED` may try when its action does not determine them."""
-
-
-def alternatives(expr: Expr, analysis: Analysis) -> tuple[Expr, ...]:
-    """The parts of which any one may take the step; none if `expr` is a single action.
-
-    A step is named after the last definition entered on the way down.
-    """
-    if analysis[expr].level is not Level.ACTION:
-        return ()
-    match expr:
-        case Op() if expr.operator.name == "\\/":
-            return expr.args
-        case Let() | Binder(kind=Binds.EXISTS):
-            return (expr.body,)
-        case Call(definition=callee):
-            named = not callee.span.source.builtin and not analysis.is_recursive(callee)
-            return (callee.body,) if named else ()
-    return ()
-
-
-def named_actions(next: Expr, analysis: Analysis) -> list[Definition]:
-    """Every definition that a step can be named after, in the order written."""
-    found: dict[Definition, None] = {}
-
-    def visit(expr: Expr, name: Definition | None) -> None:
-        parts = alternatives(expr, analysis)
-        if name and not parts:
-            found[name] = None
-        for part in parts:
-            visit(part, expr.definition if isinstance(expr, Call) else name)
-
-    visit(next, None)
-    return list(found)
 
 
 def pattern_parts(expr: Expr) -> tuple[Expr, ...]:

@@ -194,8 +194,7 @@ class Replay:
             self._doubt(f"no action leads to step {level}", by_view=True)
         if not takers or not (taken := takers[0]):
             return None
-        args = self._evaluator.arguments(taken, state, visit.state, level)
-        return Action(taken.definition.name, tuple(args), taken.definition.span)
+        return self._evaluator.action(taken, state, visit.state, level)
 
     def _alias(self, state: State, following: State, level: int) -> dict[str, Value] | None:
         if not (alias := self._job.model.alias):

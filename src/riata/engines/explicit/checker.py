@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from riata.core.diagnostics import Diagnostic, RiataError
-from riata.core.ir.actions import named_actions
 from riata.core.results import Counterexample, Result, Stop, Verdict
 from riata.engines.common.conditions import false_assumption, false_postcondition
 from riata.engines.common.extent import extent_of, no_initial_state
@@ -185,7 +184,7 @@ class Checker:
                 message = f"this is false in every state, so {trigger.name} says nothing here"
                 job.warnings.append(Diagnostic("vacuous", message, trigger.expr.span))
         fired = {action.name for action in search.fired() if action}
-        names = dict.fromkeys(a.name for a in named_actions(job.model.next, job.evaluator.analysis))
+        names = dict.fromkeys(a.name for a in job.evaluator.action_tree.actions)
         return Result(Verdict.OK, unused_actions=tuple(name for name in names if name not in fired))
 
     @staticmethod

@@ -13,7 +13,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from riata.core.ir import Binder, Binds, Bound, Call, Effect, Expr, Let, Level, Literal, Local, Op
-from riata.core.ir.actions import alternatives
+from riata.core.ir.action_tree import Node
 from riata.core.values import Value
 from riata.engines.simulation.sampling import LARGE, Sampling, description
 from riata.semantics.evaluate import Evaluator
@@ -73,8 +73,7 @@ class Choices:
         """For each choice, the number of its branch and its values."""
         self._sampling = Sampling(evaluator)
         self.ways_of, self.relation = cache(self._ways_of), cache(self._relation_of)
-        assert evaluator.model.next
-        self._split(evaluator.model.next, _Place((), [()], frozenset()))
+        self._split(evaluator.action_tree.root, _Place((), [()], frozenset()))
         self.arity = max((len(branch.picks[0]) for branch in self.branches), default=0)
         examples = {number: choice for choice, (number, _) in enumerate(self.all)}
         self.samples = any(len(self.ways_of(choice)) > 1 for choice in examples.values())
@@ -96,8 +95,8 @@ class Choices:
         ways = self.ways_of(choice)
         return ways[0] if len(ways) == 1 else Op(ways[0].span, OPERATORS["\\/"], tuple(ways))
 
-    def _split(self, expr: Expr, place: _Place) -> None:
-        parts = alternatives(expr, self._analysis)
+    def _split(self, node: Node, place: _Place) -> None:
+        expr, parts = node.expr, node.alternatives
         if not place.picks:
             return
         if parts and len(self.branches) < _MOST_BRANCHES and len(self.all) < _MOST_CHOICES:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from riata.core.ir.actions import named_actions
 from riata.core.samples import ERROR, Riata, Sample
 from riata.core.values import Value, function
 from riata.engines.common.job import Job
@@ -15,9 +14,8 @@ from riata.engines.simulation.walker import Totals, Worker
 
 class Statistics:
     def __init__(self, job: Job, sketches: Sketches | None) -> None:
-        assert job.model.next
         self._job, self._sketches = job, sketches
-        self._actions = [a.name for a in named_actions(job.model.next, job.evaluator.analysis)]
+        self._actions = [a.name for a in job.evaluator.action_tree.actions]
         self._estimates: list[int] = []
         self.workers: Sequence[Worker] = ()
         self.started: float | None = None

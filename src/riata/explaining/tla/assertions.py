@@ -13,7 +13,6 @@ from riata.core.values import Value
 from riata.explaining.tla import sentences
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour, Site
 from riata.explaining.tla.explainer import Explainer
-from riata.explaining.tla.guards import actions, next_state_relation
 from riata.explaining.tla.proofs import Proof
 from riata.explaining.tla.source import cut
 from riata.explaining.tla.terms import Term
@@ -65,10 +64,12 @@ def _evaluations(behaviour: Behaviour) -> Iterator[str]:
         for item in items:
             Term(behaviour, item.expr, {}).value(step)
             yield item.name
-    for name, action in actions(next_state_relation(behaviour), last):
+    ways = behaviour.ways(last)
+    yield "the next-state action"
+    for way in ways:
         with suppress(*NO_VALUE):
-            solve(*action.site(last), lambda state: False)
-        yield (name and name.label) or "the next-state action"
+            behaviour.relation.solve(way, lambda state: False)
+        yield behaviour.label(way) or "the next-state action"
 
 
 def explain_assertion(behaviour: Behaviour, where: str, call: Site) -> Explanation:

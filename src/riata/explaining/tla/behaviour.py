@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import copy
+from functools import cached_property
 from typing import NamedTuple
 
 from riata.core.ir import Analysis, Binder, Expr, Level, Model, Op, children
+from riata.core.ir.action_tree import ActionTree
 from riata.core.trace import Action, Step, Trace
-from riata.core.values import Undefined, Value
+from riata.core.values import Undefined, Value, brief
 from riata.semantics.evaluate import Cancelled, EvaluationError
 from riata.semantics.evaluate.cancellation import CancelToken
 from riata.semantics.evaluate.expressions import Expressions
 from riata.semantics.evaluate.scope import Context, Env, PartialState
+from riata.semantics.evaluate.steps import Steps, Way
 from riata.semantics.library import Host
 
 NO_VALUE = (EvaluationError, Undefined)
@@ -121,6 +124,31 @@ class Behaviour:
             Context(state, next, level)
             for level, (state, next) in enumerate(zip(states, nexts, strict=True), 1)
         ]
+
+    @cached_property
+    def relation(self) -> Steps:
+        assert self.model.next
+        return Steps(self.eval, ActionTree(self.model.next, self.eval.analysis))
+
+    def ways(self, step: int, known: bool = False) -> list[Way]:
+        """Each way in which an action may leave a step: to the state that follows, if `known`."""
+        at, found = self.contexts[step], list[Way]()
+
+        def keep(way: Way) -> bool:
+            found.append(way)
+            return False
+
+        with suppress(*NO_VALUE):
+            self.relation.visit(at if known else at.with_next(self.blank), keep)
+        return found
+
+    def label(self, way: Way) -> str | None:
+        """`Send(n1, 2)`, with long arguments cut short."""
+        if not way.taken:
+            return None
+        action = self.relation.action(way.taken, way.at)
+        shown = ", ".join(brief(value, 40) for value in action.args)
+        return f"{action.name}({shown})" if shown else action.name
 
     def following(self, step: int) -> int | None:
         return step + 1 if step < self.last else self.loop

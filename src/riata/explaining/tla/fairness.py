@@ -8,7 +8,7 @@ from riata.core.explanations import Operator
 from riata.core.ir import Fairness
 from riata.explaining.tla.behaviour import Behaviour
 from riata.explaining.tla.facts import listed
-from riata.explaining.tla.guards import actions, blocked, next_state_relation
+from riata.explaining.tla.guards import blocked
 from riata.explaining.tla.narration import Narrator
 from riata.explaining.tla.proofs import Prover
 from riata.explaining.tla.source import cut, with_values
@@ -86,7 +86,7 @@ def _excused(condition: Term, on: list[int], loop: range, narrator: Narrator) ->
 
 def _neglected(behaviour: Behaviour, loop: range, has_fairness: bool) -> str | None:
     """The actions that could leave the loop at any time, but need not."""
-    relation, count = next_state_relation(behaviour), len(behaviour.model.variables)
+    count = len(behaviour.model.variables)
     always: list[str] | None = None
     for step in loop:
         state = behaviour.contexts[step].state[:count]
@@ -95,10 +95,10 @@ def _neglected(behaviour: Behaviour, loop: range, has_fairness: bool) -> str | N
             return next[:count] != state
 
         taken, enabled = str(behaviour.action_from(step)), []
-        for name, action in actions(relation, step):
-            label = name.label if name else None
+        for way in behaviour.ways(step):
+            label = behaviour.label(way)
             wanted = label and label != taken and (always is None or label in always)
-            if label and wanted and behaviour.eval.actions.solve(*action.site(step), moves):
+            if label and wanted and behaviour.relation.solve(way, moves):
                 enabled.append(label)
         always = list(dict.fromkeys(enabled))
     if not always:

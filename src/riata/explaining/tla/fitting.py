@@ -11,14 +11,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from riata.core.diagnostics import Diagnostic, RiataError
-from riata.core.ir import Call, Effect, Literal, Model, Ref, reachable
+from riata.core.ir import Effect, Literal, Model, reachable
 from riata.core.trace import Action, Step, Trace
 from riata.core.values import Function, ModelValue, Value, entries, function, show
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour
 from riata.explaining.tla.explainer import WORK
 from riata.explaining.tla.facts import listed
-from riata.explaining.tla.guards import actions, next_state_relation
-from riata.explaining.tla.terms import Term
 from riata.semantics.evaluate import Cancelled
 from riata.semantics.evaluate.scope import Context, PartialState
 from riata.semantics.library import sets
@@ -159,35 +157,22 @@ def _is_spelt(value: Value, given: Value) -> bool:
 
 def _named(behaviour: Behaviour) -> Trace:
     assert behaviour.trace
-    relation = next_state_relation(behaviour)
 
     def action(step: int) -> Action | None:
         at, given = behaviour.contexts[step], behaviour.action_from(step)
         if at.state == at.next:
             return given
-        with suppress(*NO_VALUE):
-            for name, part in actions(relation, step):
-                with suppress(*NO_VALUE):
-                    if name and behaviour.eval.actions.solve(part.expr, part.env, at, bool):
-                        found = _action(name, at)
-                        # Where several actions take the step, the file knows which one did.
-                        same = given is None or given.name == found.name
-                        if same and (given is None or all(map(_is_spelt, found.args, given.args))):
-                            return found
+        for way in behaviour.ways(step, known=True):
+            with suppress(*NO_VALUE):
+                if way.taken and behaviour.relation.solve(way, bool):
+                    found = behaviour.relation.action(way.taken, at)
+                    # Where several actions take the step, the file knows which one did.
+                    same = given is None or given.name == found.name
+                    if same and (given is None or all(map(_is_spelt, found.args, given.args))):
+                        return found
         return given
 
     first, *rest = behaviour.steps
     steps = [Step(first.state), *(Step(step.state, action(i)) for i, step in enumerate(rest))]
     closing = None if behaviour.loop is None else action(behaviour.last)
     return replace(behaviour.trace, steps=tuple(steps), loop_action=closing)
-
-
-def _action(call: Term, at: Context) -> Action:
-    assert isinstance(call.expr, Call)
-    definition, env = call.expr.definition, call.opened[1][0].env
-    args: tuple[Value, ...] = ()
-    if not any(param.arity for param in definition.params):
-        with suppress(*NO_VALUE):
-            refs = [Ref(definition.span, param) for param in definition.params]
-            args = tuple(call.behaviour.eval.value(ref, env, at) for ref in refs)
-    return Action(definition.name, args, definition.span)

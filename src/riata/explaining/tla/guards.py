@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from riata.core.explanations import Operator
-from riata.core.ir import Call, Level, Op
-from riata.core.ir.actions import alternatives
+from riata.core.ir import Level, Op
+from riata.core.ir.action_tree import Node
 from riata.explaining.tla.behaviour import Behaviour
 from riata.explaining.tla.facts import Fact
 from riata.explaining.tla.narration import Narrator, told, witnesses
@@ -63,15 +63,6 @@ def next_state_relation(behaviour: Behaviour) -> Term:
     return term
 
 
-def actions(term: Term, step: int, name: Term | None = None) -> Iterator[tuple[Term | None, Term]]:
-    """Each way of taking a step, after the call that a trace would name it by."""
-    if term.operator is Operator.ATOM or not alternatives(term.expr, term.behaviour.eval.analysis):
-        yield name, term
-        return
-    for operand in term.operands(step):
-        yield from actions(operand, step, term if isinstance(term.expr, Call) else name)
-
-
 def blocked(proof: Proof) -> list[Blocked]:
     """For each action in a false disjunction of them, its most nearly true case. Nearest first."""
     best: dict[str, Blocked] = {}
@@ -81,28 +72,44 @@ def blocked(proof: Proof) -> list[Blocked]:
     return sorted(best.values(), key=lambda case: -case.progress)
 
 
-def _cases(proof: Proof, name: str) -> Iterator[Blocked]:
+def _cases(proof: Proof, name: str, guarded: bool = False) -> Iterator[Blocked]:
+    """`guarded` is set under a conjunction or a condition, where a call may be a helper."""
     term = proof.term
     term.behaviour.meter.check()
-    if proof.is_atom or term.level is not Level.ACTION or proof.value:
+    if term.is_range and term.parent:
+        names = _first_names(_node(term.parent)) or [name]
+        yield from (Blocked(each, proof, 0) for each in names)
+    elif proof.is_atom or term.level is not Level.ACTION or proof.value:
         yield Blocked(name, proof, 0)
     elif term.operator is Operator.SAME:
-        yield from _cases(proof.reasons[0], term.label or name)
+        label = None if guarded and not _node(term).names else term.label
+        yield from _cases(proof.reasons[0], label or name, guarded)
     elif term.operator is Operator.OR:
         parts = [reason for reason in proof.reasons if not reason.term.is_range] or proof.reasons
         if not parts:
             yield Blocked(name, proof, 0)
         for reason in parts:
-            yield from _cases(reason, name)
+            yield from _cases(reason, name, guarded)
     elif term.operator in (Operator.AND, Operator.IF, Operator.IMPLIES):
-        cases = _cases(proof.reasons[-1], name)
-        # Only the split at the top gives names, unless this is the <<A>>_v of a fairness condition.
-        if term.site(proof.step).operator != "<<A>>_v":
+        failed = proof.reasons[-1]
+        is_fairness = term.site(proof.step).operator == "<<A>>_v"
+        cases = _cases(failed, name, guarded or not is_fairness)
+        if not (is_fairness or _node(failed.term).leads_to_name):
             cases = iter([max(cases, key=lambda case: case.progress)._replace(action=name)])
         passed = _passed(proof)
         yield from (case._replace(progress=case.progress + passed) for case in cases)
     else:
         yield Blocked(name, proof, 0)
+
+
+def _node(term: Term) -> Node:
+    return term.behaviour.relation.tree.node(term.expr)
+
+
+def _first_names(node: Node) -> list[str]:
+    if node.names:
+        return [node.definition.name]
+    return [name for part in node.branches for name in _first_names(part)]
 
 
 def _passed(proof: Proof) -> int:

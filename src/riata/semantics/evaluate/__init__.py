@@ -5,8 +5,9 @@ counterexample of the compiled one, and words every evaluation error.
 """
 
 from riata.semantics.evaluate.errors import AssertionFailed, Cancelled, EvaluationError
-from riata.semantics.evaluate.evaluator import Evaluator, Taken
+from riata.semantics.evaluate.evaluator import Evaluator
 from riata.semantics.evaluate.scope import MAX_RECURSION, State
+from riata.semantics.evaluate.steps import Taken
 
 __all__ = [
     "MAX_RECURSION",

@@ -82,14 +82,14 @@ class Actions:
                 return False
             case Binder(kind=Binds.FORALL):
                 parts = [(expr.body, bound) for bound in self._eval.bindings(expr, env, at)]
-                return self._all(parts, 0, at, then)
+                return self.conjoin(parts, 0, at, then)
         return None
 
     def _solve_operator(self, expr: Op, env: Env, at: Context, then: Then) -> bool | None:
         args, evaluator = expr.args, self._eval
         match expr.operator.name:
             case "/\\":
-                return self._all([(arg, env) for arg in args], 0, at, then)
+                return self.conjoin([(arg, env) for arg in args], 0, at, then)
             case "\\/":
                 for arg in args:  # noqa: SIM110
                     if self.solve(arg, env, at, then):
@@ -130,7 +130,9 @@ class Actions:
                 return self._compose(expr, env, at, then)
         return None
 
-    def _all(self, parts: Sequence[tuple[Expr, Env]], done: int, at: Context, then: Then) -> bool:
+    def conjoin(
+        self, parts: Sequence[tuple[Expr, Env]], done: int, at: Context, then: Then
+    ) -> bool:
         while done < len(parts):
             expr, env = parts[done]
             done += 1
@@ -139,7 +141,7 @@ class Actions:
                     expr,
                     env,
                     at,
-                    lambda next: self._all(parts, done, at.with_next(next), then),  # noqa: B023
+                    lambda next: self.conjoin(parts, done, at.with_next(next), then),  # noqa: B023
                 )
             if not self._eval.test(expr, env, at):
                 return False

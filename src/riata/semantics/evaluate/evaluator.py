@@ -4,24 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import cached_property
 
 from riata.core.diagnostics import Diagnostic
-from riata.core.ir import Analysis, Binder, Call, Definition, Expr, Model, Variable
-from riata.core.ir.actions import alternatives
+from riata.core.ir import Analysis, Call, Definition, Expr, Model, Variable
+from riata.core.ir.action_tree import ActionTree
+from riata.core.trace import Action
 from riata.core.values import Undefined, Value
 from riata.semantics.evaluate.errors import EvaluationError
 from riata.semantics.evaluate.expressions import Expressions
-from riata.semantics.evaluate.scope import Context, Env, PartialState, State, Thunk
+from riata.semantics.evaluate.scope import Context, Env, PartialState, State
+from riata.semantics.evaluate.steps import Steps, Taken, Way
 from riata.semantics.library import Host
-
-
-@dataclass(frozen=True, slots=True)
-class Taken:
-    """The named action that took a step."""
-
-    definition: Definition
-    env: Env
 
 
 class Evaluator:
@@ -48,6 +42,15 @@ class Evaluator:
             yield
         finally:
             self._eval.quiet = False
+
+    @cached_property
+    def action_tree(self) -> ActionTree:
+        assert self.model.next
+        return ActionTree(self.model.next, self.analysis)
+
+    @cached_property
+    def _steps(self) -> Steps:
+        return Steps(self._eval, self.action_tree)
 
     def _context(self, state: State | None, next: State | None, level: int) -> Context:
         return Context(
@@ -92,33 +95,22 @@ class Evaluator:
 
         `relation` is a closed part of the next-state action, to use in its place.
         """
-        assert self.model.next
-        at = self._context(state, only, level)
-        for expr, env, taken in self._actions(relation or self.model.next, {}, at, None):
+        variables, steps = self.model.variables, self._steps
 
-            def arrive(next: PartialState, expr: Expr = expr, taken: Taken | None = taken) -> bool:
-                source = taken.definition if taken else expr
-                return found(whole(self.model.variables, next, source, False), taken)
+        def solve(way: Way) -> bool:
+            taken = way.taken
+            source = taken.definition if taken else way.conjuncts[0][0]
+            return steps.solve(
+                way, lambda next: found(whole(variables, next, source, False), taken)
+            )
 
-            if self._solve(expr, env, at, arrive):
-                return True
-        return False
+        try:
+            return steps.visit(self._context(state, only, level), solve, relation)
+        except Undefined as problem:
+            raise in_library(problem, relation or self.action_tree.root.expr) from None
 
-    def arguments(self, taken: Taken, state: State, next: State, level: int) -> Sequence[Value]:
-        """The arguments of an action, or none if one of them has no value."""
-        at = self._context(state, next, level)
-        values = []
-        for param in taken.definition.params:
-            bound = taken.env[param]
-            if param.arity:
-                return ()
-            try:
-                if isinstance(bound, Thunk):
-                    bound = self._eval.value(bound.expr, bound.env, at)
-                values.append(bound)
-            except (EvaluationError, Undefined):
-                return ()
-        return values
+    def action(self, taken: Taken, state: State, next: State, level: int) -> Action:
+        return self._steps.action(taken, self._context(state, next, level))
 
     def _solve(
         self, expr: Expr, env: Env, at: Context, then: Callable[[PartialState], bool]
@@ -127,26 +119,6 @@ class Evaluator:
             return self._eval.actions.solve(expr, env, at, then)
         except Undefined as problem:
             raise in_library(problem, expr) from None
-
-    def _actions(
-        self, expr: Expr, env: Env, at: Context, taken: Taken | None
-    ) -> Iterator[tuple[Expr, Env, Taken | None]]:
-        parts = alternatives(expr, self.analysis)
-        if not parts:
-            yield expr, env, taken
-        elif isinstance(expr, Binder):
-            try:
-                for inner in self._eval.bindings(expr, env, at):
-                    yield from self._actions(expr.body, inner, at, taken)
-            except Undefined as problem:
-                raise self._eval.locate(problem, expr, env) from None
-        elif unfolded := self._eval.names.unfold(expr, env, at):
-            body, inner, _ = unfolded
-            name = Taken(expr.definition, inner) if isinstance(expr, Call) else taken
-            yield from self._actions(body, inner, at, name)
-        else:
-            for part in parts:
-                yield from self._actions(part, env, at, taken)
 
 
 def whole(

@@ -14,7 +14,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from riata.core.ir import Binder, Binds, Bound, Enabled, Expr, Mapped, Op, Operator, Record, Var
-from riata.core.ir.actions import alternatives, guesses, pattern_parts
+from riata.core.ir.actions import guesses, pattern_parts
 from riata.engines.compiled.codegen.frames import Function, Slot, block
 from riata.engines.compiled.codegen.goals import Goal, Then, Want, ending
 from riata.engines.compiled.codegen.names import is_variable
@@ -52,8 +52,8 @@ class Actions:
     def solve(self, expr: Expr, scope: Scope, goal: Goal) -> str:
         gen, then = self._gen, goal.then
         assert then
-        if goal.naming and not alternatives(expr, gen.analysis):
-            goal = _steps(then)
+        if goal.action is not None and not gen.action_node(expr).branches:
+            return f"(w->action={goal.action},{self.solve(expr, scope, _steps(then))})"
         code = None
         if self._names.may_assign(expr, scope):
             code = gen.calls.through(expr, scope, goal) or self._by_form(expr, scope, goal, then)
@@ -87,6 +87,11 @@ class Actions:
             case Op() if expr.operator.name == "\\/":
                 goal = replace(goal, then=self.shared(then, scope))
                 return f"({'||'.join([self.solve(arg, scope, goal) for arg in expr.args])})"
+            case Op() if expr.operator.name == "/\\":
+                named = (
+                    None if goal.action is None else self._gen.action_node(expr).branches[0].expr
+                )
+                return self._all(expr.args, scope, goal, named)
             case Op():
                 return self._by_operator(expr, scope, then)
         return None
@@ -94,8 +99,6 @@ class Actions:
     def _by_operator(self, expr: Op, scope: Scope, then: Then) -> str | None:
         gen, args = self._gen, expr.args
         match expr.operator.name:
-            case "/\\":
-                return self._all(args, scope, then)
             case "=>":
                 then = self.shared(then, scope)
                 guard, consequence = (
@@ -128,15 +131,19 @@ class Actions:
                 return self._compose(expr, scope, then)
         return None
 
-    def _all(self, conjuncts: Sequence[Expr], scope: Scope, then: Then) -> str:
+    def _all(self, conjuncts: Sequence[Expr], scope: Scope, goal: Goal, named: Expr | None) -> str:
+        """`named` is the conjunct in which the step gets its name."""
         tests: list[str] = []
+        then = goal.then
+        assert then
         for index, conjunct in enumerate(conjuncts):
             if self._names.may_assign(conjunct, scope):
                 if rest := conjuncts[index + 1 :]:
                     then = self._after(
-                        lambda inner, then: self._all(rest, inner, then), scope, then
+                        lambda inner, _: self._all(rest, inner, goal, named), scope, then
                     )
-                return f"({'&&'.join([*tests, self.solve(conjunct, scope, _steps(then))])})"
+                own = replace(goal, then=then) if conjunct is named else _steps(then)
+                return f"({'&&'.join([*tests, self.solve(conjunct, scope, own)])})"
             tests.append(self._gen.test(conjunct, scope))
         return f"({'&&'.join([*tests, then.write(scope.function)])})"
 

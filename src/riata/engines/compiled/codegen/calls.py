@@ -152,8 +152,8 @@ class Calls:
         local = scope.env.get(callee)
         if local and not call.args and goal.is_whole:
             return gen.as_goal(self._names.value(local, scope), goal)
-        if goal.naming:
-            goal = gen.emitting(callee)
+        if goal.action is not None:
+            goal = replace(goal, action=gen.action_number(callee))
         args = [self._names.argument(arg, scope) for arg in call.args]
         ways = self._ways(callee, args, scope, goal)
         is_open = not gen.analysis[callee.body].free <= set(callee.params)
@@ -204,7 +204,7 @@ class Calls:
         own_states = not parent and (facts.level is not Level.CONSTANT or bool(goal.then))
         seen = states if parent else states[2:] if own_states else None
         ending = goal.then and goal.then.name
-        key = (callee, local, tuple(ways), by_name, seen, goal.want, ending, goal.naming)
+        key = (callee, local, tuple(ways), by_name, seen, goal.want, ending, goal.action)
 
         passed = [scope.read(states.current), scope.read(states.next)] if own_states else []
         passed += [scope.read(goal.operand)] if goal.operand else []

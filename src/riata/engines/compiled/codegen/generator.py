@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from riata.core.diagnostics import Span
 from riata.core.ir import Call, Definition, Effect, Expr, Level, Operator, Variable
+from riata.core.ir.action_tree import Node
 from riata.core.values import Value
 from riata.engines.compiled.codegen.actions import Actions
 from riata.engines.compiled.codegen.calls import Calls
@@ -46,7 +47,8 @@ class Generator:
         self, evaluator: Evaluator, word: Callable[[Value], int], emit: str = "rt_emit"
     ) -> None:
         """`emit` is the function of the runtime that takes each next state."""
-        self._emit = emit
+        self._emitting = Goal(Want.STEPS, then=ending(f"({emit}(w,w->action),0)"), action=0)
+        self._evaluator = evaluator
         self.model, self.analysis, self._word = evaluator.model, evaluator.analysis, word
         self._cancel_token, self._written = evaluator.cancel_token, 0
         self.unit = Unit()
@@ -80,13 +82,16 @@ class Generator:
 
     def add_relation(self, expr: Expr, initial: bool) -> None:
         scope = self._formula()
-        goal = replace(self.emitting(None), naming=not initial)
-        scope.function.body = self.write(expr, scope.prime() if initial else scope, goal)
+        if initial:
+            goal = replace(self._emitting, action=None)
+            scope.function.body = f"(w->action=0,{self.write(expr, scope.prime(), goal)})"
+        else:
+            scope.function.body = self.write(expr, scope, self._emitting)
 
     def add_fallbacks(self, actions: Sequence[Expr]) -> None:
         """Each action is tried only if those before it offered no successor."""
         scope = self._formula()
-        codes = [self.write(action, scope, self.emitting(None)) for action in actions]
+        codes = [self.write(action, scope, self._emitting) for action in actions]
         scope.function.body = "||rt_has_offers(w)||".join(f"({code})" for code in codes)
 
     def program(self) -> Program:
@@ -150,9 +155,11 @@ class Generator:
         self._sites.append(span)
         return len(self._sites) - 1
 
-    def emitting(self, action: Definition | None) -> Goal:
-        number = self._action_numbers.setdefault(action, len(self._action_numbers))
-        return Goal(Want.STEPS, then=ending(f"({self._emit}(w,{number}),0)"), naming=True)
+    def action_node(self, expr: Expr) -> Node:
+        return self._evaluator.action_tree.node(expr)
+
+    def action_number(self, action: Definition) -> int:
+        return self._action_numbers.setdefault(action, len(self._action_numbers))
 
     def host(self, operation: Operator | Call, level: str, args: list[str]) -> str:
         if operation not in self._host_operations:

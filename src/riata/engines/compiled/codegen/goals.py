@@ -38,8 +38,8 @@ class Goal:
     want: Want
     operand: Slot | None = None
     then: Then | None = None
-    naming: bool = False
-    """Whether the step is still to be named after the definitions that are entered."""
+    action: int | None = None
+    """While the action tree is followed, the number of the action that names the step so far."""
 
     @property
     def type(self) -> str:

@@ -45,6 +45,7 @@ typedef struct {
     V *constants;
     V *top; /* Of the stack on which the items of a new value are collected. */
     u64 depth; /* In units of CALL and of DEFINITION. */
+    u32 action; /* The one that names the step which is being generated. */
 } W;
 
 #define NODE(v) ((const Node *)(w->heap + (u64)((v) & ~7u) * 2))
