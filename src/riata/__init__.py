@@ -11,7 +11,9 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Action",
+    "Batch",
     "Cause",
+    "Checked",
     "Counterexample",
     "Diagnostic",
     "Entry",
@@ -33,15 +35,20 @@ __all__ = [
     "Verdict",
     "check",
     "check_action",
+    "check_folder",
+    "evaluate",
     "explain",
     "parse",
     "show",
     "simulate",
+    "sweep",
     "typecheck",
 ]
 
 if TYPE_CHECKING:
+    from riata.api.batches import Batch, Checked, check_folder, sweep
     from riata.api.checking import check
+    from riata.api.evaluating import evaluate
     from riata.api.explaining import explain
     from riata.api.exploring import Explorer
     from riata.api.parsing import parse
@@ -65,7 +72,9 @@ if TYPE_CHECKING:
     from riata.core.values import ModelValue, show
 else:
     _HOMES = {
+        "riata.api.batches": ("Batch", "Checked", "check_folder", "sweep"),
         "riata.api.checking": ("check",),
+        "riata.api.evaluating": ("evaluate",),
         "riata.api.explaining": ("explain",),
         "riata.api.exploring": ("Explorer",),
         "riata.api.parsing": ("parse",),

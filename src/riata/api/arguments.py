@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from riata.engines.common.options import ENGINES, Options
@@ -51,6 +51,28 @@ def spec(given: object) -> Path:
     file = path("spec", given)
     completed = f"{file}.tla"
     return Path(completed) if not os.path.isfile(file) and os.path.isfile(completed) else file
+
+
+def model_files(given: object, config: object) -> tuple[Path, Path | None]:
+    """The spec and the cfg. A Toolbox model stands for both, and may raise `RiataError`."""
+    file = spec(given)
+    if file.suffix == ".launch":
+        from riata.frontend.inputs.launch import spec_of
+
+        require(config is None, "config", "left out for a Toolbox model", config)
+        return spec_of(file), file
+    return file, None if config is None else path("config", config)
+
+
+def constants(given: object) -> dict[str, str]:
+    """Each value as TLA+ text."""
+    wanted = "a mapping from names to TLA+ text or integers"
+    require(given is None or isinstance(given, Mapping), "constants", wanted, given)
+    pairs = given.items() if isinstance(given, Mapping) else ()
+    for name, value in pairs:
+        is_value = is_name(value) or isinstance(value, int)
+        require(is_name(name) and is_value, "constants", wanted, {name: value})
+    return {name: text if isinstance(text, str) else str(text).upper() for name, text in pairs}
 
 
 def folders(given: Iterable[object]) -> tuple[Path, ...]:

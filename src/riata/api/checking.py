@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from riata.api import arguments
 from riata.api.answers import answer, explained
 from riata.api.models import loader
+from riata.api.questions import reached
 from riata.api.solving import answered
 from riata.core.results import Progress, Result
 from riata.engines.common.options import Options
@@ -25,6 +26,8 @@ def check(
     invariants: Iterable[str] | None = None,
     properties: Iterable[str] | None = None,
     check_deadlock: bool | None = None,
+    constants: Mapping[str, str | int] | None = None,
+    reach: str | None = None,
     cinit: str | None = None,
     view: str | None = None,
     inductive: str | None = None,
@@ -36,6 +39,7 @@ def check(
     max_errors: int = 1,
     allow_exec: bool = False,
     seed: int | None = None,
+    graph: str | os.PathLike[str] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
     on_print: Callable[[str], None] | None = None,
 ) -> Result:
@@ -47,9 +51,13 @@ def check(
         lib: Further folders in which to look for modules.
         init: The initial predicate, in place of the cfg's.
         next: The next-state action, in place of the cfg's.
-        invariants: With `properties`, replaces all of the cfg's invariants and properties.
+        invariants: With `properties`, replaces all of the cfg's invariants and properties. Each is
+            a name or an expression.
         properties: The temporal properties to check; see `invariants`.
         check_deadlock: Overrides the cfg's `CHECK_DEADLOCK`.
+        constants: Values in place of the cfg's, as TLA+ text or integers: `{"N": "2 * 3"}`.
+        reach: Look for a state that satisfies this predicate, in place of all other checks. The
+            verdict is `OK`, with a shortest way there, or else `VIOLATION`.
         cinit: For the symbolic engine, a predicate that gives the constants their values.
         view: In place of the cfg's `VIEW`. The symbolic engine tells counterexamples apart by it.
         inductive: Prove this invariant by induction, and that it implies `invariants`.
@@ -63,6 +71,7 @@ def check(
         max_errors: Go on until there are this many counterexamples.
         allow_exec: Let the spec run programs.
         seed: Makes `RandomElement` and its kin repeatable.
+        graph: A file to which the states and steps of the search are written, for Graphviz.
         on_progress: Called several times a second, on the calling thread.
         on_print: Takes each line that the spec prints, on any thread. By default the lines go
             to standard error.
@@ -76,6 +85,10 @@ def check(
     if engine == "auto" and (cinit or inductive):
         engine = "symbolic"
     arguments.require(not inductive or length is None, "length", "left out of a proof", length)
+    arguments.require(
+        graph is None or engine != "symbolic", "graph", "left out of a solver's run", graph
+    )
+    graph_file = None if graph is None else arguments.path("graph", graph)
     load = loader(
         spec,
         config=config,
@@ -85,6 +98,8 @@ def check(
         invariants=invariants,
         properties=properties,
         check_deadlock=check_deadlock,
+        constants=constants,
+        reach=reach,
         symbolic=engine == "symbolic",
         cinit=cinit,
         view=view,
@@ -108,11 +123,16 @@ def check(
     def work() -> Result:
         model = load()
         if engine == "symbolic":
-            return answered(model, options)
+            return reached(answered(model, options), reach)
         from riata.engines.explicit.run import run
 
         # The explanation must draw the same random constants as the search.
         chosen = random.getrandbits(62) if seed is None else seed
-        return explained(model, run(model, replace(options, seed=chosen)), chosen)
+        result = reached(run(model, seeded := replace(options, seed=chosen)), reach)
+        if graph_file:
+            from riata.api.graphing import with_graph
+
+            result = with_graph(model, seeded, result, graph_file)
+        return result if result.goal else explained(model, result, chosen)
 
     return answer(work)

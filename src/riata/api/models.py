@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from riata.api import arguments
@@ -28,10 +28,18 @@ def loader(
     view: str | None = None,
     inductive: str | None = None,
     exports: Iterable[str] = (),
+    constants: Mapping[str, str | int] | None = None,
+    reach: str | None = None,
+    added: Mapping[str, Sequence[str]] | None = None,
 ) -> Callable[[], Model]:
     """Check the arguments now, and give a function that reads the files."""
     spec_path, folders = arguments.spec(spec), arguments.folders(lib)
     config_path = None if config is None else arguments.path("config", config)
+    values = arguments.constants(constants)
+    if reach is not None:
+        arguments.require(arguments.is_name(reach), "reach", "TLA+ text", reach)
+        if invariants is not None or properties is not None or inductive:
+            raise ValueError("reach cannot be used with invariants, properties or inductive")
     invariant_names = arguments.names("invariants", invariants)
     property_names = arguments.names("properties", properties)
     export_names = arguments.names("exports", exports) or ()
@@ -48,10 +56,11 @@ def loader(
     def load() -> Model:
         from riata.frontend import elaborate
 
-        return DeepCall(
+        root, cfg = arguments.model_files(spec_path, config_path)
+        model = DeepCall(
             lambda: elaborate.load(
-                spec_path,
-                config=config_path,
+                root,
+                config=cfg,
                 lib=folders,
                 init=init,
                 next=next,
@@ -63,7 +72,15 @@ def loader(
                 view=view,
                 inductive=inductive,
                 exports=export_names,
+                constants=values,
+                reach=reach,
+                added=added,
             )
         ).result()
+        if model.symmetry is None:
+            return model
+        from riata.api.questions import without_unfit_symmetry
+
+        return DeepCall(lambda: without_unfit_symmetry(model)).result()
 
     return load

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from riata.api import arguments
 from riata.api.answers import answer, explained
 from riata.api.models import loader
+from riata.api.questions import reached
 from riata.core.diagnostics import Diagnostic
 from riata.core.results import Progress, Result, Simulation, Verdict
 from riata.engines.common.options import Options
@@ -43,6 +44,8 @@ def simulate(
     invariants: Iterable[str] | None = None,
     properties: Iterable[str] | None = None,
     check_deadlock: bool | None = None,
+    constants: Mapping[str, str | int] | None = None,
+    reach: str | None = None,
     engine: str = "auto",
     workers: int | None = None,
     length: int | None = None,
@@ -79,7 +82,8 @@ def simulate(
         on_sample: Takes the statistics at least once a second, on the calling thread.
 
     Returns:
-        The result, with `Result.simulation`. A limit or Ctrl-C gives `Verdict.UNKNOWN`.
+        The result, with `Result.simulation`. A limit or Ctrl-C gives `Verdict.UNKNOWN`, but
+        `timeout` is no limit without `max_run`: it says how long to simulate.
 
     Raises:
         ValueError: If an argument is not as described here.
@@ -93,6 +97,8 @@ def simulate(
         invariants=invariants,
         properties=properties,
         check_deadlock=check_deadlock,
+        constants=constants,
+        reach=reach,
         symbolic=engine == "symbolic",
         cinit=cinit,
     )
@@ -117,8 +123,8 @@ def simulate(
         mode = {"no-coverage": "coverage=False", "ray": "ray"}.get(clash[1], f"{engine=}")
         raise ValueError(f"{clash[0]} cannot be used with {mode}")
     if engine == "symbolic":
-        return answer(lambda: _symbolically(load(), options, max_run))
-    return answer(lambda: _explicitly(load(), options, settings, file))
+        return reached(answer(lambda: _symbolically(load(), options, max_run)), reach)
+    return answer(lambda: _explicitly(load(), options, settings, file, reach))
 
 
 def _validate(options: Options, settings: Settings) -> None:
@@ -150,7 +156,9 @@ def _symbolically(model: Model, options: Options, max_run: int | None) -> Result
     return replace(result, simulation=Simulation(options.seed or 0, passed, None))
 
 
-def _explicitly(model: Model, options: Options, settings: Settings, stats: Path | None) -> Result:
+def _explicitly(
+    model: Model, options: Options, settings: Settings, stats: Path | None, reach: str | None
+) -> Result:
     from riata.engines.simulation import run
 
     if options.length is None:
@@ -160,7 +168,8 @@ def _explicitly(model: Model, options: Options, settings: Settings, stats: Path 
     recorder = _Recorder(stats, settings.on_sample)
     result = run.simulate(model, options, replace(settings, on_sample=recorder.add))
     result = replace(result, warnings=(*result.warnings, *recorder.warnings))
-    return explained(model, result, options.seed or 0)
+    result = reached(result, reach)
+    return result if result.goal else explained(model, result, options.seed or 0)
 
 
 class _Recorder:

@@ -8,10 +8,13 @@ from pathlib import Path
 
 import click
 
+from riata.api.arguments import MAX_WORKERS
 from riata.core.atomic import try_writing
 from riata.engines.common.options import ENGINES
 
 _SIZE = re.compile(r"(\d{1,15}(?:\.\d+)?) ?([KMGT])(?:i?B)?", re.ASCII | re.IGNORECASE)
+_NAMES = re.compile(r"[\w!,\s]*")
+_ASSIGNMENT = re.compile(r"\s*([\w!]+(?:\([^=]*\))?)\s*=(.*\S.*)", re.DOTALL)
 
 
 def engine(_context: click.Context, _option: click.Parameter, given: str) -> str:
@@ -32,6 +35,35 @@ def names(
 ) -> list[str | None] | None:
     """An empty name is refused: an unset shell variable must not switch every check off."""
     return [name(context, option, part) for group in given for part in group.split(",")] or None
+
+
+def formulas(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> list[str | None] | None:
+    """Commas part a list of names, but not an expression."""
+    lists = (text.split(",") if _NAMES.fullmatch(text) else [text] for text in given)
+    return [name(context, option, part) for parts in lists for part in parts] or None
+
+
+def assignments(
+    _context: click.Context, _option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str] | None:
+    found: dict[str, str] = {}
+    for text in given:
+        if not (parts := _ASSIGNMENT.fullmatch(text)):
+            raise click.BadParameter(f"{text!r} is not of the form NAME=EXPR, as N=3 is")
+        if parts[1] in found:
+            raise click.BadParameter(f"{parts[1]} is given twice")
+        found[parts[1]] = parts[2]
+    return found or None
+
+
+def workers(context: click.Context, option: click.Parameter, given: str | None) -> int | None:
+    if given is None or given.lower() == "auto":
+        return None
+    return click.IntRange(1, MAX_WORKERS).convert(
+        click.INT(given, option, context) or 0, option, context
+    )
 
 
 def memory(_context: click.Context, _option: click.Parameter, given: str | None) -> int | None:
@@ -69,7 +101,7 @@ def writable(_context: click.Context, _option: click.Parameter, path: Path | Non
 def output_file(context: click.Context, option: click.Parameter, given: Path | None) -> Path | None:
     if given is None:
         return None
-    if given.suffix in (".tla", ".cfg"):
+    if given.suffix in (".tla", ".cfg", ".launch"):
         raise click.BadParameter(f"{str(given)!r} is the name of a spec's file, not of an output")
     return writable(context, option, given)
 
@@ -80,6 +112,14 @@ config_option = click.option(
     metavar="FILE",
     callback=input_file,
     help="The model's cfg file.  [default: SPEC.cfg]",
+)
+const_option = click.option(
+    "--const",
+    "constants",
+    metavar="NAME=EXPR",
+    multiple=True,
+    callback=assignments,
+    help="Give a constant this value, in place of the cfg's. May be repeated.",
 )
 timeout_option = click.option(
     "--timeout",

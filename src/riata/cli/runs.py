@@ -11,9 +11,15 @@ from typing import Any, TypeVar
 
 import click
 
-from riata.api.arguments import MAX_WORKERS
 from riata.cli import parameters, streams
-from riata.cli.outcome import cannot_write, deliver, present_result, write_report, write_trace
+from riata.cli.outcome import (
+    USAGE,
+    cannot_write,
+    deliver,
+    present_result,
+    write_report,
+    write_trace,
+)
 from riata.core.results import Result
 from riata.engines.common.options import ENGINES
 from riata.views.progress import ProgressView
@@ -46,6 +52,7 @@ model_options = _together(
     parameters.spec_argument,
     parameters.config_option,
     parameters.lib_option,
+    parameters.const_option,
     click.option("--init", metavar="NAME", callback=parameters.name, help="The initial predicate."),
     click.option("--next", metavar="NAME", callback=parameters.name, help="The next-state action."),
     click.option(
@@ -57,18 +64,24 @@ model_options = _together(
     click.option(
         "--inv",
         "invariants",
-        metavar="A,B",
+        metavar="A,B|EXPR",
         multiple=True,
-        callback=parameters.names,
+        callback=parameters.formulas,
         help="Check these invariants, in place of the cfg's invariants and properties.",
     ),
     click.option(
         "--temporal",
         "properties",
-        metavar="P,Q",
+        metavar="P,Q|EXPR",
         multiple=True,
-        callback=parameters.names,
+        callback=parameters.formulas,
         help="Check these properties, in place of the cfg's invariants and properties.",
+    ),
+    click.option(
+        "--reach",
+        metavar="EXPR",
+        callback=parameters.name,
+        help="Show a way to a state in which this holds, in place of all other checks.",
     ),
     click.option(
         "--no-deadlock",
@@ -88,9 +101,9 @@ engine_options = _together(
     ),
     click.option(
         "--workers",
-        metavar="N",
-        type=click.IntRange(1, MAX_WORKERS),
-        help="Threads for the compiled engine; by default one for each core.",
+        metavar="N|auto",
+        callback=parameters.workers,
+        help="Threads for the compiled engine.  [default: auto, one for each core]",
     ),
     click.option(
         "--memory",
@@ -141,12 +154,16 @@ def run_model(
     """Call a function of the API with live progress, write its outputs, and give the code."""
     options = {name: given for name, given in options.items() if given is not None}
 
+    refuse_clashes(spec, options)
+
     def work() -> Result:
         view = ProgressView(streams.write_aside, Screen.of(sys.stderr))
         with view, redirect_stdout(sys.stderr):  # Libraries such as Ray print their own notices.
             return function(spec, on_progress=view.update, on_print=view.print, **options)
 
     result, code = deliver(work, as_json, partial(present_result, tested=tested))
+    if any(warning.code == "graph-unwritten" for warning in result.warnings):
+        code = code or USAGE
     if trace and result.trace:
         code = write_trace(trace, result.trace) or code
     if report:
@@ -159,6 +176,14 @@ def run_model(
         except OSError as error:
             code = cannot_write(repr(str(diagram)), error)
     return code
+
+
+def refuse_clashes(spec: str, options: dict[str, Any]) -> None:
+    if spec.endswith(".launch") and options.get("config"):
+        raise click.UsageError("a Toolbox model takes no --config")
+    for name, flag in (("invariants", "inv"), ("properties", "temporal"), ("inductive",) * 2):
+        if options.get("reach") and options.get(name):
+            raise click.UsageError(f"--reach cannot be used with --{flag}")
 
 
 def _write_report(path: Path, title: str, result: Result) -> int:

@@ -140,5 +140,7 @@ class Result:
     """What the solver chose for constants that have no value in the cfg."""
     extent: Extent | None = None
     """What a run without an error checked, what it left out, and what narrowed it."""
+    goal: str | None = None
+    """The predicate of `reach`. `OK` then comes with the way to it, and `VIOLATION` with none."""
     replayed: bool = True
     """False if a limit struck before the evaluator had confirmed the traces and named each step."""

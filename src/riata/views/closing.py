@@ -39,22 +39,19 @@ def _summary(result: Result, screen: Screen, tested: str | None) -> list[str]:
         first, *rest = _INDUCTIONS[result.induction].format(result.property).split("\n")
         style = Style.GOOD if result.verdict is Verdict.OK else Style.BAD
         lines += [screen.paint(first, style), *rest]
-    elif result.verdict is Verdict.OK:
-        within = "" if result.bound is None else f" within {count(result.bound, 'step')}"
-        lines.append(screen.paint(f"No error found{within}.", Style.GOOD))
-        if result.bound is not None:
+    elif result.verdict is Verdict.OK or (result.goal and not result.stopped):
+        lines.append(_painted(result, screen))
+        if result.bound is not None and not result.trace:
             lines.append("Longer behaviours were not explored.")
     elif result.verdict is Verdict.UNKNOWN:
-        lines.append(_no_verdict(result, screen))
+        lines.append(_painted(result, screen))
         if result.depth and result.stopped:
             lines.append(f"The search was complete to depth {result.depth:,}.")
     elif result.verdict is Verdict.DEADLOCK and tested:
         never = f"{tested} is enabled in none of the states to test, so nothing was tested."
         lines.append(screen.paint(never, Style.BAD))
     elif result.verdict is not Verdict.ERROR:
-        lines.append(
-            screen.paint(failure_sentence(result.verdict, result.property, result.trace), Style.BAD)
-        )
+        lines.append(_painted(result, screen))
     for other in result.further:
         lines.append(
             screen.paint(failure_sentence(other.verdict, other.property, other.trace), Style.BAD)
@@ -72,19 +69,39 @@ def _simulated(result: Result, screen: Screen) -> list[str]:
 
     assert result.simulation
     lines = view.coverage_lines(result, screen)
-    if result.verdict is Verdict.OK:
+    if result.goal and result.verdict is Verdict.VIOLATION:
+        missed = f"No state with {result.goal} was met in {view.extent(result)}."
+        lines.append(screen.paint(missed, Style.BAD))
+    elif result.verdict is Verdict.OK and not result.goal:
         lines.append(screen.paint(f"No error found in {view.extent(result)}.", Style.GOOD))
     elif result.verdict is Verdict.UNKNOWN:
-        lines.append(_no_verdict(result, screen))
+        lines.append(_painted(result, screen))
         if result.simulation.behaviours and result.stopped:
             lines.append(f"Until then, no error was found in {view.extent(result)}.")
     elif result.verdict is not Verdict.ERROR:
-        failure = failure_sentence(result.verdict, result.property, result.trace)
-        lines.append(screen.paint(failure, Style.BAD))
+        lines.append(_painted(result, screen))
     return lines + _caveats(result, screen, "run") + view.figure_lines(result)
 
 
+def verdict_sentence(result: Result) -> str:
+    within = "" if result.bound is None else f" within {count(result.bound, 'step')}"
+    if result.verdict is Verdict.UNKNOWN:
+        reason = _STOPS[result.stopped] if result.stopped else result.error and result.error.message
+        return f"No verdict: {reason}." if reason else "No verdict."
+    if result.goal and not result.trace:
+        return f"No state with {result.goal} is reached{within}."
+    if result.verdict is Verdict.OK and not result.trace:
+        return f"No error found{within}."
+    return failure_sentence(result.verdict, result.property, result.trace)
+
+
+def _painted(result: Result, screen: Screen) -> str:
+    styles = {Verdict.OK: Style.GOOD, Verdict.UNKNOWN: Style.CAUTION}
+    return screen.paint(verdict_sentence(result), styles.get(result.verdict, Style.BAD))
+
+
 def failure_sentence(verdict: Verdict, name: str | None, trace: Trace | None) -> str:
+    """A trace with the verdict `OK` is the way to a goal."""
     if verdict is Verdict.ASSUMPTION:
         return f"{name or 'An assumption'} is false."
     if verdict is Verdict.LIVENESS:
@@ -93,6 +110,8 @@ def failure_sentence(verdict: Verdict, name: str | None, trace: Trace | None) ->
     if trace and trace.steps:
         steps = len(trace.steps) - 1
         when = f" after {count(steps, 'step')}" if steps else " in an initial state"
+    if verdict is Verdict.OK:
+        return f"{name} is reached{when}."
     if verdict is Verdict.DEADLOCK:
         return f"Deadlock{when}: no action is enabled. If that is intended, use --no-deadlock."
     return f"{name} is violated{when}." if name else f"An assertion fails{when}."
@@ -108,24 +127,19 @@ def _figures(result: Result, distinct: int) -> str:
     return f"{', '.join(figures)}; {duration(result.seconds)}{engine}."
 
 
-def _no_verdict(result: Result, screen: Screen) -> str:
-    reason = _STOPS[result.stopped] if result.stopped else result.error and result.error.message
-    return screen.paint(f"No verdict: {reason}." if reason else "No verdict.", Style.CAUTION)
-
-
 def _caveats(result: Result, screen: Screen, run: str) -> list[str]:
     lines = []
     if result.stopped and result.verdict is not Verdict.UNKNOWN:
         lines.append(f"The {run} ended early: {_STOPS[result.stopped]}.")
     if not result.replayed:
         lines.append("The trace was not replayed, so it is unconfirmed and some steps lack names.")
-    if (extent := result.extent) and result.verdict is Verdict.OK:
+    if (extent := result.extent) and (result.verdict is Verdict.OK or result.goal):
         wrapper = TextWrapper(
             screen.room, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
         )
         checked = _listed(extent.checked) or "only that every step can be evaluated"
         for label, text, style in (
-            ("Checked", checked, Style.PLAIN),
+            ("Checked", "" if result.goal else checked, Style.PLAIN),
             ("Left out", _listed(extent.left_out), Style.CAUTION),
             ("Rests on", _listed(extent.rests_on), Style.PLAIN),
         ):

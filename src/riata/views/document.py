@@ -21,6 +21,7 @@ def document(result: Result) -> dict[str, Any]:
         result=result.verdict.value,
         engine=result.engine,
         property=result.property,
+        goal=result.goal,
         distinct=result.distinct,
         generated=result.generated,
         depth=result.depth,

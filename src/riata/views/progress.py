@@ -41,12 +41,17 @@ class ProgressView:
         self._lock = threading.Lock()
         self._recent: deque[Progress] = deque()
         self._status = ""
-        self._due = _QUIET_SECONDS if screen.live else _LOG_SECONDS
+        self.clear()
 
     def __enter__(self) -> ProgressView:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        """A run has ended. Another may follow."""
+        self._due = _QUIET_SECONDS if self._screen.live else _LOG_SECONDS
         with self._lock:
             if self._status:
                 self._status = ""

@@ -79,6 +79,8 @@ def _constants(chosen: Mapping[str, Value], screen: Screen) -> list[str]:
 def _title(example: Counterexample, induction: Induction | None) -> str:
     if example.verdict is Verdict.ERROR:
         title = "The way to the error"
+    elif example.verdict is Verdict.OK:
+        title = f"The way to {example.property}"
     elif induction is Induction.STEP:
         title = "Counterexample to induction"
     elif example.verdict is Verdict.DEADLOCK:

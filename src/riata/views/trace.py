@@ -37,6 +37,13 @@ def trace_lines(trace: Trace, screen: Screen, start: str = "initial state") -> l
     return lines
 
 
+def state_lines(trace: Trace, index: int, screen: Screen) -> list[str]:
+    """One state, whole, with what the step to it changed."""
+    step, before = trace.steps[index], _shown(trace.steps[index - 1]) if index else {}
+    heading = _heading(f"State {index}", step.action, "" if index else "initial state", screen)
+    return [heading, *_state(before, _shown(step), True, screen)]
+
+
 def _shown(step: Step) -> Mapping[str, Value]:
     return step.state if step.alias is None else step.alias
 

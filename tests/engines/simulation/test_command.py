@@ -55,8 +55,10 @@ def test_json(simulate):
     assert "Stop" in [finding["subject"] for finding in answer["findings"]]
 
 
-def test_the_time_limit_gives_no_verdict(simulate):
+def test_a_time_alone_is_a_pass_but_a_time_that_cuts_the_run_short_is_not(simulate):
     code, shown = simulate("--timeout", 0.3, "--engine", "interpreted")
+    assert (code, "No error found in" in shown) == (0, True)
+    code, shown = simulate("--timeout", 0.3, "--engine", "interpreted", "--max-run", 10**12)
     assert (code, "No verdict: the time limit" in shown) == (3, True)
 
 
@@ -133,4 +135,4 @@ def test_a_model_without_a_behaviour_is_refused(simulate):
 
 def test_no_initial_state_is_said(simulate):
     code, shown = simulate(body="VARIABLE x\nInit == x \\in {}\nNext == x' = x")
-    assert (code, "there is no initial state" in shown) == (0, True)
+    assert (code, "there is no initial state" in shown) == (3, True)

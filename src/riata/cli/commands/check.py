@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
@@ -40,9 +43,30 @@ from riata.cli import parameters, runs
     help="Prove this invariant by induction, and that it implies those of --inv.",
 )
 @click.option("--seed", metavar="N", type=int, help="Make RandomElement and its kin repeatable.")
+@click.option(
+    "--sweep",
+    metavar="NAME=SET",
+    multiple=True,
+    callback=parameters.assignments,
+    help="Check once for each value of a constant, as in N=1..4. May be repeated.",
+)
 @runs.output_options
-def check(spec: str, **options: Any) -> int:
-    """Explore every reachable state of a model.
+@click.option(
+    "--graph",
+    metavar="FILE",
+    type=click.Path(readable=False, path_type=Path),
+    callback=parameters.output_file,
+    help="Write the states and the steps between them to this file, for Graphviz.",
+)
+@click.option(
+    "--junit",
+    metavar="FILE",
+    type=click.Path(readable=False, path_type=Path),
+    callback=parameters.output_file,
+    help="Write the results of a folder or a sweep to this file, as JUnit's XML.",
+)
+def check(spec: str, sweep: dict[str, str] | None, junit: Path | None, **options: Any) -> int:
+    """Explore every reachable state of a model, or of each model in a folder.
 
     Exits with 0 if there is no error, 3 if a limit ended the run, 10 to 13 if an assumption,
     deadlock, safety or liveness check fails, and 75, 150 or 151 if the spec cannot be
@@ -55,4 +79,33 @@ def check(spec: str, **options: Any) -> int:
         raise click.UsageError(
             "--inductive proves behaviours of any length, so it takes no --length"
         )
+    if options["graph"] and (
+        options["engine"] == "symbolic" or options["cinit"] or options["inductive"]
+    ):
+        raise click.UsageError("--graph cannot be used with the symbolic engine")
+    is_folder = os.path.isdir(spec) and not os.path.isfile(f"{spec}.tla")
+    if is_folder or sweep:
+        return _several(spec, is_folder, sweep, junit, options)
+    if junit:
+        raise click.UsageError("--junit needs a folder, or --sweep")
     return runs.run_model(checking.check, spec, **options)
+
+
+def _several(
+    spec: str,
+    is_folder: bool,
+    sweep: dict[str, str] | None,
+    junit: Path | None,
+    options: dict[str, Any],
+) -> int:
+    from riata.api import batches
+    from riata.cli.batches import run_batch
+
+    runs.refuse_clashes(spec, options)
+    for name in ("trace", "report", "diagram", "graph", *["config"] * is_folder):
+        if options.pop(name):
+            raise click.UsageError(f"--{name} is for one model, not for a folder or a sweep")
+    if sweep and is_folder:
+        raise click.UsageError("--sweep is for one spec, not for a folder")
+    plan = partial(batches.sweep, spec, sweep) if sweep else partial(batches.check_folder, spec)
+    return run_batch(plan, spec, options.pop("as_json"), junit, **options)

@@ -79,8 +79,8 @@ def simulate(
 ) -> int:
     """Check random behaviours of a model, and say what they covered.
 
-    Exits with 0 if there is no error, 3 if --timeout or another limit ended the run, and
-    otherwise as `riata check` does.
+    Exits with 0 if there is no error, also at the end of a --timeout that has no --max-run; with 3
+    if a limit ended the run; and otherwise as `riata check` does.
     """
     given = {**options, "on_behaviour": save, "on_sample": live, "no-coverage": no_coverage}
     if clash := clash_among({options["engine"], *filter(given.get, given)}):

@@ -22,6 +22,8 @@ class Limits:
         self._options = options
         self.started = time.monotonic()
         self.stopped: Stop | None = None
+        self.uncounted = 0.0
+        """Seconds that do not count towards the timeout."""
 
     @cached_property
     def memory(self) -> int:
@@ -38,7 +40,7 @@ class Limits:
 
     def reached(self) -> Stop | None:
         timeout = self._options.timeout
-        if timeout is not None and time.monotonic() - self.started >= timeout:
+        if timeout is not None and time.monotonic() - self.started - self.uncounted >= timeout:
             return Stop.TIMEOUT
         return Stop.MEMORY if self.room() < 0 else None
 

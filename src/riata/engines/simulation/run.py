@@ -19,6 +19,7 @@ from riata.engines.simulation.simulator import Simulator
 
 _FIRST_SAMPLE, _SAMPLE_GROWTH, _LONGEST_GAP = 0.004, 0.3, 1.0
 """Samples begin close together, so that even a short run shows whether discovery levelled off."""
+_LONGEST_START = 30.0
 _PATIENCE = 2.0
 """Seconds that a stopped run is given to wind up, before its counts are taken as they are."""
 
@@ -51,6 +52,9 @@ class _Watch:
 
     def _has_ended(self, call: DeepCall[Result]) -> bool:
         ended = call.wait(self._pause())
+        if self._settings.max_run is None and self._simulator.activity == "compiling":
+            # A timeout that stands alone says how long to simulate.
+            self._limits.uncounted = min(time.monotonic() - self._limits.started, _LONGEST_START)
         if not ended and self._simulator.activity == "simulating" and self._elapsed() >= self._due:
             self._sample()
         return ended

@@ -130,6 +130,10 @@ class Simulator:
             result = self._result_of(scheduler.failure, finder)
             return replace(result, stopped=stopped or self._limits.stopped)
         self._warn_of_early_ends()
+        # Where only a time was given, reaching it is the end that was asked for.
+        is_timed = self._settings.max_run is None and self.pool.statistics.totals().steps > 0
+        if stopped is Stop.TIMEOUT and is_timed:
+            stopped = None
         verdict = Verdict.OK if stopped in (None, Stop.EXIT) else Verdict.UNKNOWN
         result = Result(verdict, bound=job.options.length, stopped=stopped)
         return result if stopped not in (None, Stop.EXIT, Stop.TIMEOUT) else self._last() or result

@@ -14,7 +14,7 @@ from pathlib import Path
 from riata.core.diagnostics import Diagnostic
 from riata.core.extent import Entry
 from riata.core.ir import Model
-from riata.frontend.elaborate import settings
+from riata.frontend.elaborate import formulas, settings
 from riata.frontend.elaborate.model import build_model
 from riata.frontend.elaborate.modules import FOR_SOLVING, Modules
 from riata.frontend.inputs import Texts
@@ -48,10 +48,15 @@ def load(
     inductive: str | None = None,
     exports: Sequence[str] = (),
     overrides: Mapping[str, str] | None = None,
+    constants: Mapping[str, str] | None = None,
+    reach: str | None = None,
+    added: Mapping[str, Sequence[str]] | None = None,
 ) -> Model:
     """The model of a spec and its cfg. The other arguments replace what the cfg says.
 
     If `symbolic`, constants may lack values, and an invariant may be one of steps or of traces.
+    An invariant, a property, a constant's value and `reach` may be any TLA+ text. `added` has
+    further formulas for sections of the cfg.
     """
     modules = Modules(spec, lib, rewired=FOR_SOLVING if symbolic else ())
     with modules.explaining_failures():
@@ -63,6 +68,8 @@ def load(
             invariants = invariants or ()
         settings.replace_choices(chosen, init, next, invariants, properties)
         settings.add_overrides(chosen, root, overrides or {})
+        settings.replace_constants(chosen, constants or {})
+        settings.add_formulas(chosen, added or {})
         if symbolic:
             settings.use_default_names(chosen, root)
         for keyword, name in (("--cinit", cinit), ("VIEW", view), ("--inductive", inductive)):
@@ -71,6 +78,9 @@ def load(
         chosen.sections["an export"] = [Word(name) for name in dict.fromkeys(exports)]
         if check_deadlock is not None:
             chosen.check_deadlock = check_deadlock
+        if reach:
+            settings.seek(chosen, reach)
+        formulas.define(modules, root, chosen)
         kept = [*settings.entries(chosen), Entry("invariant", inductive or "")]
         left_out = tuple(entry for entry in listed if entry not in kept)
         return replace(build_model(modules, root, chosen, symbolic), left_out=left_out)

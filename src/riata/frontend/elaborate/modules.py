@@ -161,7 +161,7 @@ class Modules:
             return read_source(path), 0
         # As in TLC, a file may carry the modules that it needs after its own last line.
         source = name.span.source
-        for header in HEADER.finditer(source.text, self._ends[source]):
+        for header in HEADER.finditer(source.text, self._ends.get(source, len(source.text))):
             if header[1] == name.name:
                 return source, header.start()
         return None

@@ -15,6 +15,7 @@ from riata.frontend.elaborate.symbols import Module
 from riata.frontend.inputs import Texts
 from riata.frontend.syntax import Config, read_config, read_source
 from riata.frontend.syntax.config import Assignment, Word
+from riata.frontend.syntax.snippets import constant, name_or_formula, negation
 
 _QUINT_ROLES = {
     "INIT": "q_init",
@@ -42,6 +43,10 @@ def find_config(
     if isinstance(spec, Texts):
         return read_config(read_source(given, Stage.CONFIGURATION)) if given else Config()
     path = given or spec.with_suffix(".cfg")
+    if path.suffix == ".launch":
+        from riata.frontend.inputs.launch import read_launch
+
+        return read_launch(path)
     if os.path.exists(path):
         return read_config(read_source(path, Stage.CONFIGURATION))
     if given is None and spec.suffix == ".json" and "q_init" in root.names:
@@ -92,14 +97,33 @@ def replace_choices(
     if init and next:
         sections["SPECIFICATION"] = []
     if invariants is not None or properties is not None:
-        sections["INVARIANT"] = [Word(name) for name in invariants or ()]
-        sections["PROPERTY"] = [Word(name) for name in properties or ()]
+        sections["INVARIANT"] = [name_or_formula(text, "--inv") for text in invariants or ()]
+        sections["PROPERTY"] = [name_or_formula(text, "--temporal") for text in properties or ()]
 
 
 def add_overrides(config: Config, root: Module, overrides: Mapping[str, str]) -> None:
     config.assignments = [e for e in config.assignments if e.target.name not in overrides]
     for target, name in overrides.items():
         config.assignments.append(Assignment(Word(target), root.span, Word(name)))
+
+
+def replace_constants(config: Config, constants: Mapping[str, str]) -> None:
+    entries = [constant(name, text, "--const") for name, text in constants.items()]
+    names = {entry.target.name for entry in entries}
+    kept = [entry for entry in config.assignments if entry.module or entry.target.name not in names]
+    config.assignments = kept + entries
+
+
+def seek(config: Config, goal: str) -> None:
+    """Check nothing but that no state satisfies `goal`."""
+    config.sections.update(INVARIANT=[negation(goal, "--reach")], PROPERTY=[], POSTCONDITION=[])
+    config.check_deadlock = False
+
+
+def add_formulas(config: Config, added: Mapping[str, Sequence[str]]) -> None:
+    for keyword, texts in added.items():
+        words = [name_or_formula(text, keyword.lower()) for text in texts]
+        config.sections[keyword] = [*config.sections[keyword], *words]
 
 
 def use_default_names(config: Config, root: Module) -> None:

@@ -75,6 +75,8 @@ class Config:
     """The names that follow each keyword."""
     assignments: list[Assignment] = field(default_factory=list)
     check_deadlock: bool | None = None
+    definitions: list[Source] = field(default_factory=list)
+    """TLA+ text to read as if it stood at the end of the root module."""
 
 
 def read_config(source: Source) -> Config:

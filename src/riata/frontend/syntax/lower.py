@@ -33,12 +33,12 @@ def read_module(source: Source, start: int = 0) -> tree.Module:
             "a module starts with  ---- MODULE Name ----  and ends with  ====",
         )
     layout = lay_out(source, header.start())
-    module = _Units(layout).module(grammar.parse(layout))
+    module = Units(layout).module(grammar.parse(layout))
     module.algorithm = layout.algorithm
     return module
 
 
-class _Units(Expressions):
+class Units(Expressions):
     def module(self, node: Node) -> tree.Module:
         _, name, _, *rest = node.named_children
         extends = rest[0].named_children if rest[0].type == "extends" else []

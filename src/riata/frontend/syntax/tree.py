@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from riata.core.diagnostics import Span
 from riata.core.ir import Binds
+from riata.core.values import ModelValue
 
 
 @dataclass(eq=False, slots=True)
@@ -21,7 +22,7 @@ class Name:
 @dataclass(eq=False, slots=True)
 class Literal:
     span: Span
-    value: int | str
+    value: int | str | ModelValue
 
 
 @dataclass(eq=False, slots=True)

@@ -1,0 +1,57 @@
+"""Read a person's lines, or a script's, and answer each."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from riata.cli.outcome import unexpected
+from riata.cli.streams import write_aside, write_output
+from riata.core.diagnostics import Diagnostic, RiataError
+from riata.views.diagnostic import diagnostic_lines
+from riata.views.screen import Screen
+
+
+class Leave(Exception):
+    """The user has asked to end the session."""
+
+
+def say(lines: Iterable[str]) -> None:
+    write_output("".join(f"{line}\n" for line in lines))
+
+
+def complain(diagnostic: Diagnostic) -> None:
+    lines = diagnostic_lines(diagnostic, Screen.of(sys.stderr))
+    write_aside("".join(f"{line}\n" for line in lines))
+
+
+def read_line(prompt: str) -> str:
+    """Raises `EOFError` at the end of the input."""
+    return input(prompt if sys.stdin.isatty() else "")
+
+
+def converse(prompt: Callable[[], str], answer: Callable[[str], None]) -> Diagnostic | None:
+    """An error or Ctrl-C ends only the line at hand. A script is given its first error."""
+    first = None
+    if at_terminal := sys.stdin.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401 - importing it gives `input` editing and a history.
+    while True:
+        try:
+            if (line := read_line(prompt())).strip():
+                answer(line)
+        except (EOFError, Leave) as end:
+            if at_terminal and isinstance(end, EOFError):
+                say([""])
+            return None if at_terminal else first
+        except KeyboardInterrupt:
+            if not at_terminal:
+                raise
+            say([""])
+        except OSError:
+            raise
+        except Exception as error:
+            diagnostic = error.diagnostic if isinstance(error, RiataError) else unexpected(error)
+            first = first or diagnostic
+            complain(diagnostic)
