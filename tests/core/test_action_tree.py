@@ -95,3 +95,24 @@ def test_another_tools_trace_gets_the_same_names(write_spec, run, tmp_path):
     printed = run("explain", "other.itf.json", "--spec", spec).out
     assert "Win(" in printed
     assert "Next" not in printed
+
+
+def test_each_action_has_the_paths_that_it_reads_and_writes(write_spec, run):
+    spec = write_spec(HEAD + RAFT_LIKE, CHECKED)
+    listed = {each["name"]: each for each in run("actions", spec, "--json").document["actions"]}
+    assert list(listed) == ALL
+    assert listed["Win"]["writes"] == ["role[i]", "net", "history"]
+    assert listed["Win"]["reads"] == ["term", "net", "history"]
+    assert "    writes term[i], net, history" in run("actions", spec).lines
+
+
+def test_a_key_is_named_as_the_action_names_it(write_spec, run):
+    body = r"""EXTENDS Naturals
+VARIABLES box, flag
+Init == box = [i \in 1..2 |-> [n |-> 0]] /\ flag = 0
+Count(k) == box[k].n
+Bump(j) == /\ Count(j) < 2 /\ \E other \in 1..2 : box[other].n >= 0
+           /\ box' = [box EXCEPT ![j].n = 1] /\ flag' = flag
+Next == \E i \in 1..2 : Bump(i)"""
+    [bump] = run("actions", write_spec(body), "--json").document["actions"]
+    assert (bump["reads"], bump["writes"]) == (["box[_].n", "box[j].n"], ["box[j].n"])
