@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from programs import needed
+from programs import SUITES, lacking, needed
 
 from riata.cli import group
 
@@ -38,12 +38,11 @@ def repository():
 
 
 @pytest.fixture
-def suites(repository):
-    """The folder of the conformance suites. Without it the test is skipped."""
-    folder = repository.parent / "shared" / "conformance"
-    if not folder.is_dir():
-        pytest.skip("../shared/conformance is not there")
-    return folder
+def suites():
+    """The folder of the conformance suites. Without it the test is skipped, or fails in CI."""
+    if not SUITES.is_dir():
+        lacking("../shared/conformance is not there")
+    return SUITES
 
 
 @pytest.fixture

@@ -2,16 +2,16 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import pytest
+from programs import SUITES
 
 from riata.api.models import loader
 from riata.engines.common.options import Options
 from riata.engines.explicit.run import run
 from riata.engines.symbolic import solve
 
-EXAMPLES = Path(__file__).resolve().parents[4] / "shared" / "conformance" / "examples"
+EXAMPLES = SUITES / "examples"
 LENGTH = 4
 
 
