@@ -70,7 +70,7 @@ class Stepper:
         assert model.init and model.next
         self.model, self.init = model, Route((), model.init)
         self.eval = Expressions(Analysis(), Host(replaying=True))
-        self.eval.quiet = True
+        self.eval.knows_next = True
         self.eval.host.random.seed(0)
         self.solver = Guided(self.eval)
         self.routes = Routes(ActionTree(model.next, self.eval.analysis))

@@ -24,8 +24,8 @@ static V sets_behave_like_bit_masks(W *w, const V *s, V *n) {
         CHECK(rt_intersection(w, x, y) == set_of_bits(w, a & b, spread));
         CHECK(rt_difference(w, x, y) == set_of_bits(w, a & ~b, spread));
         CHECK(rt_big_union(w, SET_OF(x, y, EMPTY_SET)) == rt_union(w, x, y));
-        CHECK(rt_subset(w, x, y) == !(a & ~b));
-        CHECK(rt_contains(w, x, element) == (int)(a >> i & 1));
+        CHECK(rt_subset(w, x, y) == BOOL(!(a & ~b)));
+        CHECK(rt_admits(w, x, element) == BOOL(a >> i & 1));
         CHECK(rt_cardinality(w, x) == N(__builtin_popcountll(a) * spread));
         CHECK(rt_insert(w, x, element) == rt_union(w, x, SET_OF(element)));
         CHECK(rt_remove(w, x, element) == rt_difference(w, x, SET_OF(element)));
@@ -41,7 +41,7 @@ static V described_sets_are_listed_in_order(W *w, const V *s, V *n) {
         CHECK(TAG(all[k]) == SYMBOLIC && rt_count(w, all[k]) == 512);
         for (u64 i = 1; i < 512; i++) {
             CHECK(compare(w, rt_nth(w, all[k], i - 1), rt_nth(w, all[k], i)) < 0);
-            CHECK(rt_contains(w, all[k], rt_nth(w, all[k], i)));
+            CHECK(rt_admits(w, all[k], rt_nth(w, all[k], i)) == TRUE);
         }
         CHECK(rt_cardinality(w, rt_settle(w, all[k])) == N(512));
     }
@@ -63,7 +63,7 @@ static V integers_cross_the_size_of_a_word(W *w, const V *s, V *n) {
             CHECK(LESS(x, y) == (a < b));
             if (b <= 0) continue;
             V remainder = rt_remainder(w, x, y);
-            CHECK(rt_between(w, remainder, N(0), integer_of(w, b - 1)));
+            CHECK(rt_between(w, remainder, N(0), integer_of(w, b - 1)) == TRUE);
             CHECK(rt_add(w, rt_multiply(w, rt_divide(w, x, y), y), remainder) == x);
         }
     return TRUE;

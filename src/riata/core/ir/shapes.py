@@ -17,6 +17,7 @@ from riata.core.ir.nodes import (
     Definition,
     Expr,
     Let,
+    Literal,
     Local,
     Mapped,
     Op,
@@ -24,13 +25,14 @@ from riata.core.ir.nodes import (
     Ref,
     reachable,
 )
+from riata.core.values import clash_within
 
-RANDOM_CHOICES = {"RandomElement", "RandomSubset"}
-"""The built-in operators that take a description in place of a set."""
+TAKE_DESCRIPTIONS = {"RandomElement", "RandomSubset", "Cardinality", "IsFiniteSet"}
+"""The built-in operators that need neither a set nor the sets that it is made from to be listed."""
 
 _INFINITE = {"Nat", "Int", "STRING", "Seq"}
-_DESCRIBED = {"..", "SUBSET", "[S -> T]", "\\X", *_INFINITE}
-_VAST = {"SUBSET", "[S -> T]"}
+_DESCRIBED = {"..", "SUBSET", "kSubset", "[S -> T]", "\\X", *_INFINITE}
+_VAST = {"SUBSET", "kSubset", "[S -> T]"}
 _ALGEBRA = {"\\cup", "\\cap", "\\"}
 
 
@@ -112,6 +114,9 @@ class Shapes:
             return _Lazy.YES
         if name in _ALGEBRA or name == "'":
             return self._any(args)
+        if name == "{,}":  # TLC can look into `{0, "none"}` as far as the first clash.
+            mixed = clash_within(frozenset([arg.value for arg in args if type(arg) is Literal]))
+            return _Lazy.YES if mixed else _Lazy.NO
         if name == "IF":
             return self._any(args[1:])
         if name == "CASE":
@@ -130,6 +135,11 @@ def is_description(expr: Expr) -> bool:
     if isinstance(expr, Op):
         return expr.operator.name in _DESCRIBED - _INFINITE
     return isinstance(expr, Record) and expr.is_set
+
+
+def powerset_base(expr: Expr) -> Expr | None:
+    """The `S` of `SUBSET S`."""
+    return expr.args[0] if isinstance(expr, Op) and expr.operator.name == "SUBSET" else None
 
 
 def is_function(expr: Expr) -> bool:

@@ -49,10 +49,10 @@ class Clash(NamedTuple):
         else:
             message += f"{brief(ours, 60)} is {_described(ours)}, "
             message += f"but {brief(theirs, 60)} is {_described(theirs)}"
-        return different_kinds(message)
+        return _different_kinds(message)
 
 
-def different_kinds(message: str) -> Undefined:
+def _different_kinds(message: str) -> Undefined:
     advice = (
         "TLA+ does not say whether values of different kinds are equal; for a special case, "
         "use a constant that the cfg makes a model value, as in  Nil = Nil"
@@ -65,7 +65,7 @@ def outside_kind(value: Value, wanted: str) -> Undefined | None:
     if _kind(value) is None:
         return None
     message = f"cannot look for {brief(value, 80)}, {_described(value)}, in a set of {wanted}"
-    return different_kinds(message)
+    return _different_kinds(message)
 
 
 def model_type(value: ModelValue) -> str | None:

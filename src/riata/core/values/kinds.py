@@ -118,9 +118,11 @@ class Shape(IntEnum):
     """The domain, then the set that each of its elements, in order, is mapped into."""
     ADJUSTED = 7
     """An infinite set without parts or of sequences, what is added to it, and what is taken out."""
-    UNION = 8
-    INTERSECTION = 9
-    DIFFERENCE = 10
+    K_SUBSETS = 8
+    """The base set, and the size of the subsets."""
+    UNION = 9
+    INTERSECTION = 10
+    DIFFERENCE = 11
 
 
 @dataclass(frozen=True, slots=True)

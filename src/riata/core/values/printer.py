@@ -19,6 +19,7 @@ _NOTATION = {
     Shape.RANGE: "{}..{}",
     Shape.SEQUENCES: "Seq({})",
     Shape.SUBSETS: "SUBSET ({})",
+    Shape.K_SUBSETS: "kSubset({1}, {0})",
     Shape.UNION: "({} \\cup {})",
     Shape.INTERSECTION: "({} \\cap {})",
     Shape.DIFFERENCE: "({} \\ {})",

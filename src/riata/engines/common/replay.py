@@ -44,8 +44,7 @@ class Replay:
         """What is evaluated a second time must not print, write or warn again."""
         self._job.host.replaying = True
         try:
-            with self._evaluator.without_warnings():
-                yield
+            yield
         finally:
             self._job.host.replaying, self._visits = False, ()
 

@@ -12,7 +12,7 @@ from riata.engines.common.job import Group
 
 FALLBACKS = (
     *("+", "-", "*", "\\div", "%", "^", "&", "|", "^^"),
-    *("\\cup", "\\cap", "\\", "UNION", "Cardinality"),
+    *("\\cup", "\\cap", "\\", "UNION", "Cardinality", "{,}"),
 )
 """The operators that the runtime hands to the host for rare operands, as in `enum Fallback`."""
 
@@ -22,7 +22,7 @@ NO_KEY = (1 << 64) - 1
 Words = POINTER(c_uint32)
 Compute = CFUNCTYPE(c_uint32, c_void_p, c_uint32, c_uint32, Words, c_uint32, c_uint32, Words)
 Report = CFUNCTYPE(c_uint64, c_uint32, c_uint32, c_uint64, c_uint32, Words)
-Unlike = CFUNCTYPE(None, c_uint32, c_uint32, c_uint32)
+AbsentKey = CFUNCTYPE(None, c_uint32, c_uint32, c_uint32)
 
 
 def numbers(names: str) -> list[tuple[str, type[c_uint64]]]:
@@ -30,7 +30,7 @@ def numbers(names: str) -> list[tuple[str, type[c_uint64]]]:
 
 
 class Host(Structure):
-    _fields_ = (("compute", Compute), ("report", Report), ("unlike", Unlike))
+    _fields_ = (("compute", Compute), ("report", Report), ("absent_key", AbsentKey))
 
 
 class Layout(Structure):

@@ -37,7 +37,9 @@ class Services:
         self._position: tuple[int, Any] = (0, None)
         self._randoms: dict[int, tuple[int, Random]] = {}
         self.callbacks = native.Host(
-            native.Compute(self._compute), native.Report(self._report), native.Unlike(self._unlike)
+            native.Compute(self._compute),
+            native.Report(self._report),
+            native.AbsentKey(self._absent_key),
         )
 
     def state(self, words: Any) -> State:
@@ -92,9 +94,10 @@ class Services:
             self._abandon(crash)
             return 0
 
-    def _unlike(self, site: int, left: int, right: int) -> None:
-        value = self.heap.value
-        self._job.evaluator.warn_if_unlike(self.program.sites[site], value(left), value(right))
+    def _absent_key(self, site: int, function: int, key: int) -> None:
+        with self._job.lock:
+            span, value = self.program.sites[site], self.heap.value
+            self._job.evaluator.warn_of_absent_key(span, value(function), value(key))
 
     def _abandon(self, crash: BaseException) -> None:
         self.crash = self.crash or crash

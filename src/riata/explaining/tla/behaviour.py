@@ -83,7 +83,7 @@ class Behaviour:
         self.host.random.seed(seed)
         self.host.behaviour = lambda: [step.state for step in self.steps[: self.host.level]]
         self.eval = Expressions(Analysis(), self.host)
-        self.eval.quiet = True
+        self.eval.knows_next = True
         self.eval.cancel_token = self.meter = Meter()
         self.names = self.eval.names
         self.blank: PartialState = (None,) * model.slots

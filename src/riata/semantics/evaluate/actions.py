@@ -247,12 +247,8 @@ class Actions:
         try:
             return self.solve(expr.action, env, start, lambda next: True)
         except Unassigned as unassigned:
-            quiet, self._eval.quiet = self._eval.quiet, True
-            try:
-                if self._guess(expr, env, start, unassigned.variable, [MAX_GUESSES]):
-                    return True
-            finally:
-                self._eval.quiet = quiet
+            if self._guess(expr, env, start, unassigned.variable, [MAX_GUESSES]):
+                return True
             name = unassigned.variable.name
             raise EvaluationError(
                 Diagnostic(

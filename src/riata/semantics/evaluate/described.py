@@ -9,12 +9,14 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from riata.core.ir import Binder, Binds, Expr, Level, Literal, Op, Record
-from riata.core.ir.shapes import is_description, is_function
-from riata.core.values import Function, SymbolicSet, Undefined, Value, brief, entries
+from riata.core.ir.shapes import is_description, is_function, powerset_base
+from riata.core.values import Undefined, Value, brief, entries
+from riata.semantics.evaluate.folding import Folding
 from riata.semantics.evaluate.names import Closure
 from riata.semantics.evaluate.scope import DEPTH, Context, Env, bind, deeper
 from riata.semantics.library import language, sets
-from riata.semantics.library.operands import any_function, any_set, integer, wrong_kind
+from riata.semantics.library.operands import any_function, any_set, comparable, integer, wrong_kind
+from riata.semantics.library.sets import Answer
 
 if TYPE_CHECKING:
     from riata.semantics.evaluate.expressions import Expressions
@@ -27,6 +29,7 @@ class Described:
     def __init__(self, expressions: Expressions) -> None:
         self._eval = expressions
         self._names = expressions.names
+        self._fold = Folding(expressions.analysis)
 
     def _inside(self, expr: Expr, env: Env, at: Context) -> Closure | None:
         if type(expr) is Op and expr.operator.name in ("IF", "CASE"):
@@ -53,102 +56,147 @@ class Described:
                     return described
         return self._eval.value(expr, env, at)
 
+    def unlisted(self, expr: Expr, env: Env, at: Context) -> Value:
+        """A set to count or to draw from. The sets that its fields range over are not listed."""
+        if not self._names.is_lazy(expr, env) or self._fold(expr) is not None:
+            return self._eval.value(expr, env, at)
+        head, inner, there = self._names.peel(expr, env, at)
+        if type(head) is Record and head.is_set:
+            ranges = [self.unlisted(value, inner, there) for value in head.values]
+            return sets.describe_fields(head.names, ranges)
+        if type(head) is Op and head.operator.name == "\\X":
+            return sets.describe_product(*[self.unlisted(arg, inner, there) for arg in head.args])
+        if type(head) is Op and head.operator.name == "[S -> T]":
+            keys = self._eval.value(head.args[0], inner, there)
+            return sets.describe_functions(keys, self.unlisted(head.args[1], inner, there))
+        if is_description(head):
+            return self.description(head, inner, there)
+        return self._eval.value(expr, env, at)
+
     def listed(self, expr: Expr, env: Env, at: Context) -> Value:
         return sets.settle(self.description(expr, env, at), self._eval.cancel_token.check)
 
     def elements(self, expr: Expr, env: Env, at: Context) -> Iterable[Value]:
         return sets.elements(self.description(expr, env, at))
 
-    def contains_all(self, expr: Expr, env: Env, at: Context, values: Iterable[Value]) -> bool:
+    def includes(self, whole: Expr, part: Expr, env: Env, at: Context) -> Answer:
+        """`SUBSET A` lies in `SUBSET B` exactly if `A` lies in `B`."""
+        subset, superset = (part, env, at), (whole, env, at)
+        while (inner := self._base(*subset)) and (outer := self._base(*superset)):
+            subset, superset = inner, outer
+        return self._admits_all(*superset, self.elements(*subset))
+
+    def _base(self, expr: Expr, env: Env, at: Context) -> Closure | None:
+        if not self._names.is_lazy(expr, env) or self._fold(expr) is not None:
+            return None
+        head, env, at = self._names.peel(expr, env, at)
+        base = powerset_base(head)
+        return (base, env, at) if base else None
+
+    def _admits_all(self, expr: Expr, env: Env, at: Context, values: Iterable[Value]) -> Answer:
         whole = None
         lazy = self._names.is_lazy(expr, env)
+        answer: Answer = True
         for value in values:
             if lazy:
-                found = self.contains(expr, env, at, value)
+                found = self.admits(expr, env, at, value)
             else:
                 whole = self._eval.value(expr, env, at) if whole is None else whole
-                found = sets.contains(whole, value)
-            if not found:
+                found = sets.admits(whole, value)
+            if found is False:
                 return False
-        return True
+            answer = sets.both(answer, found)
+        return answer
 
     def contains(self, expr: Expr, env: Env, at: Context, element: Value) -> bool:
+        """Whether the set is known to have the element."""
+        return self.admits(expr, env, at, element) is True
+
+    def admits(self, expr: Expr, env: Env, at: Context, element: Value) -> Answer:
         try:
             if self._names.is_lazy(expr, env):
+                if type(known := self._fold(expr)) is frozenset:
+                    return sets.admits(known, element)
                 if inner := self._inside(expr, env, at):
-                    return self.contains(inner[0], inner[1], inner[2], element)
-                found = self._contains_by_form(expr, env, at, element)
+                    return self.admits(inner[0], inner[1], inner[2], element)
+                found = self._admits_by_form(expr, env, at, element)
                 if found is not None:
                     return found
-            return sets.contains(self._eval.value(expr, env, at), element)
+            return sets.admits(self._eval.value(expr, env, at), element)
         except Undefined as problem:
             raise self._eval.locate(problem, expr, env) from None
 
-    def _contains_by_form(self, expr: Expr, env: Env, at: Context, x: Value) -> bool | None:
+    def _admits_by_form(self, expr: Expr, env: Env, at: Context, x: Value) -> Answer | None:
         match expr:
             case Record():
-                if type(x) is not Function or x.mapping.keys() != set(expr.names):
-                    return False
-                return self._contains_each(expr.values, env, at, [x[name] for name in expr.names])
+                return self._admits_fields(frozenset(expr.names), expr.values, env, at, x)
             case Binder(kind=Binds.FILTER, bounds=[bound]) if bound.domain:
-                if not self.contains(bound.domain, env, at, x):
-                    return False
+                if (found := self.admits(bound.domain, env, at, x)) is not True:
+                    return found
                 return self._eval.test(expr.body, bind(bound, x, env), at)
             case Op():
-                return self._contains_by_operator(expr, env, at, x)
+                return self._admits_by_operator(expr, env, at, x)
         return None
 
-    def _contains_by_operator(self, expr: Op, env: Env, at: Context, x: Value) -> bool | None:
-        args = expr.args
-        match expr.operator.name:
+    def _admits_by_operator(self, expr: Op, env: Env, at: Context, x: Value) -> Answer | None:
+        args, value = expr.args, self._eval.value
+        match name := expr.operator.name:
             case "..":
-                low = integer(self._eval.value(args[0], env, at))
-                high = integer(self._eval.value(args[1], env, at))
-                return type(x) is int and low <= x <= high
+                low = integer(value(args[0], env, at))
+                return sets.in_range(x, low, integer(value(args[1], env, at)))
+            case "{,}":
+                for arg in args:
+                    if found := sets.admits(frozenset([comparable(value(arg, env, at))]), x):
+                        return found
+                return False
             case "\\cup":
-                return self.contains(args[0], env, at, x) or self.contains(args[1], env, at, x)
+                found = self.admits(args[0], env, at, x)
+                return found is True or sets.either(found, self.admits(args[1], env, at, x))
             case "\\cap":
-                return self.contains(args[0], env, at, x) and self.contains(args[1], env, at, x)
+                found = self.admits(args[0], env, at, x)
+                return found and sets.both(found, self.admits(args[1], env, at, x))
             case "\\":
-                return self.contains(args[0], env, at, x) and not self.contains(args[1], env, at, x)
-            case "SUBSET":
-                is_set = isinstance(x, frozenset | SymbolicSet)
-                return is_set and self.contains_all(args[0], env, at, sets.elements(x))
-            case "Seq":
-                return type(x) is tuple and self.contains_all(args[0], env, at, x)
+                found = self.admits(args[0], env, at, x)
+                return sets.without(self.admits(args[1], env, at, x)) if found is True else found
+            case "SUBSET" | "kSubset":
+                size = integer(value(args[0], env, at)) if name == "kSubset" else None
+                if (found := sets.is_subset(x, size)) is not True:
+                    return found
+                return self._admits_all(args[-1], env, at, sets.elements(x))
             case "\\X":
-                if type(x) is not tuple or len(x) != len(args):
-                    return False
-                return self._contains_each(args, env, at, x)
-            case "[S -> T]":
-                if not isinstance(x, tuple | Function):
-                    return False
-                if sets.domain(x) != any_set(self._eval.value(args[0], env, at)):
-                    return False
-                return self.contains_all(args[1], env, at, [value for _, value in entries(x)])
+                return self._admits_fields(frozenset(range(1, len(args) + 1)), args, env, at, x)
+            case "Seq" | "[S -> T]":
+                keys = None if name == "Seq" else any_set(value(args[0], env, at))
+                if (found := sets.is_function_on(x, keys)) is not True:
+                    return found
+                items = [item for _, item in entries(any_function(x))]
+                return self._admits_all(args[-1], env, at, items)
             case "UNION":
-                return self._union_contains(args[0], env, at, x)
+                return self._union_admits(args[0], env, at, x)
         return None
 
-    def _contains_each(
-        self, exprs: Iterable[Expr], env: Env, at: Context, values: Iterable[Value]
-    ) -> bool:
-        for expr, value in zip(exprs, values, strict=True):
-            if not self.contains(expr, env, at, value):
-                return False
-        return True
+    def _admits_fields(
+        self, keys: Value, ranges: Iterable[Expr], env: Env, at: Context, x: Value
+    ) -> Answer:
+        if (answer := sets.is_function_on(x, keys)) is not True:
+            return answer
+        for expr, (_, value) in zip(ranges, entries(any_function(x)), strict=True):
+            if (answer := sets.both(answer, self.admits(expr, env, at, value))) is False:
+                break
+        return answer
 
-    def _union_contains(self, family: Expr, env: Env, at: Context, x: Value) -> bool:
+    def _union_admits(self, family: Expr, env: Env, at: Context, x: Value) -> Answer:
         members: Iterable[tuple[Expr, Env]]
         if isinstance(family, Binder):
             members = ((family.body, inner) for inner in self._eval.bindings(family, env, at))
         else:
             assert isinstance(family, Op)
             members = ((member, env) for member in family.args)
-        for member, inner in members:  # noqa: SIM110
-            if self.contains(member, inner, at, x):
-                return True
-        return False
+        answer: Answer = False
+        for member, inner in members:
+            if (answer := sets.either(answer, self.admits(member, inner, at, x))) is True:
+                break
+        return answer
 
     def apply(self, expr: Expr, env: Env, at: Context, key: Value) -> Value:
         if not self._names.is_pointwise(expr, env):
@@ -176,7 +224,7 @@ class Described:
         inner: Env = {**env, DEPTH: depth}
         for bound, part in zip(bounds, parts, strict=True):
             assert bound.domain
-            if not self.contains(bound.domain, env, at, part):
+            if not sets.decided(self.admits(bound.domain, env, at, part)):
                 message = f"{brief(part)} is not in {bound.domain.span.text}, the function's domain"
                 raise Undefined("outside-domain", message)
             inner = bind(bound, part, inner)

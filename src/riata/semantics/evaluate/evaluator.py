@@ -28,20 +28,19 @@ class Evaluator:
         self._blank: PartialState = (None,) * model.slots
         self._padding = self._blank[len(model.variables) :]
         self.cancel_token = self._eval.cancel_token
-        self.warn_if_unlike = self._eval.warn_if_unlike
+        self.warn_of_absent_key = self._eval.warn_of_absent_key
 
     @property
     def warnings(self) -> list[Diagnostic]:
         return list(self._eval.warnings.values())
 
     @contextmanager
-    def without_warnings(self) -> Iterator[None]:
-        """Testing a known step makes comparisons that finding it does not."""
-        self._eval.quiet = True
+    def _testing(self, only: State | None) -> Iterator[None]:
+        outer, self._eval.knows_next = self._eval.knows_next, only is not None
         try:
             yield
         finally:
-            self._eval.quiet = False
+            self._eval.knows_next = outer
 
     @cached_property
     def action_tree(self) -> ActionTree:
@@ -81,7 +80,8 @@ class Evaluator:
         assert init
         at = self._context(None, only, -1).prime()
         variables = self.model.variables
-        return self._solve(init, {}, at, lambda next: found(whole(variables, next, init, True)))
+        with self._testing(only):
+            return self._solve(init, {}, at, lambda next: found(whole(variables, next, init, True)))
 
     def successors(
         self,
@@ -105,7 +105,8 @@ class Evaluator:
             )
 
         try:
-            return steps.visit(self._context(state, only, level), solve, relation)
+            with self._testing(only):
+                return steps.visit(self._context(state, only, level), solve, relation)
         except Undefined as problem:
             raise in_library(problem, relation or self.action_tree.root.expr) from None
 

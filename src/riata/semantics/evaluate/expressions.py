@@ -27,19 +27,18 @@ from riata.core.ir import (
     Ref,
     Var,
 )
-from riata.core.ir.shapes import RANDOM_CHOICES
+from riata.core.ir.shapes import TAKE_DESCRIPTIONS
 from riata.core.values import (
     FALSE,
     MAX_SET_SIZE,
     TRUE,
     Function,
-    ModelValue,
     Undefined,
     Value,
     boolean,
     brief,
+    clash,
     function,
-    kind_of,
 )
 from riata.semantics.evaluate.actions import Actions
 from riata.semantics.evaluate.cancellation import CancelToken
@@ -48,7 +47,14 @@ from riata.semantics.evaluate.errors import AssertionFailed, EvaluationError, Un
 from riata.semantics.evaluate.names import Closure, Names
 from riata.semantics.evaluate.scope import Context, Env, Thunk, bind, too_deep
 from riata.semantics.library import Host, language, sets
-from riata.semantics.library.operands import comparable, sequence, too_large, truth, wrong_kind
+from riata.semantics.library.operands import (
+    any_function,
+    comparable,
+    sequence,
+    too_large,
+    truth,
+    wrong_kind,
+)
 
 _Rule = Callable[[Any, Env, Context], Value]
 
@@ -62,7 +68,8 @@ class Expressions:
         self.described = Described(self)
         self.actions = Actions(self)
         self.cancel_token = CancelToken()
-        self.quiet = False
+        self.knows_next = False
+        """Whether a given step is being tested: what would assign a variable then compares it."""
         self.warnings: dict[Span, Diagnostic] = {}
         self._nodes: dict[type, _Rule] = {
             Literal: lambda expr, env, at: expr.value,
@@ -208,7 +215,7 @@ class Expressions:
             return self.forms[operator.name](expr, env, at)
         if operator.name in sets.DESCRIBERS:
             return self.described.listed(expr, env, at)
-        value = self.described.description if operator.name in RANDOM_CHOICES else self.value
+        value = self.described.unlisted if operator.name in TAKE_DESCRIPTIONS else self.value
         operands = [value(arg, env, at) for arg in expr.args]
         if not operator.effect:
             return operator.function(*operands)
@@ -239,26 +246,24 @@ class Expressions:
             return True
         comparable(left)
         comparable(right)
-        if type(left) is not type(right) and not self.quiet:
-            self.warn_if_unlike(expr.span, left, right)
-        return False
+        found = clash(left, right)
+        return found is not None and self._decided(found.error(), expr, env, at)
 
-    def warn_if_unlike(self, span: Span, left: Value, right: Value) -> None:
-        """Note, once for each place, a comparison that can never be true."""
-        excused = isinstance(left, ModelValue) or isinstance(right, ModelValue)
-        if excused or kind_of(left) == kind_of(right) or span.source.builtin:
-            return
-        message = f"this compares {kind_of(left)} with {kind_of(right)}, which are never equal"
-        advice = "if one of them stands for a special case, a model value is the usual choice"
-        self.warnings.setdefault(span, Diagnostic("unlike-values", message, span, help=advice))
+    def _decided(self, answer: sets.Answer, expr: Op, env: Env, at: Context) -> bool:
+        """A variable may take a value of any kind, so a step that gives it another is not this."""
+        if answer is True or answer is False:
+            return answer
+        if self.knows_next and (at.primed or self.names.level(expr, env) >= Level.ACTION):
+            return False
+        raise answer
 
     def _membership(self, expr: Op, env: Env, at: Context) -> bool:
         element = comparable(self.value(expr.args[0], env, at))
-        return self.described.contains(expr.args[1], env, at, element)
+        return self._decided(self.described.admits(expr.args[1], env, at, element), expr, env, at)
 
     def _inclusion(self, expr: Op, env: Env, at: Context) -> Value:
-        subset = self.described.elements(expr.args[0], env, at)
-        return boolean(self.described.contains_all(expr.args[1], env, at, subset))
+        answer = self.described.includes(expr.args[1], expr.args[0], env, at)
+        return boolean(self._decided(answer, expr, env, at))
 
     def branch(self, expr: Op, env: Env, at: Context) -> Closure:
         """The arm that an `IF` or a `CASE` takes."""
@@ -327,12 +332,23 @@ class Expressions:
         for key in keys:
             inner = language.lookup(way[-1], key)
             if inner is None:  # TLA+ defines an update outside the domain to change nothing.
+                language.check_absent_key(way[-1], key)
+                self.warn_of_absent_key(expr.span, way[-1], key)
                 return way[0]
             way.append(inner)
         value = self.value(expr.value, {**env, expr.old: way.pop()}, at)
         for outer, key in zip(reversed(way), reversed(keys), strict=True):
             value = language.replace(outer, key, value)
         return value
+
+    def warn_of_absent_key(self, span: Span, of: Value, key: Value) -> None:
+        """Note, once for each place, an `EXCEPT` that changes nothing."""
+        if self.host.replaying or span.source.builtin or span in self.warnings:
+            return
+        keys = brief(sets.domain(any_function(of)))
+        message = f"this EXCEPT changes nothing: {brief(key)} is not in the domain, which is {keys}"
+        advice = "check the spelling; to add a key, write  (key :> value) @@ f"
+        self.warnings[span] = Diagnostic("except-outside-domain", message, span, help=advice)
 
     def bindings(self, expr: Binder, env: Env, at: Context) -> Iterator[Env]:
         """The environment of the body, for each choice of the bound variables in their order."""
@@ -378,7 +394,7 @@ class Expressions:
                 keys.append(_chosen(expr, inner))
         if kind is Binds.FUNCTION:
             return function(dict(zip(keys, found, strict=True)))
-        return frozenset(found)
+        return sets.set_of(found) if kind is Binds.MAP else frozenset(found)
 
     def _choose(self, expr: Binder, env: Env, at: Context) -> Value:
         for inner in self.bindings(expr, env, at):

@@ -5,6 +5,8 @@ A choice is a random index into the set, so it depends on nothing but `host.rand
 
 from __future__ import annotations
 
+from math import comb
+
 from riata.core.ir import Effect
 from riata.core.values import MAX_SET_SIZE, Shape, SymbolicSet, Value, brief, function, ordered
 from riata.semantics.library import sets
@@ -22,19 +24,37 @@ def _size(of: Value) -> int:
 
 
 def _element(of: Value, index: int) -> Value:
-    """A different element for each index below the size of the set."""
+    """The element at this place in the order, so that a set gives the same one listed or not."""
     if type(of) is not SymbolicSet:
         return ordered(listed_set(of))[index]
     if of.shape is Shape.RANGE:
         return integer(of.parts[0]) + index
     base = ordered(listed_set(of.parts[0]))
+    if of.shape is Shape.K_SUBSETS:
+        return _subset(base, integer(of.parts[1]), index)
     if of.shape is Shape.SUBSETS:
-        return frozenset(x for x, bit in zip(base, f"{index:b}"[::-1], strict=False) if bit == "1")
+        size, ways = 0, 1
+        while index >= ways:
+            index, ways, size = index - ways, ways * (len(base) - size) // (size + 1), size + 1
+        return _subset(base, size, index)
     mapping = {}
-    for key, choices in zip(base, of.parts[1:], strict=True):
+    for key, choices in reversed(list(zip(base, of.parts[1:], strict=True))):
         index, digit = divmod(index, _size(choices))
         mapping[key] = _element(choices, digit)
     return function(mapping)
+
+
+def _subset(base: tuple[Value, ...], size: int, index: int) -> Value:
+    taken: list[Value] = []
+    ways = comb(len(base), size)
+    for position, element in enumerate(base):
+        taking = ways * (size - len(taken)) // (len(base) - position)
+        if index < taking:
+            taken.append(element)
+            ways = taking
+        else:
+            index, ways = index - taking, ways - taking
+    return frozenset(taken)
 
 
 @primitive("RandomElement", Effect.VARIES)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from riata.core.values import Function, Undefined, Value, brief, entries, function
+from riata.core.values import Function, Undefined, Value, boolean, brief, entries, function
 from riata.semantics.library.declare import primitive, special
 from riata.semantics.library.operands import any_function, comparable
-from riata.semantics.library.sets import domain
+from riata.semantics.library.sets import admits, check_across, decided, domain
 
 special("/\\", None)
 special("\\/", None)
@@ -56,6 +56,11 @@ def apply(of: Value, key: Value) -> Value:
     return value
 
 
+def check_absent_key(of: Value, key: Value) -> None:
+    """Fail if the key, which `of` lacks, cannot be compared with those that it has."""
+    decided(admits(domain(any_function(of)), key))
+
+
 def replace(of: Value, key: Value, value: Value) -> Value:
     """`of` with another value at a key of its domain."""
     comparable(value)
@@ -77,7 +82,19 @@ def _singleton(key: Value, value: Value) -> Value:
 
 @primitive("@@")
 def _merge(left: Value, right: Value) -> Value:
+    check_across(domain(any_function(left)), domain(any_function(right)))
     return function(dict(entries(any_function(right))) | dict(entries(any_function(left))))
+
+
+@primitive("IsFunction")
+def _is_function(value: Value) -> Value:
+    """Library modules ask for a value's kind, which TLA+ itself cannot do without an error."""
+    return boolean(isinstance(value, tuple | Function))
+
+
+@primitive("IsInteger")
+def _is_integer(value: Value) -> Value:
+    return boolean(type(value) is int)
 
 
 @primitive("Refuse")

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations, islice, product
-from math import prod
+from math import comb, prod
 
 from riata.core.values import (
     FALSE,
@@ -21,15 +21,31 @@ from riata.core.values import (
     Value,
     boolean,
     brief,
+    clash,
+    clash_among,
+    clash_within,
     entries,
     function,
     ordered,
+    outside_kind,
+    sort_key,
 )
 from riata.semantics.library.declare import primitive
-from riata.semantics.library.operands import any_set, comparable, integer, listed_set, too_large
+from riata.semantics.library.operands import (
+    any_function,
+    any_set,
+    comparable,
+    integer,
+    listed_set,
+    sequence,
+    too_large,
+)
 
 MAX_ENUMERATION = 1 << 62
 """The most elements that a quantifier may range over."""
+
+Answer = bool | Undefined
+"""Whether a set has an element, or else the clash of kinds that leaves it open."""
 
 _INFINITE = (Shape.NAT, Shape.INT, Shape.STRING, Shape.SEQUENCES, Shape.ADJUSTED)
 
@@ -42,6 +58,9 @@ def size(of: Value) -> int | None:
         return max(0, integer(of.parts[1]) - integer(of.parts[0]) + 1)
     if of.shape is Shape.SUBSETS and type(of.parts[0]) is frozenset:
         return 1 << len(of.parts[0])
+    if of.shape is Shape.K_SUBSETS:
+        k = integer(of.parts[1])
+        return comb(len(listed_set(of.parts[0])), k) if k >= 0 else 0
     if of.shape is Shape.FUNCTIONS:
         sizes = [size(part) for part in of.parts[1:]]
         return None if None in sizes and 0 not in sizes else prod(n or 0 for n in sizes)
@@ -62,6 +81,8 @@ def elements(of: Value) -> Iterable[Value]:
     base = ordered(listed_set(of.parts[0]))
     if of.shape is Shape.SUBSETS:
         return (frozenset(c) for n in range(len(base) + 1) for c in combinations(base, n))
+    if of.shape is Shape.K_SUBSETS:
+        return map(frozenset, combinations(base, integer(of.parts[1])))
     choices = product(*[ordered(listed_set(part)) for part in of.parts[1:]])
     return (function(dict(zip(base, choice, strict=True))) for choice in choices)
 
@@ -80,40 +101,116 @@ def settle(described: Value, poll: Callable[[], None] = lambda: None) -> Value:
 
 
 def contains(of: Value, element: Value) -> bool:
+    """Whether the set is known to have the element."""
+    return admits(of, element) is True
+
+
+def decided(answer: Answer) -> bool:
+    if isinstance(answer, Undefined):
+        raise answer
+    return answer
+
+
+def both(so_far: Answer, part: Answer) -> Answer:
+    """One part that is plainly outside its set settles the matter, whatever the others are."""
+    return part if so_far is True or part is False else so_far
+
+
+def either(so_far: Answer, part: Answer) -> Answer:
+    """One part of a union that plainly has the element settles the matter."""
+    return part if so_far is False or part is True else so_far
+
+
+def without(answer: Answer) -> Answer:
+    return not answer if isinstance(answer, bool) else answer
+
+
+def foreign(element: Value, wanted: str) -> Answer:
+    """The answer for an element that is not of the kind that a set holds."""
+    return outside_kind(element, wanted) or False
+
+
+def in_range(element: Value, low: int, high: int) -> Answer:
+    if type(element) is int:
+        return low <= element <= high
+    return low <= high and foreign(element, "integers")
+
+
+def is_subset(element: Value, size: int | None = None) -> Answer:
+    """Whether it is a set, of this size if one is given."""
+    if not isinstance(element, frozenset | SymbolicSet):
+        return foreign(element, "sets")
+    return size is None or (type(element) is frozenset and len(element) == size)
+
+
+def is_function_on(element: Value, keys: Value | None) -> Answer:
+    """Whether it is a function with this domain, or without one a sequence."""
+    if not isinstance(element, tuple | Function):
+        return foreign(element, "sequences" if keys is None else "functions")
+    if keys is None and type(element) is tuple:
+        return True
+    own, wanted = domain(element), keys
+    if wanted is None:
+        wanted = frozenset(range(1, len(element) + 1))
+    if own == wanted:
+        return True
+    found = clash(own, wanted)
+    return found.error() if found else False
+
+
+def admits(of: Value, element: Value) -> Answer:
     comparable(element)
-    if type(of) is not SymbolicSet:
-        return element in listed_set(of)
+    if type(of) is SymbolicSet:
+        return _description_admits(of, element)
+    listed = listed_set(of)
+    if element in listed:
+        return True
+    found = clash_among(element, listed)
+    return found.error() if found else False
+
+
+def _admit_each(pairs: Iterable[tuple[Value, Value]]) -> Answer:
+    answer: Answer = True
+    for of, element in pairs:
+        if (answer := both(answer, admits(of, element))) is False:
+            break
+    return answer
+
+
+def _description_admits(of: SymbolicSet, x: Value) -> Answer:
     parts = of.parts
     match of.shape:
         case Shape.NAT:
-            return type(element) is int and element >= 0
+            return x >= 0 if type(x) is int else foreign(x, "integers")
         case Shape.INT:
-            return type(element) is int
+            return type(x) is int or foreign(x, "integers")
         case Shape.STRING:
-            return type(element) is str
+            return type(x) is str or foreign(x, "strings")
         case Shape.RANGE:
-            return type(element) is int and integer(parts[0]) <= element <= integer(parts[1])
+            return in_range(x, integer(parts[0]), integer(parts[1]))
         case Shape.SEQUENCES:
-            return type(element) is tuple and all(contains(parts[0], item) for item in element)
-        case Shape.SUBSETS:
-            return isinstance(element, frozenset | SymbolicSet) and all(
-                contains(parts[0], member) for member in elements(element)
-            )
+            if (fits := is_function_on(x, None)) is not True:
+                return fits
+            return _admit_each((parts[0], item) for item in sequence(x))
+        case Shape.SUBSETS | Shape.K_SUBSETS:
+            if (fits := is_subset(x, *map(integer, parts[1:]))) is not True:
+                return fits
+            return _admit_each((parts[0], member) for member in elements(x))
         case Shape.FUNCTIONS:
-            return (
-                isinstance(element, tuple | Function)
-                and domain(element) == parts[0]
-                and all(map(contains, parts[1:], [value for _, value in entries(element)]))
-            )
+            if (fits := is_function_on(x, parts[0])) is not True:
+                return fits
+            values = [value for _, value in entries(any_function(x))]
+            return _admit_each(zip(parts[1:], values, strict=True))
         case Shape.ADJUSTED:
-            kept = contains(parts[0], element) and not contains(parts[2], element)
-            return kept or contains(parts[1], element)
+            if contains(parts[1], x) or contains(parts[2], x):
+                return contains(parts[1], x)
+            return either(admits(parts[0], x), admits(parts[1], x))
         case Shape.UNION:
-            return contains(parts[0], element) or contains(parts[1], element)
+            return (first := admits(parts[0], x)) is True or either(first, admits(parts[1], x))
         case Shape.INTERSECTION:
-            return contains(parts[0], element) and contains(parts[1], element)
+            return (first := admits(parts[0], x)) and both(first, admits(parts[1], x))
         case Shape.DIFFERENCE:
-            return contains(parts[0], element) and not contains(parts[1], element)
+            return without(admits(parts[1], x)) if (first := admits(parts[0], x)) is True else first
 
 
 def domain(of: tuple[Value, ...] | Function) -> frozenset[Value]:
@@ -126,6 +223,10 @@ def describe_range(low: Value, high: Value) -> SymbolicSet:
 
 def describe_subsets(base: Value) -> SymbolicSet:
     return SymbolicSet(Shape.SUBSETS, (any_set(base),))
+
+
+def describe_k_subsets(size: Value, base: Value) -> SymbolicSet:
+    return SymbolicSet(Shape.K_SUBSETS, (listed_set(base), integer(size)))
 
 
 def describe_fields(keys: Iterable[Value], ranges: Sequence[Value]) -> SymbolicSet:
@@ -144,6 +245,7 @@ def describe_product(*factors: Value) -> SymbolicSet:
 DESCRIBERS: dict[str, Callable[..., SymbolicSet]] = {
     "..": describe_range,
     "SUBSET": describe_subsets,
+    "kSubset": describe_k_subsets,
     "[S -> T]": describe_functions,
     "\\X": describe_product,
 }
@@ -155,9 +257,23 @@ def bounded(result: frozenset[Value]) -> frozenset[Value]:
     return result
 
 
+def set_of(members: Iterable[Value]) -> frozenset[Value]:
+    result = bounded(frozenset(members))
+    if found := clash_within(result):
+        raise found.error()
+    return result
+
+
+def check_across(left: frozenset[Value], right: frozenset[Value]) -> None:
+    """Fail if an element of one set clashes with an element of the other."""
+    few, many = (left, right) if len(left) < len(right) else (right, left)
+    if clashes := [found for x in few - many if (found := clash_among(x, many))]:
+        raise min(clashes, key=lambda found: sort_key(found.left)).error()
+
+
 @primitive("{,}")
 def _enumeration(*members: Value) -> Value:
-    return frozenset(map(comparable, members))
+    return set_of(map(comparable, members))
 
 
 @primitive("..")
@@ -168,6 +284,11 @@ def _range(low: Value, high: Value) -> Value:
 @primitive("SUBSET")
 def _subsets(base: Value) -> Value:
     return settle(describe_subsets(base))
+
+
+@primitive("kSubset")
+def _k_subsets(size: Value, base: Value) -> Value:
+    return settle(describe_k_subsets(size, base))
 
 
 @primitive("[S -> T]")
@@ -192,6 +313,8 @@ def _adjust(whole: Value, few: Value, adding: bool) -> SymbolicSet | None:
     none: frozenset[Value] = frozenset()
     base, *changes = whole.parts if whole.shape is Shape.ADJUSTED else (whole, none, none)
     added, removed = map(listed_set, changes)
+    if any(isinstance(admits(whole, element), Undefined) for element in few):
+        return None
     inside = frozenset(element for element in few if contains(base, element))
     added = added | (few - inside) if adding else added - few
     removed = removed - few if adding else removed | inside
@@ -202,6 +325,7 @@ def _adjust(whole: Value, few: Value, adding: bool) -> SymbolicSet | None:
 @primitive("\\cup")
 def _union(left: Value, right: Value) -> Value:
     if type(left) is frozenset and type(right) is frozenset:
+        check_across(left, right)
         return bounded(left | right)
     adjusted = _adjust(left, right, True) or _adjust(right, left, True)
     return adjusted or SymbolicSet(Shape.UNION, (any_set(left), any_set(right)))
@@ -210,8 +334,11 @@ def _union(left: Value, right: Value) -> Value:
 @primitive("\\cap")
 def _intersection(left: Value, right: Value) -> Value:
     a, b = any_set(left), any_set(right)
+    if isinstance(a, frozenset) and isinstance(b, frozenset):
+        check_across(a, b)
+        return a & b
     if isinstance(a, frozenset):
-        return a & b if isinstance(b, frozenset) else frozenset(x for x in a if contains(b, x))
+        return frozenset(x for x in ordered(a) if decided(admits(b, x)))
     return (
         _intersection(b, a) if isinstance(b, frozenset) else SymbolicSet(Shape.INTERSECTION, (a, b))
     )
@@ -222,13 +349,16 @@ def _difference(left: Value, right: Value) -> Value:
     a, b = any_set(left), any_set(right)
     if isinstance(a, SymbolicSet):
         return _adjust(a, b, False) or SymbolicSet(Shape.DIFFERENCE, (a, b))
-    return a - b if isinstance(b, frozenset) else frozenset(x for x in a if not contains(b, x))
+    if isinstance(b, frozenset):
+        check_across(a, b)
+        return a - b
+    return frozenset(x for x in ordered(a) if not decided(admits(b, x)))
 
 
 @primitive("UNION")
 def _big_union(sets: Value) -> Value:
     members = [any_set(member) for member in ordered(listed_set(sets))]
-    result: Value = bounded(frozenset().union(*[m for m in members if isinstance(m, frozenset)]))
+    result: Value = set_of(frozenset().union(*[m for m in members if isinstance(m, frozenset)]))
     for member in members:
         if isinstance(member, SymbolicSet):
             result = _union(result, member)
@@ -269,7 +399,7 @@ def _is_finite(of: Value) -> bool:
     assert isinstance(of, SymbolicSet)
     if of.shape in _INFINITE:
         return False
-    if of.shape is Shape.RANGE or all(map(_is_finite, of.parts)):
+    if size(of) is not None or all(map(_is_finite, of.parts)):
         return True
     if of.shape is Shape.INTERSECTION or (
         of.shape is Shape.DIFFERENCE and not _is_finite(of.parts[1])

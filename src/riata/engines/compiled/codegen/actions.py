@@ -188,11 +188,25 @@ class Actions:
         if left_open and right_open:
             then = self.shared(then, scope)
         ways = [
-            self._match(pattern, scope, self._gen.value(other, scope), then)
+            self._equate(pattern, other, is_open, scope, then)
             for pattern, is_open, other in ((left, left_open, right), (right, right_open, left))
             if is_open
         ]
         return f"({left_open}?{ways[0]}:{ways[1]})" if len(ways) == 2 else "".join(ways) or None
+
+    def _equate(self, pattern: Expr, other: Expr, is_open: str, scope: Scope, then: Then) -> str:
+        """Once its variables have values, the equation is a comparison, which may fail."""
+        gen = self._gen
+        head, inner = self._names.peel(pattern, scope)
+        if isinstance(head, Var | Mapped):
+            slot = f"{inner.visible_state}[{head.variable.index}]"
+            change = f"rt_equate(w,&{slot},{gen.value(other, scope)})"
+            return self._undoing(change, f"{slot}={{}}", inner, then)
+        statement, value = scope.hold(gen.value(other, scope))
+        own = gen.unit.fresh("t")
+        compare = f"V {own}={gen.value(pattern, scope)};(void)EQUAL({own},{value.name});"
+        match = self._match(pattern, scope, value.name, then)
+        return block(f"{statement}if(!({is_open})){{{compare}}}", match)
 
     def _choice(self, expr: Op, is_open: str, scope: Scope, then: Then) -> str:
         gen, (pattern, among) = self._gen, expr.args

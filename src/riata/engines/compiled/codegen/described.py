@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from riata.core.ir import Binder, Binds, Call, Expr, Level, Op, Record
-from riata.core.ir.shapes import is_function
+from riata.core.ir.shapes import is_function, powerset_base
 from riata.core.values import Shape, SymbolicSet, Value
 from riata.engines.compiled.codegen.frames import Slot, block
 from riata.engines.compiled.codegen.goals import TRUTH, Goal, Want
@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 _DESCRIBERS = {
     "..": "rt_describe_range",
     "SUBSET": "rt_describe_subsets",
+    "kSubset": "rt_describe_k_subsets",
     "[S -> T]": "rt_describe_functions",
 }
-_ALGEBRA = {"\\cup": "({}||{})", "\\cap": "({}&&{})", "\\": "({}&&!{})"}
+_ALGEBRA = {"\\cup": "EITHER({},{})", "\\cap": "BOTH({},{})", "\\": "THEN({},WITHOUT({}))"}
 
 
 class Described:
@@ -62,7 +63,23 @@ class Described:
                 return code
         return self._gen.value(expr, scope)
 
-    # Membership and application
+    def unlisted(self, expr: Expr, scope: Scope) -> str:
+        """A set to count or to draw from. The sets that its fields range over are not listed."""
+        gen = self._gen
+        if not self._names.is_lazy(expr, scope.env) or gen.fold(expr) is not None:
+            return gen.value(expr, scope)
+        head, inner = self._names.peel(expr, scope)
+        if isinstance(head, Record) and head.is_set:
+            ranges = ",".join([self.unlisted(value, inner) for value in head.values])
+            return f"rt_describe_fields(w,{gen.literal(frozenset(head.names))},(V[]){{{ranges}}})"
+        if isinstance(head, Op) and head.operator.name == "\\X":
+            return self._describe_product([self.unlisted(arg, inner) for arg in head.args])
+        if isinstance(head, Op) and head.operator.name == "[S -> T]":
+            keys, into = gen.value(head.args[0], inner), self.unlisted(head.args[1], inner)
+            return f"rt_describe_functions(w,{keys},{into})"
+        return self.describe(head, inner) or gen.value(expr, scope)
+
+    # Membership, whose C gives TRUE, FALSE or CLASH, and application
 
     def write(self, expr: Expr, scope: Scope, goal: Goal) -> str:
         assert goal.operand
@@ -82,13 +99,13 @@ class Described:
             if isinstance(expr, Op | Record | Binder):
                 element = goal.operand
                 return gen.remembering(expr, scope, goal, lambda s: self._by_form(expr, s, element))
-        return f"rt_contains(w,{gen.value(expr, scope)},{x})"
+        return f"rt_admits(w,{gen.value(expr, scope)},{x})"
 
     def _in_known(self, x: str, known: Value) -> str | None:
         if known == SymbolicSet(Shape.NAT):
-            return f"(TAG({x})==SMALL?(i32){x}>0:rt_contains(w,{self._gen.literal(known)},{x}))"
+            return f"(TAG({x})==SMALL?BOOL((i32){x}>0):rt_admits(w,{self._gen.literal(known)},{x}))"
         if known == SymbolicSet(Shape.INT):
-            return f"(TAG({x})==SMALL||TAG({x})==BIG)"
+            return f"(TAG({x})==SMALL?TRUE:rt_admits(w,{self._gen.literal(known)},{x}))"
         return None
 
     def _has(self, expr: Expr, scope: Scope, element: Slot) -> str:
@@ -97,60 +114,91 @@ class Described:
     def _by_form(self, expr: Op | Record | Binder, scope: Scope, element: Slot) -> str:
         gen, x = self._gen, scope.read(element)
         if isinstance(expr, Record):
-            return self._has_each(expr.values, gen.literal(frozenset(expr.names)), scope, x)
+            return self._has_each(expr.values, frozenset(expr.names), scope, x)
         if isinstance(expr, Binder) and expr.kind is Binds.FILTER and expr.bounds[0].domain:
             statements, inner = gen.expressions.bind(expr.bounds[0], element, scope)
             passes = block(statements, gen.test(expr.body, inner))
-            return f"({self._has(expr.bounds[0].domain, scope, element)}&&{passes})"
+            return f"THEN({self._has(expr.bounds[0].domain, scope, element)},BOOL({passes}))"
         name, args = (expr.operator.name, expr.args) if isinstance(expr, Op) else ("", ())
         if name in _ALGEBRA:
             return _ALGEBRA[name].format(*[self._has(arg, scope, element) for arg in args])
         match name:
             case "..":
                 return f"rt_between(w,{x},{gen.value(args[0], scope)},{gen.value(args[1], scope)})"
-            case "SUBSET":
-                return f"((TAG({x})==SET||TAG({x})==SYMBOLIC)&&{self._has_all(args[0], scope, x)})"
-            case "Seq":
-                items = self._has_items(args[0], scope, x)
-                return f"(TAG({x})==FUNCTION&&!NODE({x})->shape&&{items})"
+            case "{,}":
+                tests = [
+                    f"rt_admits(w,rt_set_of(w,1,(V[]){{{gen.value(a, scope)}}}),{x})" for a in args
+                ]
+                return self._first(tests)
+            case "SUBSET" | "kSubset":
+                size = gen.value(args[0], scope) if name == "kSubset" else "0"
+                return f"THEN(rt_is_subset(w,{x},{size}),{self._has_all(args[-1], scope, x)})"
+            case "Seq" | "[S -> T]":
+                keys = "0" if name == "Seq" else gen.value(args[0], scope)
+                items = self._has_items(args[-1], scope, x)
+                return f"THEN(rt_is_function_on(w,{x},{keys}),{items})"
             case "\\X":
-                return self._has_each(args, "0", scope, x)
-            case "[S -> T]":
-                domain = f"rt_has_domain(w,{x},{gen.value(args[0], scope)})"
-                return f"(TAG({x})==FUNCTION&&{domain}&&{self._has_items(args[1], scope, x)})"
+                return self._has_each(args, frozenset(range(1, len(args) + 1)), scope, x)
             case "UNION" if isinstance(family := args[0], Binder):
-                return gen.expressions.any_binding(
-                    family, scope, lambda inner: self._has(family.body, inner, element)
+                answer = gen.unit.fresh("a")
+                loop = gen.expressions.any_binding(
+                    family, scope, lambda s: f"SOME({answer},{self._has(family.body, s, element)})"
                 )
+                return block(f"V {answer}=FALSE;(void){loop};", answer)
             case "UNION" if isinstance(listed := args[0], Op):
-                return f"({'||'.join([self._has(arg, scope, element) for arg in listed.args])})"
-        return f"rt_contains(w,{gen.value(expr, scope)},{x})"
+                answer = gen.unit.fresh("a")
+                tests = [f"SOME({answer},{self._has(arg, scope, element)})" for arg in listed.args]
+                return block(f"V {answer}=FALSE;(void)({'||'.join(tests)});", answer)
+        return f"rt_admits(w,{gen.value(expr, scope)},{x})"
 
-    def _has_each(self, exprs: Sequence[Expr], shape: str, scope: Scope, x: str) -> str:
-        tests = [f"IS_SHAPED({x},{shape},{len(exprs)})"]
+    def _first(self, answers: list[str]) -> str:
+        """The first answer that is not FALSE."""
+        answer = self._gen.unit.fresh("a")
+        tests = "&&".join([f"({answer}={code})==FALSE" for code in answers])
+        return block(f"V {answer};(void)({tests});", answer)
+
+    def _has_each(self, exprs: Sequence[Expr], keys: frozenset[Value], scope: Scope, x: str) -> str:
+        answer, tests = self._gen.unit.fresh("a"), []
         for index, expr in enumerate(exprs):
             statement, item = scope.hold(f"NODE({x})->item[{index}]")
-            tests.append(block(statement, self._has(expr, scope, item)))
-        return f"({'&&'.join(tests)})"
+            tests.append(block(statement, f"EVERY({answer},{self._has(expr, scope, item)})"))
+        start = f"V {answer}=rt_is_function_on(w,{x},{self._gen.literal(keys)});"
+        return block(f"{start}(void)({answer}==TRUE&&{'&&'.join(tests)});", answer)
 
     def _has_items(self, expr: Expr, scope: Scope, x: str) -> str:
         """Whether the set has every value of the function `x`."""
-        i = self._gen.unit.fresh("i")
+        i, answer = self._gen.unit.fresh("i"), self._gen.unit.fresh("a")
         statement, item = scope.hold(f"NODE({x})->item[{i}]")
-        step = f"{{{statement}if(!{self._has(expr, scope, item)})break;}}"
-        return block(f"u32 {i}=0;for(;{i}<NODE({x})->size;{i}++){step}", f"{i}==NODE({x})->size")
+        step = f"{{{statement}if(!EVERY({answer},{self._has(expr, scope, item)}))break;}}"
+        return block(f"V {answer}=TRUE;for(u32 {i}=0;{i}<NODE({x})->size;{i}++){step}", answer)
 
     def _has_all(self, expr: Expr, scope: Scope, subset: str) -> str:
         listed = isinstance(self._gen.fold(expr), frozenset)
         if listed or not self._names.is_lazy(expr, scope.env):
-            return f"({subset}==EMPTY_SET||rt_subset(w,{subset},{self._gen.value(expr, scope)}))"
-        any_element = self._gen.expressions.any_element
-        return "!" + any_element(subset, scope, lambda item: f"!{self._has(expr, scope, item)}")
+            whole = self._gen.value(expr, scope)
+            return f"({subset}==EMPTY_SET?TRUE:rt_subset(w,{subset},{whole}))"
+        answer = self._gen.unit.fresh("a")
+        loop = self._gen.expressions.any_element(
+            subset, scope, lambda item: f"!EVERY({answer},{self._has(expr, scope, item)})"
+        )
+        return block(f"V {answer}=TRUE;(void){loop};", answer)
+
+    def _base(self, expr: Expr, scope: Scope) -> tuple[Expr, Scope] | None:
+        if not self._names.is_lazy(expr, scope.env) or self._gen.fold(expr) is not None:
+            return None
+        head, scope = self._names.peel(expr, scope)
+        base = powerset_base(head)
+        return (base, scope) if base else None
 
     def inclusion(self, expr: Op, scope: Scope) -> str:
-        def write(inner: Scope) -> str:
-            statement, subset = inner.hold(self.description(expr.args[0], inner))
-            return block(statement, self._has_all(expr.args[1], inner, subset.name))
+        """`SUBSET A` lies in `SUBSET B` exactly if `A` lies in `B`."""
+
+        def write(within: Scope) -> str:
+            part, whole = (expr.args[0], within), (expr.args[1], within)
+            while (inner := self._base(*part)) and (outer := self._base(*whole)):
+                part, whole = inner, outer
+            statement, subset = within.hold(self.description(*part))
+            return block(statement, f"TRUTH({self._has_all(*whole, subset.name)})")
 
         if not self._names.is_lazy(expr.args[1], scope.env):
             return write(scope)  # The runtime remembers this by itself.
@@ -165,7 +213,7 @@ class Described:
                 statement, part = scope.hold(f"{parts}[{index}]")
                 statements += statement
             assert bound.domain
-            statements += f"if(!{self._has(bound.domain, scope, part)})rt_fail(w);"
+            statements += f"if({self._has(bound.domain, scope, part)}!=TRUE)rt_fail(w);"
             statement, inner = self._gen.expressions.bind(bound, part, inner)
             statements += statement
         return block(statements, self._gen.value(expr.body, inner))

@@ -18,8 +18,8 @@ from riata.core.ir import (
     Record,
     Var,
 )
-from riata.core.ir.shapes import RANDOM_CHOICES
-from riata.core.values import ModelValue
+from riata.core.ir.shapes import TAKE_DESCRIPTIONS
+from riata.core.values import Boolean, ModelValue, model_type
 from riata.engines.compiled.codegen.frames import Slot, block
 from riata.engines.compiled.codegen.goals import VALUE, Goal, Want
 from riata.engines.compiled.codegen.narrowing import narrow
@@ -90,6 +90,8 @@ class Expressions:
                 f"(!{self.unchanged(e.args[1], s)}&&{self._test(e.args[0], s)})"
             ),
             "\\cdot": lambda e, s: gen.actions.composes(e, s),
+            "IsFunction": lambda e, s: f"(TAG({self._value(e.args[0], s)})==FUNCTION)",
+            "IsInteger": lambda e, s: f"(1<<TAG({self._value(e.args[0], s)})&(1<<SMALL|1<<BIG))",
             "IsFiniteSet": self._finiteness,
             **dict.fromkeys(_ORDERINGS, self._ordering),
             **dict.fromkeys(("[]", "<>", "~>", "-+->"), lambda e, s: "FAIL"),
@@ -100,7 +102,7 @@ class Expressions:
             "FoldLeft": self._fold,
             "{,}": lambda e, s: f"rt_set_of(w,{len(e.args)},{self.array(e.args, s)})",
             "<<,>>": lambda e, s: f"rt_build(w,0,{len(e.args)},{self.array(e.args, s)})",
-            **dict.fromkeys(("SUBSET", "[S -> T]", "\\X"), self._listed),
+            **dict.fromkeys(("SUBSET", "kSubset", "[S -> T]", "\\X"), self._listed),
         }
 
     def write(self, expr: Expr, scope: Scope, goal: Goal) -> str:
@@ -165,12 +167,12 @@ class Expressions:
             assert isinstance(args[1], Op)
             whole, element = self._value(args[0], scope), self._value(args[1].args[0], scope)
             return f"{_WITH_ONE[operator.name]}(w,{whole},{element})"
+        write = gen.described.unlisted if operator.name in TAKE_DESCRIPTIONS else self._value
         if operator.name in NATIVE:
-            return f"{NATIVE[operator.name]}(w,{','.join([self._value(a, scope) for a in args])})"
+            return f"{NATIVE[operator.name]}(w,{','.join([write(a, scope) for a in args])})"
         level = f"{scope.visible_state}[-1]" if operator.effect is Effect.STATEFUL else "0"
         if operator.name == "TLCGet" and gen.fold(args[0]) == "level":
             return level
-        write = gen.described.description if operator.name in RANDOM_CHOICES else self._value
         statements, names = self._operands(args, scope, write)
         code = gen.host(operator, level, names)
         pure = not operator.effect and len(names) <= 6
@@ -180,7 +182,7 @@ class Expressions:
         return f"rt_settle(w,{self._gen.described.describe(expr, scope)})"
 
     def _finiteness(self, expr: Op, scope: Scope) -> str:
-        statements, names = self._operands(expr.args, scope)
+        statements, names = self._operands(expr.args, scope, self._gen.described.unlisted)
         asked = self._gen.host(expr.operator, "0", names)
         return block(statements, f"(TAG({names[0]})==SET||{asked}==TRUE)")
 
@@ -189,16 +191,19 @@ class Expressions:
         return block(statements, _ORDERINGS[expr.operator.name].format(*names))
 
     def _equation(self, expr: Op, scope: Scope) -> str:
-        if any(isinstance(self._gen.fold(arg), ModelValue) for arg in expr.args):
+        known = [self._gen.fold(arg) for arg in expr.args]
+        if any(isinstance(value, ModelValue) and not model_type(value) for value in known):
             return f"({self._value(expr.args[0], scope)}=={self._value(expr.args[1], scope)})"
-        statements, (left, right) = self._operands(expr.args, scope)
-        if self._gen.fold(expr.args[1]) is not None:  # Then the test of its tag is made here.
-            left, right = right, left
-        return block(statements, f"EQUAL({left},{right},{self._gen.site(expr.span)})")
+        statements, names = self._operands(expr.args, scope)
+        for value, literal, other in zip(known, names, names[::-1], strict=True):
+            if isinstance(value, int | str | Boolean) or value in ((), frozenset()):
+                return block(statements, f"EQUAL_TO({other},{literal})")
+        return block(statements, f"EQUAL({','.join(names)})")
 
     def _membership(self, expr: Op, scope: Scope) -> str:
         statement, element = scope.hold(self._value(expr.args[0], scope))
-        return block(statement, self._gen.write(expr.args[1], scope, Goal(Want.MEMBER, element)))
+        answer = self._gen.write(expr.args[1], scope, Goal(Want.MEMBER, element))
+        return block(statement, f"TRUTH({answer})")
 
     def _application(self, expr: Op, scope: Scope) -> str:
         function, key = expr.args
@@ -229,8 +234,9 @@ class Expressions:
     def _except(self, expr: Except, scope: Scope) -> str:
         statements, (base, *keys) = self._operands((expr.base, *expr.path), scope)
         way = [base]
+        site = self._gen.site(expr.span)
         for key in keys:
-            lookup = f"rt_lookup(w,{way[-1]},{key})"
+            lookup = f"rt_to_replace(w,{way[-1]},{key},{site})"
             statement, old = scope.hold(lookup if len(way) == 1 else f"{way[-1]}?{lookup}:0")
             statements += statement
             way.append(old.name)

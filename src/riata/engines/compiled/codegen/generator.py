@@ -11,7 +11,6 @@ from riata.core.ir.action_tree import Node
 from riata.core.values import Value
 from riata.engines.compiled.codegen.actions import Actions
 from riata.engines.compiled.codegen.calls import Calls
-from riata.engines.compiled.codegen.constants import Folding
 from riata.engines.compiled.codegen.described import Described
 from riata.engines.compiled.codegen.estimates import Estimates
 from riata.engines.compiled.codegen.expressions import Expressions
@@ -21,6 +20,7 @@ from riata.engines.compiled.codegen.names import Names
 from riata.engines.compiled.codegen.scope import Scope, States, inputs
 from riata.engines.compiled.native import FALLBACKS
 from riata.semantics.evaluate import Evaluator
+from riata.semantics.evaluate.folding import Folding
 from riata.semantics.library import OPERATORS
 
 _WORTH_REMEMBERING = 25
@@ -36,7 +36,7 @@ class Program:
     source: str
     constants: int
     sites: list[Span]
-    """The places that compare values or remember results."""
+    """The places that may warn, or that remember results."""
     actions: list[Definition | None]
     host_operations: list[Operator | Call]
     """What `rt_host` asks for: an operator, or a constant that replay must agree on."""

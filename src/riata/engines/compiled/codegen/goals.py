@@ -16,7 +16,7 @@ from riata.engines.compiled.codegen.frames import Function, Slot
 class Want(Enum):
     VALUE = "its value"
     TRUTH = "whether it is TRUE"
-    MEMBER = "whether it contains the operand"
+    MEMBER = "whether it contains the operand: TRUE, FALSE or CLASH"
     POINT = "its value at the operand"
     STEPS = "that `then` be run on each solution; the result is nonzero to end the search"
 
@@ -43,7 +43,7 @@ class Goal:
 
     @property
     def type(self) -> str:
-        return "V" if self.want in (Want.VALUE, Want.POINT) else "int"
+        return "V" if self.want in (Want.VALUE, Want.MEMBER, Want.POINT) else "int"
 
     @property
     def is_whole(self) -> bool:

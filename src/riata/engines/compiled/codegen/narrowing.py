@@ -2,7 +2,7 @@
 
 In `\\E m \\in msgs : m.type = "ack" /\\ m.to = p /\\ ...`, only the acknowledgements for p matter.
 The runtime selects them and caches the selection, which repeats far more often than `msgs` does.
-The body stays as it is, and if a test could fail or warn on some element, so does the set.
+The body stays as it is, and if a test could fail on some element, so does the set.
 """
 
 from __future__ import annotations

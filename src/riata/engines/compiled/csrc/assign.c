@@ -9,6 +9,13 @@ V rt_assign(W *w, V *slot, V value) {
     return old;
 }
 
+/* The same for `x' = e`, which is a comparison like any other once x' has a value. */
+V rt_equate(W *w, V *slot, V value) {
+    V old = *slot;
+    if (old && old != value && rt_unequal(w, old, value)) return (V)MISMATCH;
+    return rt_assign(w, slot, value);
+}
+
 void rt_release(V *n, u32 mask) {
     for (; mask; mask &= mask - 1) n[__builtin_ctz(mask)] = 0;
 }

@@ -31,8 +31,6 @@ static int compare_names(const Node *x, const Node *y) {
     return SIGN(x->size, y->size);
 }
 
-static V key_at(W *w, const Node *f, u32 i) { return f->shape ? NODE(f->shape)->item[i] : SMALL_OF(i + 1); }
-
 int compare(W *w, V a, V b) {
     while (a != b) {
         u32 tag = TAG(a);
@@ -101,20 +99,4 @@ int rt_same(W *w, V a, V b) {
     check_comparable(w, a);
     check_comparable(w, b);
     return a == b;
-}
-
-/* Confirm that two different words are different values. */
-int rt_unequal(W *w, V a, V b, u32 site) {
-    check_comparable(w, a);
-    check_comparable(w, b);
-    if (TAG(a) == MODEL || TAG(b) == MODEL || WORKER->warned[site] || WORKER->guessing) return 1;
-    int kind_a = TAG(a) == SYMBOLIC ? RANK[SET] : RANK[TAG(a)];
-    int kind_b = TAG(b) == SYMBOLIC ? RANK[SET] : RANK[TAG(b)];
-    if (kind_a != kind_b) {
-        WORKER->warned[site] = 1;
-        stop_work(w);
-        RUN->host.unlike(site, a, b);
-        start_work(w);
-    }
-    return 1;
 }

@@ -46,10 +46,7 @@ int rt_enabled(W *w, Continuation *action, Cell *up, const V *s, V guesses) {
     memset(q.fixed, 0, slots * sizeof(V));
     q.next[-1] = s[-1] + 8;
     if (!attempt(w, ask, &q)) {
-        bool guessing = WORKER->guessing;
-        WORKER->guessing = true;
         q.enabled = guess(w, &q);
-        WORKER->guessing = guessing;
         if (!q.enabled) rt_fail(w);
     }
     w->top = from;

@@ -78,12 +78,29 @@ V rt_domain(W *w, V f) {
     return node->shape ?: rt_range(w, SMALL_OF(1), SMALL_OF(node->size));
 }
 
-int rt_has_domain(W *w, V f, V domain) {
+static __attribute__((cold, noinline)) void note_absent_key(W *w, V f, V key, u32 site) {
+    if (rt_admits(w, rt_domain(w, f), key) == CLASH) rt_fail(w);
+    if (WORKER->warned[site]) return;
+    WORKER->warned[site] = 1;
+    stop_work(w);
+    RUN->host.absent_key(site, f, key);
+    start_work(w);
+}
+
+/* What EXCEPT replaces, or 0 if the key is outside the domain. */
+V rt_to_replace(W *w, V f, V key, u32 site) {
+    return rt_lookup(w, f, key) ?: (note_absent_key(w, f, key, site), 0);
+}
+
+V rt_is_function_on(W *w, V f, V domain) {
+    if (domain && TAG(domain) != SET) rt_any_set(w, domain);
+    if (TAG(f) != FUNCTION) return rt_foreign(w, f);
     const Node *node = NODE(f);
-    if (node->shape && node->shape == domain) return true;
-    if (TAG(domain) == SYMBOLIC) return false;
-    if (TAG(domain) != SET) rt_fail(w);
-    return !node->shape && NODE(domain)->size == node->size && is_one_to_n(NODE(domain));
+    if (LIKELY(node->shape == domain)) return TRUE;
+    if (domain && (TAG(domain) == SYMBOLIC || NODE(domain)->size != node->size)) return FALSE;
+    if (!node->shape && is_one_to_n(NODE(domain))) return TRUE;
+    V wanted = domain ?: rt_range(w, SMALL_OF(1), SMALL_OF(node->size));
+    return clash(w, rt_domain(w, f), wanted) ? CLASH : FALSE;
 }
 
 V rt_singleton(W *w, V key, V value) { return make_function(w, rt_set_of(w, 1, &key), 1, &value); }

@@ -58,8 +58,8 @@ int rt_less(W *w, V a, V b) {
     return compare(w, a, b) < 0;
 }
 
-int rt_between(W *w, V x, V low, V high) {
-    if (BOTH_SMALL(low, high)) return TAG(x) == SMALL && (i32)low <= (i32)x && (i32)x <= (i32)high;
-    if (!is_integer(low) || !is_integer(high)) rt_fail(w);
-    return is_integer(x) && compare(w, low, x) <= 0 && compare(w, x, high) <= 0;
+V rt_between(W *w, V x, V low, V high) {
+    if (BOTH_SMALL(low, high) && LIKELY(TAG(x) == SMALL)) return BOOL((i32)low <= (i32)x && (i32)x <= (i32)high);
+    if (rt_less(w, high, low)) return FALSE;
+    return is_integer(x) ? BOOL(compare(w, low, x) <= 0 && compare(w, x, high) <= 0) : rt_foreign(w, x);
 }

@@ -40,12 +40,15 @@ static __attribute__((noinline)) V add(W *w, enum Tag tag, V shape, u32 size, co
         table_promise(w, table, CREDIT);
         WORKER->value_credit = CREDIT;
     }
-    /* A node is padded with zeros to whole vectors, which rt_contains reads. */
+    /* A node is padded with zeros to whole vectors, which rt_admits reads. */
     u64 bytes = (sizeof(Node) + size * sizeof(V) + 15) & ~15ull, offset = allocate(w, bytes);
     Node *node = (Node *)(w->heap + offset);
     node->size = size;
     node->shape = shape;
     for (u32 i = 0; i < size; i++) node->item[i] = items[i];
+    if (tag == MODEL && model_type(node))
+        for (u32 i = 0; i < RUN->worker_count; i++)
+            __atomic_fetch_and(&RUN->workers[i].hot.plain_tags, ~(1u << MODEL), __ATOMIC_RELAXED);
     V value = (V)(offset / 2) | tag;
     u64 mask = (1ull << table->bits) - 1;
     for (u64 i = hash >> (32 - table->bits);; i = (i + 1) & mask) {

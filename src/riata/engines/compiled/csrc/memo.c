@@ -47,7 +47,6 @@ V rt_serial(W *w) {
 }
 
 V rt_remember(W *w, u32 site, u64 a, u64 b, u64 c, V value) {
-    if (WORKER->credit[site] > -FIRST_CREDIT && !WORKER->guessing)
-        *result_at(w, site, a, b, c) = (Result){a, b, c, site, value};
+    if (WORKER->credit[site] > -FIRST_CREDIT) *result_at(w, site, a, b, c) = (Result){a, b, c, site, value};
     return value;
 }

@@ -28,6 +28,7 @@ typedef __UINTPTR_TYPE__ Cell; /* One entry of a frame: a value or a pointer. */
 
 enum Tag { FUNCTION, SMALL, STRING, MODEL, SET, BOOLEAN, BIG, SYMBOLIC };
 enum { FALSE = BOOLEAN, TRUE = 8 | BOOLEAN, EMPTY_SET = 8 | SET, EMPTY_TUPLE = 16 | FUNCTION };
+enum { CLASH = 16 | BOOLEAN }; /* No value: the answer of a membership that kinds leave open. */
 #define TAG(v) ((v) & 7)
 #define SMALL_OF(i) ((V)(i) << 3 | SMALL)
 #define INT_OF(v) ((i32)(v) >> 3)
@@ -45,6 +46,7 @@ typedef struct {
     V *constants;
     V *top; /* Of the stack on which the items of a new value are collected. */
     u64 depth; /* In units of CALL and of DEFINITION. */
+    u32 plain_tags; /* A bit for each tag whose values never clash with one another. */
     u32 action; /* The one that names the step which is being generated. */
 } W;
 
@@ -84,12 +86,16 @@ V rt_remember(W *w, u32 site, u64 a, u64 b, u64 c, V value);
 /* assign.c */
 enum { MISMATCH = -3 }; /* No value has this word, and no mask this many bits. */
 V rt_assign(W *w, V *slot, V value);
+V rt_equate(W *w, V *slot, V value);
 u32 rt_keep(const V *s, V *n, u32 mask);
 void rt_release(V *n, u32 mask);
 
 /* compare.c */
 int rt_same(W *w, V a, V b);
-int rt_unequal(W *w, V a, V b, u32 site);
+
+/* clashes.c */
+int rt_unequal(W *w, V a, V b);
+V rt_foreign(W *w, V x);
 
 /* integers.c */
 V rt_add(W *w, V a, V b);
@@ -103,15 +109,15 @@ V rt_bit_and(W *w, V a, V b);
 V rt_bit_or(W *w, V a, V b);
 V rt_bit_xor(W *w, V a, V b);
 int rt_less(W *w, V a, V b);
-int rt_between(W *w, V x, V low, V high);
+V rt_between(W *w, V x, V low, V high);
 
 /* sets.c */
 void rt_push(W *w, V item);
 V rt_set(W *w, V *from);
 V rt_sorted_set(W *w, V *from);
 V rt_set_of(W *w, u32 count, const V *items);
-int rt_contains(W *w, V set, V x);
-int rt_subset(W *w, V a, V b);
+V rt_admits(W *w, V set, V x);
+V rt_subset(W *w, V a, V b);
 V rt_union(W *w, V a, V b);
 V rt_intersection(W *w, V a, V b);
 V rt_difference(W *w, V a, V b);
@@ -127,8 +133,10 @@ V rt_any_set(W *w, V v);
 V rt_listed(W *w, V v);
 V rt_describe_range(W *w, V low, V high);
 V rt_describe_subsets(W *w, V base);
+V rt_describe_k_subsets(W *w, V size, V base);
 V rt_describe_functions(W *w, V domain, V into);
 V rt_describe_fields(W *w, V domain, const V *ranges);
+V rt_is_subset(W *w, V x, V size); /* Of any size, if that is 0. */
 V rt_settle(W *w, V described);
 V rt_range(W *w, V low, V high);
 u64 rt_count(W *w, V set);
@@ -139,9 +147,10 @@ V rt_build(W *w, V shape, u32 count, const V *items);
 V rt_function(W *w, V *from, V domain);
 V rt_lookup(W *w, V f, V key);
 V rt_apply(W *w, V f, V key);
+V rt_to_replace(W *w, V f, V key, u32 site);
 V rt_replace(W *w, V f, V key, V value);
 V rt_domain(W *w, V f);
-int rt_has_domain(W *w, V f, V domain);
+V rt_is_function_on(W *w, V f, V domain); /* A sequence, if the domain is 0. */
 V rt_singleton(W *w, V key, V value);
 V rt_merge(W *w, V f, V g);
 const Node *rt_sequence(W *w, V s);
@@ -162,9 +171,18 @@ V rt_subsequence(W *w, V s, V first, V last);
 #define IS_SHAPED(v, form, count) \
     (TAG(v) == FUNCTION && NODE(v)->shape == (form) && NODE(v)->size == (count))
 #define TRUTH(e) ({ V t_ = (e); t_ == TRUE || (t_ != FALSE && FAIL); })
+/* These combine answers, which are TRUE, FALSE or CLASH. */
+#define THEN(a, b) ({ V a_ = (a); a_ == TRUE ? (b) : a_; })
+#define EITHER(a, b) ({ V a_ = (a), b_ = a_ == TRUE ? a_ : (b); b_ == FALSE ? a_ : b_; })
+#define BOTH(a, b) ({ V a_ = (a), b_ = a_ == FALSE ? a_ : (b); b_ == TRUE ? a_ : b_; })
+#define WITHOUT(a) ({ V a_ = (a); a_ == CLASH ? a_ : a_ ^ TRUE ^ FALSE; })
+/* These update a variable with one more answer, and say whether it may be, or is now, TRUE. */
+#define EVERY(so_far, a) ({ V a_ = (a); LIKELY(a_ == TRUE) || (so_far = a_) != FALSE; })
+#define SOME(so_far, a) ({ V a_ = (a); a_ != FALSE && (so_far = a_) == TRUE; })
 /* The operands of the rest are variables or literals. */
-#define EQUAL(a, b, site) \
-    ((a) == (b) || ((TAG(a) != TAG(b) || TAG(a) == SYMBOLIC) && !rt_unequal(w, a, b, site)))
+#define ARE_PLAIN(a, b) (TAG(a) == TAG(b) && w->plain_tags >> TAG(a) & 1)
+#define EQUAL(a, b) ((a) == (b) || (!ARE_PLAIN(a, b) && !rt_unequal(w, a, b)))
+#define EQUAL_TO(a, partless) ((a) == (partless) || (TAG(a) != TAG(partless) && !rt_unequal(w, a, partless)))
 #define LESS(a, b) (BOTH_SMALL(a, b) ? (i32)(a) < (i32)(b) : rt_less(w, a, b))
 
 #endif

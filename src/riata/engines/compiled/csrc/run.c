@@ -31,6 +31,7 @@ static bool open_worker(Run *run, Worker *worker) {
     u64 caches = operations + (sizeof(Result) << RESULT_BITS);
     worker->run = run;
     worker->hot.heap = run->heap.base;
+    worker->hot.plain_tags = 1 << SMALL | 1 << BIG | 1 << STRING | 1 << BOOLEAN | 1 << MODEL;
     if (!reserve(&worker->stack, at_most(most, 1 << 30), false) || !reserve(&worker->batch, most, false)
         || !reserve(&worker->claims, most, false) || !reserve(&worker->edges, most, false)
         || !reserve(&worker->caches, caches, true) || !commit_space(worker->caches.base, caches))

@@ -29,12 +29,13 @@ enum Group {
 };
 enum Finding { FALSE_FORMULA, FAULT, DEADLOCK };
 enum Shape {
-    NAT, INT, STRINGS, RANGE, SEQUENCES, SUBSETS, FUNCTIONS, ADJUSTED, UNION, INTERSECTION, DIFFERENCE
+    NAT, INT, STRINGS, RANGE, SEQUENCES, SUBSETS, FUNCTIONS, ADJUSTED, K_SUBSETS,
+    UNION, INTERSECTION, DIFFERENCE
 };
 enum Fallback { /* What the host computes for the runtime, on operands that are rare. */
     HOST_ADD, HOST_SUBTRACT, HOST_MULTIPLY, HOST_DIVIDE, HOST_REMAINDER, HOST_POWER,
     HOST_BIT_AND, HOST_BIT_OR, HOST_BIT_XOR,
-    HOST_UNION, HOST_INTERSECTION, HOST_DIFFERENCE, HOST_BIG_UNION, HOST_CARDINALITY
+    HOST_UNION, HOST_INTERSECTION, HOST_DIFFERENCE, HOST_BIG_UNION, HOST_CARDINALITY, HOST_SET
 };
 
 typedef struct {
@@ -42,7 +43,7 @@ typedef struct {
     V (*compute)(W *w, u32 operation, u32 parent, const V *successor, V level, u32 count, const V *args);
     /* Returns the last key that still has to be checked. `id` is 0 for a state not kept. */
     u64 (*report)(u32 finding, u32 formula, u64 key, u32 id, const V *state);
-    void (*unlike)(u32 site, V a, V b);
+    void (*absent_key)(u32 site, V function, V key);
 } Host;
 
 typedef struct {
@@ -98,6 +99,8 @@ enum { OPERATION_BITS = 13, POSITION_BITS = 12, RESULT_BITS = 12 };
 typedef struct { V a, b, c, value; } Operation;
 typedef struct { u64 domain_and_key; u32 index; } Position;
 typedef struct { u64 a, b, c; u32 site; V value; } Result;
+enum { MIXTURES = 64 };
+typedef struct { V set; bool mixed; } Mixture; /* Of a large set: whether its kinds differ at some place. */
 
 typedef struct Run Run;
 typedef struct {
@@ -106,7 +109,7 @@ typedef struct {
     jmp_buf *escape;
     const V *unassigned; /* The slot whose reading caused the last failure, if that was it. */
     char *stack_limit;
-    bool guessing, leaving;
+    bool leaving;
 
     Region stack, thread_stack, batch, claims, edges, caches;
     V *tables; /* Holds the arrays below that the layout gives a size. */
@@ -126,6 +129,7 @@ typedef struct {
     Operation *operations;
     Position positions[1 << POSITION_BITS];
     Result *results;
+    Mixture mixtures[MIXTURES];
 } Worker;
 
 struct Run {
@@ -225,7 +229,7 @@ enum Cached {
     SETTLED = UNION_OF + 48, RANGE_OF = UNION_OF + 56, PERMUTED = UNION_OF + 64,
     SIGNATURE = UNION_OF + 72, MERGED = UNION_OF + 80, APPENDED = UNION_OF + 88,
     TAIL_OF = UNION_OF + 96, SUBSET_OF = UNION_OF + 104, BIG_UNION_OF = UNION_OF + 112,
-    RANGE_DESCRIBED = UNION_OF + 120
+    RANGE_DESCRIBED = UNION_OF + 120, CLASHES_WITH = UNION_OF + 128, CHECKED = UNION_OF + 136
 };
 INLINE Operation *operation_at(W *w, V a, V b, V c) {
     u64 hash = (a | (u64)b << 32) * 0x9e3779b97f4a7c15 + c * 0xd6e8feb86659fd93;
@@ -246,13 +250,25 @@ void check_comparable(W *w, V v);
 void sort_values(W *w, V *items, u32 count);
 u32 lower_bound(W *w, const Node *set, V x);
 
+INLINE V key_at(W *w, const Node *f, u32 i) { return f->shape ? NODE(f->shape)->item[i] : SMALL_OF(i + 1); }
+
+/* clashes.c */
+INLINE u32 model_type(const Node *name) { return name->size > 2 && name->item[1] == '_' ? name->item[0] : 0; }
+bool clash(W *w, V a, V b);
+bool clash_among(W *w, V set, V absent);
+void check_elements(W *w, V set);
+
+/* sets.c */
+V sort_into_set(W *w, V *from);
+
 /* integers.c */
 V integer_of(W *w, i64 i);
 bool as_machine_integer(W *w, V v, i64 *out);
 INLINE bool is_integer(V v) { return TAG(v) == SMALL || TAG(v) == BIG; }
 
 /* symbolic.c */
-bool symbolic_contains(W *w, V set, V x);
+V symbolic_admits(W *w, V set, V x);
+V size_of_described(W *w, V set);
 
 /* functions.c */
 u32 position(W *w, V domain, V key);

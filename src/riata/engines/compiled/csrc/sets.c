@@ -13,14 +13,14 @@ void rt_push(W *w, V item) {
     w->top++;
 }
 
-/* These two take the items from `from` up off the stack. */
+/* These three take the items from `from` up off the stack. */
 V rt_sorted_set(W *w, V *from) {
     u32 size = (u32)(w->top - from);
     w->top = from;
     return size ? make_set(w, size, from) : EMPTY_SET;
 }
 
-V rt_set(W *w, V *from) {
+V sort_into_set(W *w, V *from) {
     u64 count = (u64)(w->top - from);
     if (count > MAX_SET_SIZE) rt_fail(w);
     sort_values(w, from, (u32)count);
@@ -28,6 +28,12 @@ V rt_set(W *w, V *from) {
     for (u64 i = 0; i < count; i++)
         if (w->top == from || w->top[-1] != from[i]) *w->top++ = from[i];
     return rt_sorted_set(w, from);
+}
+
+V rt_set(W *w, V *from) {
+    V set = sort_into_set(w, from);
+    check_elements(w, set);
+    return set;
 }
 
 V rt_set_of(W *w, u32 count, const V *items) {
@@ -51,23 +57,36 @@ static V search(W *w, const Node *set, V x) {
     return BOOL(place < set->size && set->item[place] == x);
 }
 
-int rt_contains(W *w, V set, V x) {
-    if (!LIKELY(TAG(x) != SYMBOLIC)) check_comparable(w, x);
-    if (!LIKELY(TAG(set) == SET)) return symbolic_contains(w, set, x);
+INLINE bool has(W *w, V set, V x) {
     if (LIKELY(NODE(set)->size <= SCAN_LIMIT)) return scan(NODE(set), x);
     return CACHED(set, x, CONTAINED, search(w, NODE(set), x)) == TRUE;
 }
 
-static V all_in(W *w, V a, V b) {
-    for (u64 i = 0, count = rt_count(w, a); i < count; i++)
-        if (!rt_contains(w, b, ELEMENT(a, i))) return FALSE;
-    return TRUE;
+V rt_admits(W *w, V set, V x) {
+    if (!LIKELY(TAG(x) != SYMBOLIC)) check_comparable(w, x);
+    if (!LIKELY(TAG(set) == SET)) return symbolic_admits(w, set, x);
+    return has(w, set, x) ? TRUE : clash_among(w, set, x) ? CLASH : FALSE;
 }
 
-int rt_subset(W *w, V a, V b) { return CACHED(a, b, SUBSET_OF, all_in(w, a, b)) == TRUE; }
+static V all_in(W *w, V a, V b) {
+    V answer = TRUE;
+    for (u64 i = 0, count = rt_count(w, a); i < count; i++)
+        if (!EVERY(answer, rt_admits(w, b, ELEMENT(a, i)))) break;
+    return answer;
+}
+
+V rt_subset(W *w, V a, V b) { return CACHED(a, b, SUBSET_OF, all_in(w, a, b)); }
+
+/* Fail if an element of one set clashes with an element of the other. */
+static void check_across(W *w, V a, V b) {
+    V few = NODE(a)->size < NODE(b)->size ? a : b, many = few == a ? b : a;
+    for (u32 i = 0; i < NODE(few)->size; i++)
+        if (rt_admits(w, many, NODE(few)->item[i]) == CLASH) rt_fail(w);
+}
 
 static V merge_sets(W *w, V a, V b) {
     if (TAG(a) != SET || TAG(b) != SET) return BY_HOST(HOST_UNION, a, b);
+    check_across(w, a, b);
     const Node *x = NODE(a), *y = NODE(b);
     V *out = room(w, (u64)x->size + y->size);
     u32 i = 0, j = 0, size = 0;
@@ -86,11 +105,12 @@ V rt_union(W *w, V a, V b) { return CACHED(a, b, UNION_OF, merge_sets(w, a, b));
 
 static V keep_if(W *w, V a, V b, bool inside) {
     if (TAG(a) != SET || TAG(b) != SET) return BY_HOST(inside ? HOST_INTERSECTION : HOST_DIFFERENCE, a, b);
+    check_across(w, a, b);
     const Node *x = NODE(a);
     V *out = room(w, x->size);
     u32 size = 0;
     for (u32 i = 0; i < x->size; i++)
-        if (rt_contains(w, b, x->item[i]) == inside) out[size++] = x->item[i];
+        if (has(w, b, x->item[i]) == inside) out[size++] = x->item[i];
     return size == x->size ? a : make_set(w, size, out);
 }
 
@@ -104,6 +124,7 @@ static V with_element(W *w, V set, V x) {
     if (node->size <= SCAN_LIMIT && scan(node, x)) return set;
     u32 place = lower_bound(w, node, x);
     if (place < node->size && node->item[place] == x) return set;
+    if (clash_among(w, set, x)) rt_fail(w);
     V *out = room(w, node->size + 1);
     memcpy(out, node->item, place * sizeof(V));
     out[place] = x;
@@ -115,13 +136,13 @@ V rt_insert(W *w, V set, V x) { return CACHED(set, x, INSERTED, with_element(w, 
 
 static V without_element(W *w, V set, V x) {
     if (TAG(set) != SET) return rt_difference(w, set, make_set(w, 1, &x));
-    check_comparable(w, x);
+    if (!TRUTH(rt_admits(w, set, x))) return set;
     const Node *node = NODE(set);
     V *out = room(w, node->size);
     u32 size = 0;
     for (u32 i = 0; i < node->size; i++)
         if (node->item[i] != x) out[size++] = node->item[i];
-    return size == node->size ? set : make_set(w, size, out);
+    return make_set(w, size, out);
 }
 
 V rt_remove(W *w, V set, V x) { return CACHED(set, x, REMOVED, without_element(w, set, x)); }
@@ -133,14 +154,14 @@ static V having(W *w, V set, V field, V value) {
     u32 size = 0;
     for (u32 i = 0; i < node->size; i++) {
         V own = TAG(node->item[i]) == FUNCTION ? rt_lookup(w, node->item[i], field) : 0;
-        if (!own || (TAG(own) != TAG(value) && TAG(own) != MODEL && TAG(value) != MODEL)) return 0;
+        if (!own || TAG(own) == SYMBOLIC || (own != value && !ARE_PLAIN(own, value) && clash(w, own, value))) return 0;
         out[size] = node->item[i];
         size += own == value;
     }
     return size == node->size ? set : size ? make_set(w, size, out) : EMPTY_SET;
 }
 
-/* The elements x with x[field] = value. It is 0 if that test might fail or warn, or `set` is 0.
+/* The elements x with x[field] = value. It is 0 if that test might fail, or `set` is 0.
  * The cache tells it from rt_replace by the kind of the first operand. */
 V rt_select(W *w, V set, V field, V value) {
     if (TAG(set) != SET || set == EMPTY_SET) return set == EMPTY_SET ? set : 0;
@@ -168,7 +189,8 @@ static V flatten(W *w, V sets) {
 V rt_big_union(W *w, V sets) { return CACHED(sets, 0, BIG_UNION_OF, flatten(w, sets)); }
 
 V rt_cardinality(W *w, V set) {
-    return LIKELY(TAG(set) == SET) ? SMALL_OF(NODE(set)->size) : BY_HOST(HOST_CARDINALITY, set);
+    return LIKELY(TAG(set) == SET) ? SMALL_OF(NODE(set)->size)
+                                   : size_of_described(w, set) ?: BY_HOST(HOST_CARDINALITY, set);
 }
 
 V rt_set_to_sequence(W *w, V set) {

@@ -32,7 +32,7 @@ static V permute_parts(W *w, V v, V permutation) {
         items[place] = permute(w, node->item[i], permutation);
         changed |= items[place] != node->item[place];
     }
-    if (changed && TAG(v) == SET) return rt_set(w, items);
+    if (changed && TAG(v) == SET) return sort_into_set(w, items);
     w->top = items;
     return changed ? intern(w, TAG(v), TAG(v) == FUNCTION ? new_keys : node->shape, node->size, items) : v;
 }

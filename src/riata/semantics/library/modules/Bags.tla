@@ -1,16 +1,13 @@
 ---- MODULE Bags ----
 EXTENDS TLC
 LOCAL INSTANCE Naturals
-LOCAL Int == PRIMITIVE  \* Not Nat, which a cfg may well have replaced by a small set.
+LOCAL IsFunction(val) == PRIMITIVE
+LOCAL IsInteger(val) == PRIMITIVE
 LOCAL FoldLeft(op(_, _), base, seq) == PRIMITIVE
 LOCAL SetToSeq(S) == PRIMITIVE
 
-\* In the order of values, functions run from <<>> up to just before {}.
-LOCAL IsFunction(val) ==
-    (CHOOSE v \in {val, <<>>} : TRUE) = <<>> /\ (CHOOSE v \in {val, {}} : TRUE) # {}
-
 EmptyBag == <<>>
-IsABag(bag) == IsFunction(bag) /\ \A x \in DOMAIN bag : bag[x] \in Int /\ bag[x] > 0
+IsABag(bag) == IsFunction(bag) /\ \A x \in DOMAIN bag : IsInteger(bag[x]) /\ bag[x] > 0
 BagToSet(bag) == DOMAIN bag
 SetToBag(S) == [x \in S |-> 1]
 CopiesIn(x, bag) == IF x \in DOMAIN bag THEN bag[x] ELSE 0

@@ -21,14 +21,7 @@ LOCAL Ascending(S, complaint) ==
 Min(S) == Ascending(S, "Min needs a set that is not empty")[1]
 Max(S) == Ascending(S, "Max needs a set that is not empty")[Cardinality(S)]
 
-\* Large subsets are found as complements, so that no level on the way outgrows the result.
-kSubset(k, S) ==
-    LET n == Cardinality(S)
-        Grow(parts, ignored) == UNION {{part \cup {x} : x \in S \ part} : part \in parts}
-        OfSize(size) == FoldLeft(Grow, {{}}, SetToSeq(1..size))
-    IN  CASE k < 0 \/ k > n -> {}
-          [] 2 * k <= n     -> OfSize(k)
-          [] OTHER          -> {S \ part : part \in OfSize(n - k)}
+kSubset(k, S) == PRIMITIVE
 
 Choices(sets) ==
     FoldLeft(LAMBDA picks, S : {pick \cup {x} : pick \in picks, x \in S}, {{}}, SetToSeq(sets))

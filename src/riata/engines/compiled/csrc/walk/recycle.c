@@ -53,4 +53,5 @@ void recycle_heap(Walk *walk) {
     memset(worker->operations, 0, sizeof(Operation) << OPERATION_BITS);
     memset(worker->results, 0, sizeof(Result) << RESULT_BITS);
     memset(worker->positions, 0, sizeof worker->positions);
+    memset(worker->mixtures, 0, sizeof worker->mixtures);
 }

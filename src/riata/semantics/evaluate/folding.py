@@ -1,7 +1,7 @@
-"""Work out, while generating code, the constants that are quick to work out.
+"""Work out the constants that are quick to work out.
 
-They become words in the C, which saves compiling their definitions. Any other constant is
-computed by the compiled code, when it is first needed.
+They become words in generated C, which saves compiling their definitions. Both explicit engines
+look into such a set as it is listed, and into any other by its form.
 """
 
 from __future__ import annotations

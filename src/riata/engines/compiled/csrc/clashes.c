@@ -1,0 +1,112 @@
+/* Which values may be compared, as core/values/clashes.py defines it. */
+#include "run.h"
+
+enum { FEW = 32, MOST_IN_PAIRS = 256 };
+
+/* 0 for a model value that may be compared with anything. */
+INLINE u32 kind_of(W *w, V v) {
+    static const unsigned char KIND[] = {
+        [BOOLEAN] = 1, [SMALL] = 2, [BIG] = 2, [STRING] = 3, [FUNCTION] = 4, [SET] = 5, [SYMBOLIC] = 5,
+    };
+    return TAG(v) == MODEL ? model_type(NODE(v)) << 3 : KIND[TAG(v)];
+}
+
+/* For two different words. */
+bool clash(W *w, V a, V b) {
+    if (TAG(a) != TAG(b) || (TAG(a) != FUNCTION && TAG(a) != SET)) {
+        u32 ours = kind_of(w, a), theirs = kind_of(w, b);
+        return ours != theirs && ours && theirs;
+    }
+    const Node *x = NODE(a), *y = NODE(b);
+    if (x->size != y->size) return false;
+    bool same_keys = x->shape == y->shape;
+    for (u32 i = 0; i < x->size; i++) {
+        V ours = same_keys ? x->item[i] : key_at(w, x, i), theirs = same_keys ? y->item[i] : key_at(w, y, i);
+        if (ours == theirs) continue;
+        if (ARE_PLAIN(ours, theirs) || !clash(w, ours, theirs)) return false;
+        if (same_keys && !x->shape) break;
+    }
+    return true;
+}
+
+int rt_unequal(W *w, V a, V b) {
+    if (TAG(a) == SYMBOLIC) check_comparable(w, a);
+    if (TAG(b) == SYMBOLIC) check_comparable(w, b);
+    if (clash(w, a, b)) rt_fail(w);
+    return 1;
+}
+
+V rt_foreign(W *w, V x) { return kind_of(w, x) ? CLASH : FALSE; }
+
+/* Values that clash are neighbours in the order, or have between them only values that differ from
+ * them in kind at the same place. So the first differences of neighbours show if there can be any. */
+enum { BELOW_MODEL = 1, ABOVE_MODEL = 2, MIXED = BELOW_MODEL | ABOVE_MODEL };
+
+static u32 first_difference(W *w, V a, V b) {
+    while (TAG(a) == TAG(b) && (TAG(a) == FUNCTION || TAG(a) == SET)) {
+        const Node *x = NODE(a), *y = NODE(b);
+        if (x->size != y->size) return 0;
+        u32 i = 0;
+        if (x->shape != y->shape) {
+            while ((a = key_at(w, x, i)) == (b = key_at(w, y, i))) i++;
+        } else {
+            while ((a = x->item[i]) == (b = y->item[i])) i++;
+        }
+    }
+    u32 ours = kind_of(w, a), theirs = kind_of(w, b);
+    return ours == theirs ? 0 : ours && theirs ? MIXED : ours ? BELOW_MODEL : ABOVE_MODEL;
+}
+
+static bool is_mixed(W *w, const Node *set) {
+    u32 found = 0;
+    for (u32 i = 1; i < set->size; i++)
+        if (!ARE_PLAIN(set->item[i - 1], set->item[i])) found |= first_difference(w, set->item[i - 1], set->item[i]);
+    return found == MIXED;
+}
+
+static bool is_large_and_mixed(W *w, V set) {
+    Mixture *known = &WORKER->mixtures[mix(set, 0) % MIXTURES];
+    if (known->set != set) *known = (Mixture){set, is_mixed(w, NODE(set))};
+    return known->mixed;
+}
+
+static bool clash_with_any(W *w, V x, const V *items, u32 count) {
+    for (u32 i = 0; i < count; i++)
+        if (clash(w, x, items[i])) return true;
+    return false;
+}
+
+static bool search_for_clash(W *w, V set, V x) {
+    const Node *node = NODE(set);
+    if (node->size > FEW && !is_large_and_mixed(w, set)) {
+        u32 place = lower_bound(w, node, x);
+        if ((!place || !first_difference(w, node->item[place - 1], x))
+            && (place == node->size || !first_difference(w, x, node->item[place])))
+            return false;
+    }
+    return clash_with_any(w, x, node->item, node->size);
+}
+
+bool clash_among(W *w, V set, V absent) {
+    const Node *node = NODE(set);
+    if (!node->size) return false;
+    if (ARE_PLAIN(absent, node->item[0]) && TAG(node->item[node->size - 1]) == TAG(absent)) return false;
+    if (!kind_of(w, absent)) return false;
+    return CACHED(set, absent, CLASHES_WITH, BOOL(search_for_clash(w, set, absent))) == TRUE;
+}
+
+static V without_clashes(W *w, V set) {
+    const Node *node = NODE(set);
+    if (!is_mixed(w, node)) return set;
+    if (node->size > MOST_IN_PAIRS) return rt_host(w, HOST_SET, 0, node->size, node->item);
+    for (u32 i = 1; i < node->size; i++)
+        if (clash_with_any(w, node->item[i], node->item, i)) rt_fail(w);
+    return set;
+}
+
+/* Fail if two elements of the set clash. */
+void check_elements(W *w, V set) {
+    const Node *node = NODE(set);
+    if (node->size < 2 || ARE_PLAIN(node->item[0], node->item[node->size - 1])) return;
+    CACHED(set, 0, CHECKED, without_clashes(w, set));
+}
