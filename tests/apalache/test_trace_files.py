@@ -102,3 +102,25 @@ def test_a_lasso_says_where_it_loops(apalache, cli, write_spec):
     for name in ("violation.itf.json", "MCviolation.out"):
         trace = json.loads(cli("convert", f"run/{name}").out)
         assert (len(trace["states"]), trace["loop"]) == (3, 1)
+
+
+@pytest.mark.parametrize(
+    "state",
+    [
+        {"who": ["ann"], "paid": {"0": {"tag": "No", "value": {"#tup": []}}}},
+        '/\\ who = {ann}\n/\\ paid = (0 :> [tag |-> "No", value |-> [tag |-> "UNIT"]])',
+    ],
+    ids=["JSON", "TLC"],
+)
+def test_tracee_reads_the_spellings_of_other_tools(apalache, write_spec, state):
+    spec = write_spec(
+        "EXTENDS Variants\nCONSTANT\n  \\* @type: Set(Str);\n  Staff\n"
+        "VARIABLES\n  \\* @type: Set(Str);\n  who,\n  \\* @type: Int -> No({ tag: Str });\n  paid\n"
+        'Same == who = Staff /\\ paid[0] = Variant("No", [tag |-> "UNIT"])'
+    )
+    Path("S.cfg").write_text("CONSTANT Staff = {ann}")
+    dump = json.dumps({"states": [state]})
+    Path("trace").write_text(dump if type(state) is dict else f"State 1: <Init>\n{state}\n")
+    ended = apalache("tracee", "--trace=trace", "--expressions=Same", "--config=S.cfg", spec)
+    assert ended.code == 0, ended.out
+    assert json.loads(Path("run/example0.itf.json").read_text())["states"][0]["Same"] is True

@@ -140,3 +140,13 @@ def test_a_terminals_colours_change_nothing():
     coloured = "".join(f"\x1b[1;31m{line}\x1b[0m\x1b[K\n" for line in OUTPUT.splitlines())
     clean, read = findings(OUTPUT), findings(coloured)
     assert [(f.formula.text, f.trace) for f in read] == [(f.formula.text, f.trace) for f in clean]
+
+
+def test_nuxmv_withdraws_a_spurious_trace_and_gives_the_size_of_a_real_one():
+    trace = "-- as demonstrated by the following execution sequence\n-> State: 1.1 <-\n  a = TRUE\n"
+    text = (
+        f"-- invariant b is false\n{trace}-- Counterexample is SPURIOUS at bound 0\n"
+        f"-- invariant b is true\n-- invariant !a is false, a counter-example of size 0 exists\n"
+    )
+    found = read(Source("out", text + trace))
+    assert [(each.formula.text, each.verdict) for each in found] == [("b", True), ("!a", False)]

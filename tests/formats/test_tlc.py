@@ -7,7 +7,7 @@ import pytest
 from riata.core.diagnostics import RiataError, Source
 from riata.core.finding import Claim
 from riata.core.trace import Action
-from riata.core.values import FALSE, TRUE, ModelValue, Shape, SymbolicSet, function
+from riata.core.values import FALSE, TRUE, ModelValue, Shape, SymbolicSet, function, show
 from riata.formats.reading import load, read
 
 AT = "line 4, col 1 to line 5, col 9 of module Lift"
@@ -131,7 +131,7 @@ def test_difftrace_carries_values_forward_and_warns():
 
 
 def test_an_argument_that_is_no_plain_value_costs_only_the_arguments():
-    [finding] = findings(STATES.replace("<Rise", "<Rise(SUBSET {1})"))
+    [finding] = findings(STATES.replace("<Rise", "<Rise(<Operator line 3>)"))
     assert finding.trace.steps[2].action == Action("Rise")
 
 
@@ -210,3 +210,23 @@ def test_files_that_are_not_text_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("riata.formats.problems.MAX_CHARACTERS", 50)
     with pytest.raises(RiataError, match="more than 50 characters"):
         read(load(str(path)))
+
+
+@pytest.mark.parametrize(
+    ("printed", "expected"),
+    [
+        ("SUBSET (1..2)", "{{}, {1}, {2}, {1, 2}}"),
+        ("SUBSET {a}", "{{}, {a}}"),
+        ("SUBSET (1..30)", f"SUBSET ({{{', '.join(map(str, range(1, 31)))}}})"),
+        ("[{a} -> 1..2]", "{(a :> 1), (a :> 2)}"),
+        ("[b: {1}, a: {[c |-> 2]}]", "{[a |-> [c |-> 2], b |-> 1]}"),
+        ("({1} \\X 2..3)", "{<<1, 2>>, <<1, 3>>}"),
+        ("({1} :> Seq({1}) @@ {2} :> Nat)", "({1} :> Seq({1}) @@ {2} :> Nat)"),
+        ("Nat \\ {0}", "(Nat \\ {0})"),
+        ("UNION({{1}, {2}})", "{1, 2}"),
+        ("[a-b c |-> 1, x[0] |-> [y.z |-> 2]]", '("a-b c" :> 1 @@ "x[0]" :> ("y.z" :> 2))'),
+    ],
+)
+def test_unlisted_sets_and_fields_from_json(printed, expected):
+    [finding] = read(Source("out", f"State 1: <Initial predicate>\n/\\ x = {printed}\n/\\ y = 1\n"))
+    assert show(finding.trace.steps[0].state["x"]) == expected

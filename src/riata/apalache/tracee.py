@@ -9,6 +9,7 @@ from dataclasses import replace
 from riata.apalache.examples import Context, Example
 from riata.apalache.loading import Spec
 from riata.apalache.settings import Inline, Settings, SettingsError
+from riata.apalache.trace_values import typed
 from riata.core.decoding import require_decoded
 from riata.core.diagnostics import Source, Span
 from riata.core.json_loading import JsonLoader
@@ -21,6 +22,7 @@ from riata.frontend.flat.terms import Literal, Module, Name, Oper, Term
 from riata.frontend.syntax.config import Assignment, Word
 from riata.semantics.evaluate import Evaluator
 from riata.semantics.library import Host
+from riata.semantics.matching import KnownNames
 
 State = Mapping[str, Value]
 
@@ -33,20 +35,27 @@ def evaluate_trace(spec: Spec, settings: Settings, host: Host) -> Example:
     else:
         source = reading.load(str(settings.trace))
     states = [{spec.spelled(k): v for k, v in each.items()} for each in _states(source)]
-    constants = {
-        each.name: states[0][each.name] for each in spec.flat.constants if each.name in states[0]
-    }
     config, whole = spec.config(), Span(source, 0, 0)
+    given = [each.value for each in config.assignments if not isinstance(each.value, Word)]
+    known = KnownNames((), given)
+    constants = {
+        each.name: typed(states[0][each.name], spec.type_of(each.name), known)
+        for each in spec.flat.constants
+        if each.name in states[0]
+    }
+    config.assignments = [each for each in config.assignments if each.target.name not in constants]
     config.assignments += [Assignment(Word(name), whole, constants[name]) for name in constants]
     model = spec.model(
         settings.expressions, replace(config, source=source, sections=defaultdict(list))
     )
+    known = KnownNames(model.expressions, given)
+    types = {each.name: spec.type_of(each.name) for each in model.variables}
     evaluator = Evaluator(model, host)
     steps = []
     for index, state in enumerate(states):
         if missing := [each.name for each in model.variables if each.name not in state]:
             raise SettingsError(f"state {index} of {source.path} has no value for {missing[0]}")
-        values = tuple(state[each.name] for each in model.variables)
+        values = tuple(typed(state[name], type, known) for name, type in types.items())
         steps.append(
             Step({each.name: evaluator.value(each.expr, values) for each in model.exports})
         )

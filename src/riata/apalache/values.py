@@ -12,6 +12,7 @@ from riata.core.values import Boolean, Function, ModelValue, Value, entries, ord
 from riata.frontend.flat.naming import WORD
 from riata.frontend.flat.terms import Literal, Oper, Term
 from riata.frontend.types.terms import Kind, Type
+from riata.semantics.matching import MODEL_VALUE_PREFIX
 
 _UNKNOWN = Type(Kind.VARIABLE)
 
@@ -22,7 +23,7 @@ class _Unlisted(Literal):
 
 def model_value(value: ModelValue) -> str:
     """The string that stands for it, since Apalache has no model values."""
-    return f"ModelValue_{value.name}"
+    return MODEL_VALUE_PREFIX + value.name
 
 
 def value_term(value: Value, type: Type | None = None) -> Term:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from riata.api import arguments
+from riata.api.models import loader
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.explanations import Explanation
 from riata.core.stack import DeepCall
@@ -21,6 +22,10 @@ def explain(
     spec: str | os.PathLike[str] | None = None,
     config: str | os.PathLike[str] | None = None,
     lib: Iterable[str | os.PathLike[str]] = (),
+    init: str | None = None,
+    next: str | None = None,
+    invariants: Iterable[str] | None = None,
+    properties: Iterable[str] | None = None,
 ) -> tuple[Explanation, ...]:
     """Say why each property in a checker's output fails or holds.
 
@@ -30,6 +35,10 @@ def explain(
             comes back with no causes.
         config: The model's cfg file; by default the one named like `spec`.
         lib: Further folders in which to look for modules.
+        init: The initial predicate, in place of the cfg's.
+        next: The next-state action, in place of the cfg's.
+        invariants: With `properties`, what to explain in place of what the cfg lists.
+        properties: Temporal properties.
 
     Raises:
         RiataError: If the file has no readable trace, or the spec is faulty or does not fit it.
@@ -38,9 +47,9 @@ def explain(
     path, folders = arguments.path("file", file), arguments.folders(lib)
     spec_path = None if spec is None else arguments.spec(spec)
     config_path = None if config is None else arguments.path("config", config)
-    arguments.require(
-        bool(spec_path) or not (config_path or folders), "spec", "given with config or lib", spec
-    )
+    needs_spec = config_path or folders or init or next or invariants or properties
+    wanted = "given with config, lib, init, next, invariants or properties"
+    arguments.require(bool(spec_path) or not needs_spec, "spec", wanted, spec)
 
     def work() -> tuple[Explanation, ...]:
         from riata.core.finding import Format
@@ -57,9 +66,18 @@ def explain(
         if spec_path is None:
             return tuple(map(_without_spec, findings))
         from riata.explaining.tla import explain_finding
-        from riata.frontend import elaborate
+        from riata.explaining.tla.findings import is_from_solver
 
-        model = elaborate.load(spec_path, config=config_path, lib=folders)
+        model = loader(
+            spec_path,
+            config=config_path,
+            lib=folders,
+            init=init,
+            next=next,
+            invariants=invariants,
+            properties=properties,
+            symbolic=is_from_solver(findings[0], spec_path, config_path),
+        )()
         return tuple(found for finding in findings for found in explain_finding(model, finding))
 
     return DeepCall(work).result()

@@ -55,6 +55,8 @@ class Finding:
     loops: tuple[int, ...] = ()
     """Each step that NuSMV marks as a start of the loop. `explaining.ltl.settled` picks one."""
     warnings: tuple[Diagnostic, ...] = ()
+    constants: tuple[str, ...] = ()
+    """The names in the states that are constants, which Apalache calls parameters."""
 
     @property
     def one_line_reason(self) -> str:

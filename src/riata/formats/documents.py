@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from riata.core.decoding import require_decoded
-from riata.core.diagnostics import JSON_KINDS, Source, Span
+from riata.core.diagnostics import JSON_KINDS, RiataError, Source, Span
 from riata.core.finding import Claim, Finding, Format
 from riata.core.json_loading import JsonLoader, NotJson, TooDeep, TooManyDigits
 from riata.core.trace import Action, Step, Trace
 from riata.core.values import TRUE, Function, ModelValue, Value, boolean, function
 from riata.formats import problems
+from riata.formats.tlc_values import ValueReader
 
 _OBJECT = r'(\{)\s*+(?:"[^"\n]*+"\s*+:|(?:"[^"\n]*+"?)?\s*\Z)'
 OPENING = re.compile(rf"\s*+{_OBJECT}")
@@ -60,10 +62,12 @@ class _Document:
         self._span = span
         self._place = "the trace"
         self._is_itf = True
+        self._allowance = problems.Allowance(span.source)
 
     def finding(self, document: dict[str, Any]) -> Finding:
         if "states" in document:
-            return Finding(Format.ITF, self._itf(document))
+            constants = tuple(self._names(document, "params"))
+            return Finding(Format.ITF, self._itf(document), constants=constants)
         if "counterexample" in document or {"state", "action"} <= document.keys():
             self._is_itf = False
             dump = self._as(dict, document.get("counterexample", document), "counterexample")
@@ -89,7 +93,7 @@ class _Document:
             loop = int(loop["#bigint"]) if type(loop) is dict else loop
         steps = [self._itf_step(index, state) for index, state in enumerate(states)]
         if constants := {n: steps[0].state[n] for n in parameters if n in steps[0].state}:
-            problems.Allowance(self._span.source).spend(len(constants) * len(steps), self._span.end)
+            self._allowance.spend(len(constants) * len(steps), self._span.end)
             steps = [replace(step, state={**constants, **step.state}) for step in steps]
         steps[0] = replace(steps[0], action=None)
         if loop is None and (loop := _apalache_loop(steps)) is not None:
@@ -164,7 +168,18 @@ class _Document:
             [(key, content)] = raw.items()
             if key.startswith("#"):
                 return self._tagged(key, content, depth + 1)
-        return function({key: self._value(item, depth + 1) for key, item in raw.items()})
+        return function({self._key(key): self._value(item, depth + 1) for key, item in raw.items()})
+
+    def _key(self, text: str) -> Value:
+        """In TLC's dump, a key that is a record, a tuple, a set or a function is its text."""
+        if self._is_itf or not text.startswith(("[", "<<", "{", "(")):
+            return text
+        reader = ValueReader(Source("", text), text, self._allowance)
+        with suppress(RiataError):
+            value = reader.value(0)
+            if reader.at == len(text):
+                return value
+        return text
 
     def _tagged(self, tag: str, content: Any, depth: int) -> Value:
         if tag == "#bigint":

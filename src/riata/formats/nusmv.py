@@ -25,12 +25,13 @@ SIGN = re.compile(rf"^{_START}(?:{_PROPERTY}|{_HEADER}|\*\*\* This is [Nn]u)", r
 
 _LANDMARK = re.compile(
     rf"{_START}(?:{_HEADER}|{_PROPERTY}|(?P<loop>-- Loop starts here)"
-    r"|(?P<promise>-- as demonstrated by)|Trace Description:(?P<description>.*))"
+    r"|(?P<promise>-- as demonstrated by)|Trace Description:(?P<description>.*)"
+    r"|(?P<spurious>-- Counter-?example is (?i:spurious)))"
 )
 _NAME = r"[^\W\d][\w$#.\[\]-]*+"
 _ASSIGNMENT = re.compile(rf"\s*+({_NAME})\s*=\s*([\w$#.'/+-]+|\w+\(.*\))(?:\s+--.*)?\s*")
 _BROKEN = re.compile(rf"\s*+{_NAME}\s*=")
-_VERDICT = re.compile(r"\sis (true|false|unknown)$")
+_VERDICT = re.compile(r"\sis (true|false|unknown)(?:[\s,.:;(].*)?$")
 _CASE_EDGE = re.compile(r"(?<![\w$#.-])(?:case|esac)(?![\w$#-])|\n")
 _INTEGER = re.compile(r"-?[0-9]+")
 _BOOLEANS = {"TRUE": TRUE, "FALSE": FALSE}
@@ -172,6 +173,9 @@ class _Reader:
 
     def _pass(self, landmark: re.Match[str], at: int) -> dict[str, Value] | None:
         """Take in any landmark but a property. Returns the block that it opens, if any."""
+        if landmark["spurious"]:  # The verdict and the trace were of an abstraction.
+            self._draft, self._marked = _Draft(), False
+            return None
         announces = landmark["promise"] or landmark["description"] is not None
         if self._draft.states and (announces or landmark["number"] == "1"):
             marked, self._marked = self._marked, False

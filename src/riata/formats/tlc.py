@@ -156,7 +156,7 @@ class _Reader:
         try:
             return Action(label[1], self._values.arguments(label.end()) if label[2] else ())
         except RiataError as error:
-            # An argument can be a set that TLC never listed, such as `SUBSET S`.
+            # An argument can be an operator, or a function that TLC never worked out.
             if error.diagnostic.code != "malformed-trace":
                 raise
             return Action(label[1])

@@ -1,7 +1,7 @@
 """Take a copy of what a program logged, and hand it the spec's values.
 
 JSON has one spelling for a string and a model value, and one for a set and a sequence. So a logged
-value is never converted by a guess: it is kept as a `Logged`, for `fitting` to compare.
+value is never converted by a guess: it is kept as a `Logged`, for `LOGS` to compare.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from collections.abc import Mapping, Sequence, Set
 from enum import Enum
 from typing import Any, TypeAlias
 
-from riata.core.ir import Literal, Model, reachable
+from riata.core.ir import Model
 from riata.core.values import (
     FALSE,
     TRUE,
@@ -26,6 +26,7 @@ from riata.core.values import (
     show,
 )
 from riata.formats.problems import MAX_DEPTH, MAX_DIGITS
+from riata.semantics.matching import KnownNames, as_key
 
 Logged: TypeAlias = Value
 """A value in which a name may be a string or a model value, and a plain tuple may be a set."""
@@ -50,10 +51,7 @@ class Reader:
     """Takes a copy of a value from JSON or from a Python program."""
 
     def __init__(self, model: Model, null: str | None) -> None:
-        names: set[Value] = set()
-        for expr in reachable(*filter(None, (model.init, model.next))):
-            if isinstance(expr, Literal):
-                _collect_names(expr.value, names)
+        names = KnownNames(filter(None, (model.init, model.next))).all
         # The likelier reading of a name, so that `fits` is mostly a plain comparison.
         self._likely = {name.name: name for name in names if isinstance(name, ModelValue)}
         usual = {text for text in map(as_key, names) if text.lower() in _NULLS}
@@ -139,23 +137,6 @@ def _function(mapping: dict[Value, Value], size: int) -> Logged:
         raise Unreadable("a function is given two values for one key")
     made = function(mapping)
     return _Ordered(made) if type(made) is tuple else made
-
-
-def _collect_names(value: Value, names: set[Value]) -> None:
-    if isinstance(value, str | ModelValue):
-        names.add(value)
-    elif isinstance(value, frozenset | tuple):
-        for item in value:
-            _collect_names(item, names)
-    elif isinstance(value, Function):
-        _collect_names(tuple(value.mapping.items()), names)
-
-
-def as_key(key: Value) -> str:
-    """As the key of a JSON object."""
-    if type(key) is str:
-        return key
-    return key.name if type(key) is ModelValue else show(key)
 
 
 class _Record(dict[Any, Any]):

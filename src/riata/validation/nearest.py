@@ -10,8 +10,8 @@ from typing import NamedTuple
 from riata.core.trace import Action
 from riata.explaining.tla.behaviour import Meter
 from riata.semantics.evaluate import Cancelled, EvaluationError, State
+from riata.semantics.matching import LOGS
 from riata.validation.events import Event
-from riata.validation.fitting import reading
 from riata.validation.routes import Route
 from riata.validation.stepping import Stepper
 from riata.validation.tracking import Node
@@ -36,7 +36,7 @@ class Miss(NamedTuple):
 
 def overlay(state: State, event: Event) -> State:
     return tuple(
-        reading(event.state[index], value) if index in event.state else value
+        LOGS.reading(event.state[index], value) if index in event.state else value
         for index, value in enumerate(state)
     )
 

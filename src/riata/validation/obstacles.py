@@ -17,8 +17,8 @@ from riata.explaining.tla.terms import Term
 from riata.semantics.evaluate import State
 from riata.semantics.evaluate.scope import Context, Env, bind
 from riata.semantics.library import OPERATORS
+from riata.semantics.matching import LOGS
 from riata.validation.events import Event
-from riata.validation.fitting import fits, reading
 from riata.validation.routes import Route
 from riata.validation.stepping import Stepper
 
@@ -102,7 +102,7 @@ class Obstacles:
     def _name(self, route: Route, way: _Way) -> str:
         if route.call is None:
             return _UNNAMED
-        args = tuple(map(reading, self._event.args))
+        args = tuple(map(LOGS.reading, self._event.args))
         return str(way.action or Action(route.call.definition.name, args))
 
     def _ways(
@@ -137,7 +137,7 @@ class Obstacles:
             return
         if route.call and expr is route.call:
             args = self._stepper.arguments(route, envs[0], self._at)
-            if not all(map(fits, self._event.args, args)):
+            if not all(map(LOGS.fits, self._event.args, args)):
                 return
             action = Action(route.call.definition.name, args)
         for inner in envs:
@@ -151,7 +151,7 @@ class Obstacles:
                 if not self._stepper.solver.select(logged, bound.domain, env, self._at):
                     test = Op(span, OPERATORS["\\in"], (Ref(span, bound.local), bound.domain))
                     text = f"{bound.local.name} \\in {written(bound.domain)}"
-                    yield _Claim(test, bind(bound, reading(logged), env), text)
+                    yield _Claim(test, bind(bound, LOGS.reading(logged), env), text)
         yield _Claim(expr, env)
 
 

@@ -23,8 +23,8 @@ from riata.explaining.tla.source import cut
 from riata.explaining.tla.terms import Term
 from riata.frontend.syntax.spelling import did_you_mean
 from riata.semantics.evaluate import Cancelled, State
+from riata.semantics.matching import LOGS
 from riata.validation.events import Event
-from riata.validation.fitting import reading
 from riata.validation.nearest import Miss, nearest_step, overlay
 from riata.validation.obstacles import Obstacle, Obstacles
 from riata.validation.routes import Route
@@ -94,7 +94,7 @@ class Rejection:
                 self._differences(miss.allowed, miss.logged, f"{name} gives"),
             )
         elif len(event.state) == len(model.variables):
-            state, notes = tuple(reading(event.state[v.index]) for v in model.variables), []
+            state, notes = tuple(LOGS.reading(event.state[v.index]) for v in model.variables), []
         else:
             return self._plain(f"no state that satisfies {name} agrees with it")
         path = [Node(state, event=event)]
@@ -128,7 +128,7 @@ class Rejection:
 
     def _called(self) -> Action | None:
         event = self._event
-        return Action(event.action, tuple(map(reading, event.args))) if event.action else None
+        return Action(event.action, tuple(map(LOGS.reading, event.args))) if event.action else None
 
     def _of_miss(self, miss: Miss) -> Result:
         """The variables that were not logged are taken from this step, so only it is asked."""

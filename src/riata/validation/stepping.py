@@ -18,8 +18,8 @@ from riata.semantics.evaluate.evaluator import in_library, whole
 from riata.semantics.evaluate.expressions import Expressions
 from riata.semantics.evaluate.scope import Context, Env, PartialState, Thunk, bind
 from riata.semantics.library import Host, sets
+from riata.semantics.matching import LOGS
 from riata.validation.events import Event
-from riata.validation.fitting import fits, select
 from riata.validation.logged import Logged
 from riata.validation.routes import Route, Routes
 
@@ -49,7 +49,7 @@ class Guided(Actions):
     def _fitting(self, logged: Logged, choice: Op, env: Env, at: Context) -> Sequence[Value]:
         if choice.operator.name == "\\in":
             return self.select(logged, choice.args[1], env, at)
-        return select(logged, sets.describe_subsets(self._eval.value(choice.args[1], env, at)))
+        return LOGS.select(logged, sets.describe_subsets(self._eval.value(choice.args[1], env, at)))
 
     def select(self, logged: Logged, among: Expr, env: Env, at: Context) -> Sequence[Value]:
         if self._names.is_lazy(among, env):
@@ -57,7 +57,7 @@ class Guided(Actions):
             if type(head) is Binder and head.kind is Binds.FILTER and head.bounds[0].domain:
                 values = self.select(logged, head.bounds[0].domain, inner, there)
                 return [v for v in values if self._eval.described.contains(among, env, at, v)]
-        return select(logged, self._eval.described.description(among, env, at))
+        return LOGS.select(logged, self._eval.described.description(among, env, at))
 
     def all(self, parts: Iterable[Expr], env: Env, at: Context, then: Then) -> bool:
         return self.conjoin([(part, env) for part in parts], 0, at, then)
@@ -106,12 +106,12 @@ class Stepper:
         def arrive(next: PartialState, env: Env) -> bool:
             after = whole(variables, next, call or route.end, state is None)
             for index, value in logged.items():
-                if not fits(value, after[index]):
+                if not LOGS.fits(value, after[index]):
                     return False
             if call is None:
                 return found(after, None)
             args = self.arguments(route, env, at.with_next(next))
-            if event.args and not (args and all(map(fits, event.args, args))):
+            if event.args and not (args and all(map(LOGS.fits, event.args, args))):
                 return False
             return found(after, Action(call.definition.name, args, call.definition.span))
 

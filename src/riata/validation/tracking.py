@@ -17,8 +17,8 @@ from dataclasses import dataclass, field, replace
 
 from riata.core.trace import Action
 from riata.semantics.evaluate import EvaluationError, State
+from riata.semantics.matching import LOGS
 from riata.validation.events import Event, bad_log
-from riata.validation.fitting import fits
 from riata.validation.rules import Rules
 from riata.validation.stepping import Stepper
 
@@ -201,7 +201,9 @@ class Tracker:
 
         stutters = event.action is LOOK or event.action in self.rules.stuttering
         may_stutter = stutters or not (event.action or event.args)
-        if may_stutter and all(fits(value, state[index]) for index, value in event.state.items()):
+        if may_stutter and all(
+            LOGS.fits(value, state[index]) for index, value in event.state.items()
+        ):
             stutter = Node(state, None, source, event, source.level)
             self._add(layer, replace(source) if event.action is LOOK else stutter)
         try:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -30,6 +31,24 @@ from riata.views.screen import Screen
 )
 @parameters.config_option
 @parameters.lib_option
+@click.option("--init", metavar="NAME", callback=parameters.name, help="The initial predicate.")
+@click.option("--next", metavar="NAME", callback=parameters.name, help="The next-state action.")
+@click.option(
+    "--inv",
+    "invariants",
+    metavar="A,B",
+    multiple=True,
+    callback=parameters.names,
+    help="Explain these invariants, in place of the cfg's invariants and properties.",
+)
+@click.option(
+    "--temporal",
+    "properties",
+    metavar="P,Q",
+    multiple=True,
+    callback=parameters.names,
+    help="Explain these properties, in place of the cfg's invariants and properties.",
+)
 @parameters.report_option
 @parameters.json_option
 def explain(
@@ -39,21 +58,22 @@ def explain(
     lib: tuple[str, ...],
     report: Path | None,
     as_json: bool,
+    **choices: Any,
 ) -> int:
     """Show why the properties in a trace file fail or hold.
 
     FILE holds the output of TLC, Apalache, Quint, NuSMV or nuXmv; a pipe or - is standard input.
     Exits with 0 whatever the verdicts, and with 2 if there is no trace that can be read.
     """
-    if spec is None and (config or lib):
-        raise click.UsageError("--config and --lib need --spec")
+    if spec is None and (config or lib or any(choices.values())):
+        raise click.UsageError("--init, --next, --inv, --temporal, --config and --lib need --spec")
     if file is None and (sys.stdin is None or sys.stdin.isatty()):
         raise click.UsageError("give a FILE, or pipe a checker's output in")
     if file and report and report.resolve() == Path(file).resolve():
         raise click.UsageError("--report would overwrite FILE")
     try:
         with nullcontext() if spec else _no_collection():
-            found = explaining.explain(file or "-", spec=spec, config=config, lib=lib)
+            found = explaining.explain(file or "-", spec=spec, config=config, lib=lib, **choices)
             shown = DeepCall(lambda: _present(found, as_json)).result()
     except RiataError as error:
         return refuse(error.diagnostic)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from pathlib import Path
 
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.explanations import Explanation
@@ -12,9 +13,15 @@ from riata.explaining.tla.assertions import explain_assertion, find_assertion
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour
 from riata.explaining.tla.explainer import Explainer
 from riata.explaining.tla.facts import listed
-from riata.explaining.tla.fitting import fit
+from riata.explaining.tla.fitting import fit_both
 from riata.explaining.tla.guards import next_state_relation
 from riata.explaining.tla.terms import Term
+
+
+def is_from_solver(finding: Finding, spec: Path, config: Path | None) -> bool:
+    """Whether to load the spec as Apalache does, with open constants and without a cfg."""
+    has_config = config is not None or spec.with_suffix(".cfg").exists()
+    return finding.format is Format.ITF and (bool(finding.constants) or not has_config)
 
 
 def explain_finding(model: Model, finding: Finding) -> tuple[Explanation, ...]:
@@ -25,8 +32,9 @@ def explain_finding(model: Model, finding: Finding) -> tuple[Explanation, ...]:
     if finding.format is Format.NUSMV or not (finding.trace and finding.trace.steps):
         message = "only a trace of a TLA+ spec can be explained by a spec, and this is not one"
         raise RiataError(Diagnostic("trace-misfit", message, help="leave out --spec"))
-    behaviour = Behaviour(model, fit(model, finding.trace))
-    items = [(item, True) for item in model.invariants]
+    model, trace, doubts = fit_both(model, finding.trace)
+    behaviour = Behaviour(model, trace)
+    items = [(item, True) for item in (*model.invariants, *model.action_invariants)]
     items += [(item, False) for item in model.properties]
     items.sort(key=lambda pair: pair[0].name not in finding.names)
     failures = [each for pair in items if (each := _failure(behaviour, *pair))]
@@ -37,7 +45,10 @@ def explain_finding(model: Model, finding: Finding) -> tuple[Explanation, ...]:
     if not found:
         summary = f"The trace is a behaviour of {model.name}, whose cfg names no property."
         found = [Explanation(model.name, None, summary, behaviour.trace)]
-    warnings = finding.warnings
+    warnings = (*finding.warnings, *doubts)
+    for item in model.trace_invariants:
+        message = f"{item.name} is an invariant of whole traces, which is not evaluated here"
+        warnings = (*warnings, Diagnostic("unconfirmed", message))
     if doubt := _unconfirmed(finding, bool(ending), failures, [item for item, _ in items]):
         warnings = (*warnings, doubt)
     return (replace(found[0], warnings=warnings), *found[1:])

@@ -1,117 +1,153 @@
 """Match another tool's trace with a behaviour of the spec.
 
-ITF spells model values as strings, and TLC's JSON also spells sets as sequences. So each state
-is replaced by the spec's own: the initial state or successor that would be written that way.
+Most formats lose something of a value, as `semantics.matching` describes. So each state is replaced
+by the spec's own: the initial state or successor that would be written that way.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
-from riata.core.diagnostics import Diagnostic, RiataError
-from riata.core.ir import Effect, Literal, Model, reachable
+from riata.core.diagnostics import Diagnostic, RiataError, Stage
+from riata.core.ir import Effect, Literal, Model
+from riata.core.ir.rewrite import rewrite
 from riata.core.trace import Action, Step, Trace
-from riata.core.values import Function, ModelValue, Value, entries, function, show
+from riata.core.values import Undefined, Value
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour
+from riata.explaining.tla.choosing import Choices
 from riata.explaining.tla.explainer import WORK
 from riata.explaining.tla.facts import listed
-from riata.semantics.evaluate import Cancelled
+from riata.frontend.inputs import spellings_in
+from riata.semantics.evaluate import Cancelled, EvaluationError
 from riata.semantics.evaluate.scope import Context, PartialState
-from riata.semantics.library import sets
+from riata.semantics.evaluate.steps import Way
+from riata.semantics.matching import TRACES, KnownNames
 
 _State = Mapping[str, Value]
+_ONLY_FOR_SOLVERS = ("cannot-enumerate", "undecided-enabled", "unsupported", "unbounded")
+_ATTEMPT = 100
+"""The work that is counted for trying one more combination of choices."""
+
+
+class Fitted(NamedTuple):
+    model: Model
+    """With the trace's constants, and with the choices of the tool that made it."""
+    trace: Trace
+    warnings: tuple[Diagnostic, ...]
 
 
 def fit(model: Model, trace: Trace) -> Trace:
     """The trace in the spec's own values and variables, with its actions named."""
+    return fit_both(model, trace).trace
+
+
+def fit_both(model: Model, trace: Trace) -> Fitted:
+    """Raises `RiataError` if the trace is no behaviour of the model."""
     if model.init is None:
         raise _misfit("the cfg names no behaviour to compare the trace with")
+    spellings = spellings_in(model.sources)
+    written = [{spellings.get(n, n): v for n, v in step.state.items()} for step in trace.steps]
     names = tuple(variable.name for variable in model.variables)
-    for index, step in enumerate(trace.steps):
-        if missing := [f"`{name}`" for name in names if name not in step.state]:
+    for index, state in enumerate(written):
+        if missing := [f"`{name}`" for name in names if name not in state]:
             raise _misfit(
                 f"step {index} of the trace has no value for {listed(missing)}, "
                 f"which {model.name} declares",
                 "check that the trace is of this spec, and was written without an ALIAS",
             )
-    fitter = _Fitter(model)
-    states: list[_State] = []
-    for index, step in enumerate(trace.steps):
-        states.append(fitter.state(states[-1] if states else None, step.state, index))
+    fitter = _Fitter(_with_constants(model, written[0]))
+    steps: list[Step] = []
+    for index, state in enumerate(written):
+        before = steps[-1].state if steps else None
+        steps.append(fitter.step(before, Step(state, trace.steps[index].action), index))
+    closing = None
     if trace.loop is not None:
-        fitter.state(states[-1], states[trace.loop], len(states), f"back to step {trace.loop}")
-    steps = [Step(state, step.action) for state, step in zip(states, trace.steps, strict=True)]
-    return _named(Behaviour(model, replace(trace, variables=names, steps=tuple(steps))))
+        back = Step(steps[trace.loop].state, trace.loop_action)
+        closing = fitter.step(
+            steps[-1].state, back, len(steps), f"back to step {trace.loop}"
+        ).action
+    fitted = replace(trace, variables=names, steps=tuple(steps), loop_action=closing)
+    return Fitted(fitter.final_model(), fitted, tuple(fitter.doubts[:1]))
+
+
+def _with_constants(model: Model, first: _State) -> Model:
+    """Apalache's first state has the constants that the solver chose."""
+    for each in model.constants:
+        if each.name not in first:
+            message = f"neither the cfg nor the trace has a value for the constant `{each.name}`"
+            stage = Stage.CONFIGURATION
+            raise RiataError(Diagnostic("missing-constant", message, each.span, stage=stage))
+    if not model.constants:
+        return model
+    known = KnownNames(model.expressions)
+    bodies = {c.body: Literal(c.span, known.respell(first[c.name])) for c in model.constants}
+    return replace(rewrite(model, lambda original, copy: bodies.get(original, copy)), constants=())
 
 
 class _Fitter:
     def __init__(self, model: Model) -> None:
-        self._model, self._blank = model, Behaviour(model, None)
-        self._model_values: dict[str, ModelValue] = {}
-        for expr in reachable(*model.expressions):
-            if isinstance(expr, Literal):
-                self._collect(expr.value)
+        self._model, self._usual = model, Behaviour(model, None)
+        self._names = KnownNames(model.expressions)
+        self._chose = False
+        self.doubts: list[Diagnostic] = []
 
-    def _collect(self, value: Value) -> None:
-        if isinstance(value, ModelValue):
-            self._model_values[value.name] = value
-        elif isinstance(value, frozenset | tuple):
-            for item in value:
-                self._collect(item)
-        elif isinstance(value, Function):
-            self._collect(tuple(value.mapping.items()))
+    @cached_property
+    def _choices(self) -> tuple[Choices, Behaviour]:
+        choices = Choices(self._model)
+        return choices, Behaviour(choices.model, None)
 
-    def _respelt(self, value: Value) -> Value:
-        if isinstance(value, str):
-            return self._model_values.get(value, value)
-        if isinstance(value, frozenset | tuple):
-            return type(value)([self._respelt(item) for item in value])
-        if isinstance(value, Function):
-            return function({self._respelt(k): self._respelt(v) for k, v in entries(value)})
-        return value
+    def final_model(self) -> Model:
+        return self._choices[0].as_chosen() if self._chose else self._model
 
-    def _slots(self, state: _State | None) -> PartialState:
-        variables, blank = self._model.variables, self._blank.blank
-        if state is None:
-            return blank
-        return tuple(state[variable.name] for variable in variables) + blank[len(variables) :]
-
-    def state(self, before: _State | None, given: _State, index: int, to: str = "") -> _State:
-        """The spec's state that follows `before`, and is written as `given`."""
-        variables, evaluator = self._model.variables, self._blank.eval
+    def step(self, before: _State | None, given: Step, index: int, to: str = "") -> Step:
+        """The spec's step from `before` that is written as `given`."""
+        respell, written = self._names.respell, given.state
+        names = [variable.name for variable in self._model.variables]
+        likely = {n: respell(TRACES.reading(written[n], (before or {}).get(n))) for n in names}
+        plain = {name: respell(written[name]) for name in names}
+        search = _Search(before, given, index)
+        # Testing a likely state is quicker than listing all, and works for an infinite choice.
+        guesses = [plain] if plain == likely else [plain, likely]
+        if found := search.among(self._usual, guesses):
+            return found
+        if before is not None and search.is_given(before):
+            return Step(before, given.action)  # A stuttering step.
+        untestable = search.beyond_evaluator
+        if found := search.among(self._usual, [None]):
+            return found
         formula = self._model.init if before is None else self._model.next
         assert formula
-        found: list[_State] = []
+        if self._usual.eval.analysis[formula].effect >= Effect.VARIES:
+            return Step(likely, given.action)  # The other tool drew other random numbers.
+        try:
+            if not untestable and (found := self._with_other_choices(search, guesses)):
+                return found
+        except Cancelled:
+            untestable = "there are too many choices to try"
+        if not untestable:
+            raise self._refusal(before, likely, index, to, search.problem)
+        what = "an initial state" if before is None else "a step"
+        message = f"step {index} of the trace is taken to be {what} of {self._model.name} untested"
+        self.doubts.append(Diagnostic("unconfirmed", message, notes=(untestable,)))
+        return Step(likely, given.action)
 
-        def take(next: PartialState) -> bool:
-            pairs = [(variable.name, next[variable.index]) for variable in variables]
-            state = {name: value for name, value in pairs if value is not None}
-            if len(state) == len(pairs) and all(_is_spelt(state[n], given[n]) for n in state):
-                found.append(state)
-            return bool(found)
-
-        likely = {variable.name: self._respelt(given[variable.name]) for variable in variables}
-        problem = None
-        # Testing a likely state is quicker than listing all, and works for an infinite choice.
-        for guess in (likely, None) if before is None else (likely, before, None):
-            if guess is before and before is not None:
-                take(self._slots(before))  # A stuttering step.
-            else:
-                at = Context(self._slots(before), self._slots(guess), index or -1, before is None)
-                try:
-                    with self._blank.meter.allowance(10 * WORK):
-                        evaluator.actions.solve(formula, {}, at, take)
-                except NO_VALUE as error:
-                    problem = str(error)
-                except Cancelled:
-                    problem = "there are too many states to try"
-            if found:
-                return found[0]
-        if evaluator.analysis[formula].effect >= Effect.VARIES:
-            return likely  # The other tool drew other random numbers.
-        raise self._refusal(before, likely, index, to, problem)
+    def _with_other_choices(self, search: _Search, guesses: list[dict[str, Value]]) -> Step | None:
+        choices, behaviour = self._choices
+        with behaviour.meter.allowance(WORK):
+            for guess in (*guesses, None):
+                for _ in choices.attempts():
+                    for _ in range(_ATTEMPT):
+                        behaviour.meter.check()
+                    if search.solve(behaviour, guess):
+                        choices.keep()
+                        self._chose = True
+                        choices.rewind()
+                        return search.named(behaviour)
+        return None
 
     def _refusal(
         self, before: _State | None, state: _State, index: int, to: str, problem: str | None
@@ -122,57 +158,83 @@ class _Fitter:
         if before is not None:
             message = f"no action of {name} leads from step {index - 1} of the trace "
             message += to or f"to step {index}"
-            changed = [f"`{each}`" for each in state if not _is_spelt(before[each], state[each])]
+            changed = [f"`{each}`" for each in state if not TRACES.fits(state[each], before[each])]
             notes.append(f"that step changes {listed(changed)}")
         advice = "check that the spec and the cfg's constants are those that made the trace"
         return _misfit(message, advice, *notes)
 
 
+class _Search:
+    """For the state of one step. `problem` is why the latest attempt ended early, if it did."""
+
+    def __init__(self, before: _State | None, given: Step, index: int) -> None:
+        self._before, self._given, self._index = before, given, index
+        self._found: _State = {}
+        self.problem: str | None = None
+        self.beyond_evaluator: str | None = None
+
+    def is_given(self, state: _State) -> bool:
+        return all(TRACES.fits(self._given.state[name], state[name]) for name in state)
+
+    def among(self, behaviour: Behaviour, guesses: Iterable[_State | None]) -> Step | None:
+        """The guess `None` lists every state."""
+        for guess in guesses:
+            try:
+                with behaviour.meter.allowance(10 * WORK):
+                    if self.solve(behaviour, guess):
+                        return self.named(behaviour)
+            except Cancelled:
+                self.problem = self.beyond_evaluator = "there are too many states to try"
+        return None
+
+    def _context(self, behaviour: Behaviour, next: _State | None) -> Context:
+        def slots(state: _State | None) -> PartialState:
+            values = [state[each.name] for each in behaviour.model.variables] if state else []
+            return (*values, *behaviour.blank[len(values) :])
+
+        return Context(slots(self._before), slots(next), self._index or -1, self._before is None)
+
+    def solve(self, behaviour: Behaviour, guess: _State | None) -> bool:
+        model = behaviour.model
+        formula = model.init if self._before is None else model.next
+        assert formula
+
+        def take(next: PartialState) -> bool:
+            pairs = [(variable.name, next[variable.index]) for variable in model.variables]
+            self._found = {name: value for name, value in pairs if value is not None}
+            return len(self._found) == len(pairs) and self.is_given(self._found)
+
+        try:
+            return behaviour.eval.actions.solve(formula, {}, self._context(behaviour, guess), take)
+        except (EvaluationError, Undefined) as error:
+            self.problem = str(error)
+            code = error.code if isinstance(error, Undefined) else error.diagnostic.code
+            if code in _ONLY_FOR_SOLVERS:
+                self.beyond_evaluator = self.problem
+        return False
+
+    def named(self, behaviour: Behaviour) -> Step:
+        """The step that `solve` found, with its action."""
+        given, relation = self._given.action, behaviour.relation
+        if self._before is None:
+            return Step(self._found)
+        at, found = self._context(behaviour, self._found), list[Action]()
+
+        def takes_it(way: Way) -> bool:
+            with suppress(*NO_VALUE):
+                if way.taken and relation.solve(way, bool):
+                    action = relation.action(way.taken, at)
+                    # Where several actions take the step, the file knows which one did.
+                    same = given is None or given.name == action.name
+                    if same and (given is None or all(map(TRACES.fits, given.args, action.args))):
+                        found.append(action)
+            return bool(found)
+
+        if at.state != at.next:
+            with suppress(Cancelled, *NO_VALUE):
+                relation.visit(at, takes_it)
+        return Step(self._found, found[0] if found else given)
+
+
 def _misfit(message: str, advice: str | None = None, *notes: str) -> RiataError:
     return RiataError(Diagnostic("trace-misfit", message, notes=notes, help=advice))
-
-
-def _is_spelt(value: Value, given: Value) -> bool:
-    """Whether some format writes `value` in a way that is read back as `given`."""
-    if value == given:
-        return True
-    if isinstance(value, ModelValue):
-        return value.name == given
-    if isinstance(value, frozenset):
-        if not isinstance(given, frozenset | tuple) or len(given) != len(value):
-            return False
-        return all(each in given or any(_is_spelt(each, g) for g in given) for each in value)
-    if not (isinstance(value, tuple | Function) and isinstance(given, tuple | Function)):
-        return False
-    if len(value) != len(given):
-        return False
-    items = dict(entries(given))
-    for key, item in entries(value):
-        spelt = (each for each in sets.domain(given) if each == show(key) or _is_spelt(key, each))
-        match = key if key in items else next(spelt, None)
-        if match is None or not _is_spelt(item, items[match]):
-            return False
-    return True
-
-
-def _named(behaviour: Behaviour) -> Trace:
-    assert behaviour.trace
-
-    def action(step: int) -> Action | None:
-        at, given = behaviour.contexts[step], behaviour.action_from(step)
-        if at.state == at.next:
-            return given
-        for way in behaviour.ways(step, known=True):
-            with suppress(*NO_VALUE):
-                if way.taken and behaviour.relation.solve(way, bool):
-                    found = behaviour.relation.action(way.taken, at)
-                    # Where several actions take the step, the file knows which one did.
-                    same = given is None or given.name == found.name
-                    if same and (given is None or all(map(_is_spelt, found.args, given.args))):
-                        return found
-        return given
-
-    first, *rest = behaviour.steps
-    steps = [Step(first.state), *(Step(step.state, action(i)) for i, step in enumerate(rest))]
-    closing = None if behaviour.loop is None else action(behaviour.last)
-    return replace(behaviour.trace, steps=tuple(steps), loop_action=closing)

@@ -6,7 +6,7 @@ Everything after this reads only TLA+.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from riata.core.decoding import read_text
 from riata.core.diagnostics import Source
 from riata.frontend.syntax import read_source
 
-__all__ = ["Texts", "Translation", "from_json", "read_spec"]
+__all__ = ["Texts", "Translation", "from_json", "read_spec", "spellings_in"]
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,12 @@ class Translation(Source):
 
 def is_quint(source: Source) -> bool:
     return isinstance(source, Translation) and source.tool == "Quint"
+
+
+def spellings_in(sources: Iterable[Source]) -> dict[str, str]:
+    """The TLA+ name for each name that a spec in JSON declares."""
+    translations = [source for source in sources if isinstance(source, Translation)]
+    return {name: own for each in translations for name, own in each.spellings.items()}
 
 
 def read_spec(path: Path) -> Source:
