@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from riata.core.diagnostics import Diagnostic
+from riata.core.diagnostics import Diagnostic, Span
 from riata.core.explanations import Explanation
 from riata.core.extent import Extent
 from riata.core.trace import Trace
@@ -76,6 +76,27 @@ class Progress:
     """How many a simulation has begun."""
     steps: int = 0
     """How many it has taken."""
+    initial: int | None = None
+    """The distinct initial states of a search, once it has found them all."""
+
+
+@dataclass(frozen=True)
+class ActionCount:
+    name: str
+    span: Span
+    steps: int
+    distinct: int
+    """The states that one of its steps was the first to reach."""
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Where the states of a search came from, and how far it got."""
+
+    initial: int
+    queued: int
+    """The states that were found, but whose successors were not."""
+    actions: tuple[ActionCount, ...]
 
 
 @dataclass(frozen=True)
@@ -103,6 +124,7 @@ class Counterexample:
     trace: Trace
     explanation: Explanation | None = None
     constants: Mapping[str, Value] = field(default_factory=dict)
+    found_in: str | None = None
 
 
 @dataclass(frozen=True)
@@ -140,6 +162,10 @@ class Result:
     """What the solver chose for constants that have no value in the cfg."""
     extent: Extent | None = None
     """What a run without an error checked, what it left out, and what narrowed it."""
+    coverage: Coverage | None = None
+    found_in: str | None = None
+    """The part played by the formula that is false or has no value, such as `invariant`, `step`
+    for the `[A]_v` of a property, or `initial` for what a property says of the first state."""
     goal: str | None = None
     """The predicate of `reach`. `OK` then comes with the way to it, and `VIOLATION` with none."""
     replayed: bool = True

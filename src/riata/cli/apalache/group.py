@@ -49,9 +49,9 @@ def _version() -> None:
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def _launcher(folder: Path) -> None:
     """Write a script named apalache-mc into DIR that runs Riata."""
-    from riata.cli.apalache.launcher import write_launcher
+    from riata.cli.launchers import write_launcher
 
-    path = write_launcher(folder)
+    path = write_launcher(folder, "apalache-mc", ["apalache"])
     write_output(Screen.of(sys.stdout).printable(f"Wrote {path}") + "\n")
 
 

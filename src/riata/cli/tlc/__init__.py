@@ -1,0 +1,1 @@
+"""`riata tlc`: TLC's command line, and a `java` that leads to it."""

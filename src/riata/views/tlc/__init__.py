@@ -1,0 +1,1 @@
+"""Results in the words and message codes of TLC, which scripts and editors read."""
