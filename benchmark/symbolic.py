@@ -42,8 +42,8 @@ def split(case: dict[str, Any], folder: Path) -> tuple[float, float]:
         check_deadlock=False if "--no-deadlock" in case["flags"] else None,
         symbolic=True,
     )()
-    answer = solve(model, Options("symbolic", length=int(flags["--length"])))
-    return answer.encoding, answer.solving
+    found = solve(model, Options("symbolic", length=int(flags["--length"])))
+    return found.encoding, found.solving
 
 
 def main() -> None:

@@ -1,18 +1,15 @@
-"""`check`, `simulate` and `test`: put Apalache's question to the symbolic engine."""
+"""`check`, `simulate` and `test`: run the symbolic engine with Apalache's semantics."""
 
 from __future__ import annotations
 
 import random
 from collections.abc import Callable
-from dataclasses import replace
 
 from riata.apalache.examples import Context, Example
 from riata.apalache.loading import Spec
 from riata.apalache.outcomes import COUNTEREXAMPLE, ERROR, Outcome
 from riata.apalache.settings import Settings, SettingsError
 from riata.apalache.tuning import Tuning
-from riata.core.diagnostics import Diagnostic
-from riata.core.ir import Model
 from riata.core.results import Stop, Verdict
 from riata.engines.common.options import Options
 from riata.engines.symbolic import Failure, SymbolicOptions, SymbolicResult, solve
@@ -45,8 +42,8 @@ def check(
         timeout=timeout,
         on_print=host.print,
     )
-    question = SymbolicOptions(
-        apalache=True,
+    symbolic = SymbolicOptions(
+        semantics=spec.semantics,
         after_step=command == "test",
         runs=tuning.runs if simulates else None,
         examples=tuning.wants_examples,
@@ -55,48 +52,20 @@ def check(
         host=host,
     )
     model = spec.model()
-    outcome.answer = answer = solve(model, options, question)
-    outcome.warnings += [each for each in answer.result.warnings if each not in outcome.warnings]
-    if answer.result.verdict is Verdict.ERROR and answer.result.error:
-        outcome.fail(answer.result.error)
+    outcome.search = search = solve(model, options, symbolic)
+    outcome.warnings += [each for each in search.result.warnings if each not in outcome.warnings]
+    if search.result.verdict is Verdict.ERROR and search.result.error:
+        outcome.fail(search.result.error)
         return
-    if answer.result.verdict is Verdict.OK:
-        left = timeout and timeout - answer.encoding - answer.solving
-        found = _seek_undefined(model, replace(options, timeout=left), question)
-        strict = found.result
-        # In Quint an undefined term is an error, and its client would show no warning.
-        if spec.is_quint and found.failures and strict.error:
-            outcome.fail(strict.error)
-            return
-        if strict.stopped is Stop.INTERRUPTED or (spec.is_quint and strict.stopped):
-            outcome.answer = answer = replace(answer, result=strict)
-        elif strict.verdict is not Verdict.OK:
-            outcome.warnings.append(_doubt(found))
     context, given = context_of(spec), spec.given
     outcome.examples = tuple(
-        Example(context, each.trace, {**given, **each.constants}) for each in answer.examples
+        Example(context, each.trace, {**given, **each.constants}) for each in search.examples
     )
     outcome.counterexamples = tuple(
         Example(context, each.trace, {**given, **each.constants}, _violated(each))
-        for each in answer.failures
+        for each in search.failures
     )
-    _conclude(answer, settings, outcome)
-
-
-def _seek_undefined(model: Model, options: Options, question: SymbolicOptions) -> SymbolicResult:
-    """Its failure is the first term with no value that the same behaviours meet."""
-    question = replace(question, only_undefined=True, examples=False, on_holds=None)
-    return solve(replace(model, check_deadlock=False), options, question)
-
-
-def _doubt(found: SymbolicResult) -> Diagnostic:
-    error = found.result.error
-    if found.failures and error:
-        note = "one value stood in for this, so a violation with another would be missed"
-        return replace(error, notes=(*error.notes, note))
-    message = "it is not known whether this result rests on a term that has no value"
-    reason = error.message if error else f"the search for one ended early ({found.result.stopped})"
-    return Diagnostic("undefined-unchecked", message, error.span if error else None, (reason,))
+    _conclude(search, settings, outcome)
 
 
 def context_of(spec: Spec) -> Context:
@@ -111,14 +80,17 @@ def _violated(failure: Failure) -> str | None:
     return None if failure.kind == "trace" else failure.property
 
 
-def _conclude(answer: SymbolicResult, settings: Settings, outcome: Outcome) -> None:
-    result = answer.result
+def _conclude(search: SymbolicResult, settings: Settings, outcome: Outcome) -> None:
+    result = search.result
     if result.verdict is Verdict.OK:
-        outcome.checking_result = "ExecutionsTooShort" if answer.too_short else "NoError"
+        outcome.checking_result = "ExecutionsTooShort" if search.too_short else "NoError"
     elif result.verdict is not Verdict.UNKNOWN:
         is_stuck = result.verdict in (Verdict.DEADLOCK, Verdict.ASSUMPTION)
         outcome.checking_result = "Deadlock" if is_stuck else "Error"
         outcome.code, outcome.failed_pass = COUNTEREXAMPLE, "BoundedChecker"
+    elif result.error and not result.stopped:
+        outcome.fail(result.error)
+        outcome.message = f"Checker has no answer: {result.error.message}"
     elif result.stopped is Stop.SOLVER and settings.timeout_smt:
         # Apalache's exit code for this is 0, which a script reads as "no error".
         outcome.checking_result, outcome.code = "SmtTimeout", ERROR

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from riata.apalache.settings import Inline, Settings, SettingsError
 from riata.apalache.values import model_value
 from riata.core import ir
 from riata.core.diagnostics import Diagnostic, RiataError, Stage
+from riata.core.extent import Entry
 from riata.core.values import ModelValue, Value
 from riata.frontend import elaborate
 from riata.frontend.elaborate.flat import FlatModule, flatten
@@ -19,9 +21,12 @@ from riata.frontend.syntax import Config, read_config, read_source
 from riata.frontend.syntax.config import Assignment, Word
 from riata.frontend.types import Kind, Type, Typing, infer
 
+if TYPE_CHECKING:
+    from riata.engines.symbolic import Semantics
+
 _REWIRED = "TLC Sequences Bags BagsExt Functions FiniteSetsExt SequencesExt Folds Apalache Variants"
 """Apalache takes these from its library, whatever lies beside the spec."""
-_IGNORED = ("CONSTRAINT", "ACTION_CONSTRAINT", "SYMMETRY", "VIEW", "ALIAS", "POSTCONDITION")
+_IGNORED = ("CONSTRAINT", "ACTION_CONSTRAINT", "SYMMETRY", "VIEW", "ALIAS")
 _OVERRIDE = "OVERRIDE_"
 
 
@@ -77,6 +82,12 @@ class Spec:
     def is_quint(self) -> bool:
         return is_quint(self._texts.root)
 
+    @property
+    def semantics(self) -> Semantics:
+        from riata.engines.symbolic import APALACHE, QUINT
+
+        return QUINT if self.is_quint else APALACHE
+
     @cached_property
     def original_names(self) -> dict[str, str]:
         """By the names that a spec read from JSON has in TLA+."""
@@ -106,11 +117,15 @@ class Spec:
         settings, config = self._settings, config or self.config()
         named = self.flat.named
         overrides = {n.removeprefix(_OVERRIDE): n for n in named if n.startswith(_OVERRIDE)}
-        cinit = settings.cinit or ("CInit" if self.given and "CInit" in named else None)
+        sets_constants = bool(self._config.assignments)
+        cinit = settings.cinit or ("CInit" if sets_constants and "CInit" in named else None)
+        has_formula = bool(config.sections["SPECIFICATION"])
         model = elaborate.load(
             self._texts,
             config=config,
             check_deadlock=None if settings.no_deadlock is None else not settings.no_deadlock,
+            init=self.spelled(settings.init) if has_formula and settings.init else None,
+            next=self.spelled(settings.next) if has_formula and settings.next else None,
             symbolic=True,
             cinit=cinit and self.spelled(cinit),
             view=settings.view and self.spelled(settings.view),
@@ -120,7 +135,17 @@ class Spec:
         for conjunct in model.fairness:
             message = "fairness is left out, as it is by Apalache"
             self._warn(_ignored(message, Word("", conjunct.span)))
-        return replace(model, fairness=())
+        left_out = [*self._left_out(model), *[Entry("fairness")] * bool(model.fairness)]
+        return replace(model, fairness=(), left_out=(*model.left_out, *left_out))
+
+    def _left_out(self, model: ir.Model) -> Iterator[Entry]:
+        """What the cfg lists, but Apalache ignores or a flag replaces."""
+        kept = *model.invariants, *model.action_invariants, *model.trace_invariants
+        names = {each.name for each in (*kept, *model.properties)}
+        for keyword in ("INVARIANT", "PROPERTY", *_IGNORED[:-1]):
+            for word in self._config.sections[keyword]:
+                if keyword in _IGNORED or word.name not in names:
+                    yield Entry(keyword.lower().removeprefix("action_"), word.name)
 
     def config(self) -> Config:
         """The cfg with the flags applied, and without what Apalache ignores."""
@@ -136,9 +161,6 @@ class Spec:
             if not sections["SPECIFICATION"]:
                 chosen = [Word(self.spelled(name))] if name else sections[keyword]
                 sections[keyword] = chosen or [Word(keyword.title())]
-            elif name:
-                message = f"--{keyword.lower()} is ignored: as in Apalache, SPECIFICATION wins"
-                self._warn(_ignored(message, sections["SPECIFICATION"][0]))
         return replace(config, sections=sections, assignments=list(map(_plain, config.assignments)))
 
 

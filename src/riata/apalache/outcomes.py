@@ -35,7 +35,7 @@ class Outcome:
     vmt: str | None = None
     flat: FlatModule | None = None
     typing: Typing | None = None
-    answer: SymbolicResult | None = None
+    search: SymbolicResult | None = None
 
     def module(self) -> Module:
         """The flat module, with its types if they were inferred. Call it on a deep stack."""

@@ -125,8 +125,13 @@ def number(least: int, most: int = 2**31 - 1) -> Reader:
 
 def _one_of(*choices: str) -> Reader:
     def read(value: object) -> str:
+        if isinstance(value, dict) and value.keys() == {"type"}:  # As before Apalache 0.59.
+            value = value["type"]
         for choice in choices:
-            if isinstance(value, str) and value.lower() == choice.lower():
+            if (
+                isinstance(value, str)
+                and _OLD_VALUES.get(value.lower(), value).lower() == choice.lower()
+            ):
                 return choice
         raise ValueError(f"one of {', '.join(choices)}")
 
@@ -187,6 +192,14 @@ _OLD_KEYS = {
     "no-deadlocks": "no-deadlock",
     "timeout-smt-sec": "timeout-smt",
     "inferpoly": "infer-poly",
+}
+_OLD_VALUES = {
+    "fun-arrays": "funArrays",
+    "oopsla-19": "oopsla19",
+    "checker-server": "checker",
+    "explorer-server": "explorer",
+    "filesource": "file",
+    "stringsource": "string",
 }
 _WRITING = """
     dot_proof_file trace trace_file_name sat.drat.file sat.inprocess.out solver.axioms2files

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from riata.engines.symbolic import SymbolicOptions, SymbolicResult
 
 
-def explained_answer(found: SymbolicResult) -> Result:
+def explained_failures(found: SymbolicResult) -> Result:
     """Each failure is explained in a model of its own, which has the solver's choices."""
-    if not found.failures:
+    if not found.failures or not found.result.replayed:
         return found.result
     first, *rest = found.failures
     result = explained(first.model, replace(found.result, further=()), 0)
@@ -32,10 +32,10 @@ def explained_answer(found: SymbolicResult) -> Result:
     return replace(result, further=tuple(further))
 
 
-def answered(model: Model, options: Options, question: SymbolicOptions | None = None) -> Result:
+def answered(model: Model, options: Options, symbolic: SymbolicOptions | None = None) -> Result:
     from riata.engines.symbolic import solve
 
-    return explained_answer(solve(model, options, question))
+    return explained_failures(solve(model, options, symbolic))
 
 
 def simulate_symbolically(model: Model, options: Options, runs: int) -> Result:

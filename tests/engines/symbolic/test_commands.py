@@ -9,7 +9,7 @@ import riata
 from riata.api.models import loader
 from riata.api.solving import check_action, simulate_symbolically
 from riata.engines.common.options import Options
-from riata.engines.symbolic import SymbolicOptions, solve
+from riata.engines.symbolic import APALACHE, TLA, SymbolicOptions, solve
 
 BANK = """EXTENDS Integers
 CONSTANT Fee
@@ -133,7 +133,7 @@ def test_the_weaker_readings_of_apalache(write_spec, body, ours, theirs):
     spec = write_spec(f"EXTENDS Integers, Sequences, Json\nVARIABLE x\nInit == x = 0\n{body}", None)
     model, options = loader(spec, symbolic=True, invariants=["Inv"])(), Options(length=3)
     found = [
-        solve(model, options, SymbolicOptions(apalache=lax)).result.verdict for lax in (False, True)
+        solve(model, options, SymbolicOptions(each)).result.verdict for each in (TLA, APALACHE)
     ]
     assert found == [ours, theirs]
 

@@ -82,7 +82,7 @@ class Service(Explorer):
         self._spec = Spec(parameters.settings(params), lambda _warning: None)
         self._context = context_of(self._spec)
         self._model = self._spec.model(strings(params, "exports"))
-        self._begin(self._model, None, apalache=True, host=self._host)
+        self._begin(self._model, None, semantics=self._spec.semantics, host=self._host)
         stepper = self._stepper
         labels = Labels(self._spec.flat.sources)
 

@@ -121,23 +121,28 @@ def _report(command: str, outcome: Outcome, output: Path | None, folder: Folder)
 
 
 def _report_search(outcome: Outcome, folder: Folder) -> None:
-    answer = outcome.answer
-    assert answer
+    search = outcome.search
+    assert search
     folder.write("log0.smt", ";; Riata keeps no log of its queries.\n")
     errors = 0
-    for failure, example in zip(answer.failures, outcome.counterexamples, strict=True):
+    for failure, example in zip(search.failures, outcome.counterexamples, strict=True):
         is_deadlock = failure.verdict in (Verdict.DEADLOCK, Verdict.ASSUMPTION)
         errors += not is_deadlock
         folder.write_example(example, "violation", 0 if is_deadlock else errors)
         folder.log("Found a deadlock." if is_deadlock else _violation(failure))
-    if any(failure.trace for failure in answer.failures):
-        _explain(answer, folder)
-    elif answer.failures:
+    if any(failure.trace for failure in search.failures):
+        _explain(search, folder)
+    elif search.failures:
         folder.log("There is no initial state: Init, --cinit and the ASSUMEs cannot all hold.")
     if errors:
         folder.log(f"Found {errors} error(s)")
     if outcome.checking_result == "ExecutionsTooShort":
         folder.log("All executions are shorter than the provided bound.")
+    if search.result.extent:
+        from riata.views.closing import closing_lines
+
+        seconds = search.encoding + search.solving
+        folder.log("\n".join(closing_lines(replace(search.result, seconds=seconds), folder.screen)))
     folder.log(f"The outcome is: {outcome.checking_result}")
 
 
@@ -149,12 +154,12 @@ def _violation(failure: Failure) -> str:
     return f"State {state - (kind == 'action')}: {kind} invariant {failure.piece or 0} violated."
 
 
-def _explain(answer: SymbolicResult, folder: Folder) -> None:
-    from riata.api.solving import explained_answer
+def _explain(search: SymbolicResult, folder: Folder) -> None:
+    from riata.api.solving import explained_failures
     from riata.views.report.page import report
     from riata.views.result import explanations_of, render
 
-    result = replace(explained_answer(answer), warnings=())
+    result = replace(explained_failures(search), warnings=())
     folder.log("\n" + render(result, folder.screen))
     if explanations := explanations_of(result):
         page = folder.write("report.html", report(folder.path.parent.name, explanations))

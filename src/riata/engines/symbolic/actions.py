@@ -145,7 +145,7 @@ class Actions:
             case "\\/":
                 return _joined([self._branch(arg, env, at) for arg in args])
             case "IF" | "CASE":
-                arms = encoder.arms(expr, env, at)
+                arms = encoder.arms(expr, env, at, not encoder.semantics.undefined_is_any_value)
                 return _joined([self._under(g, partial(self.solve, a, env), at) for g, a in arms])
             case "=>":
                 return self._if(encoder.test(args[0], env, at), args[1], env, at)

@@ -175,8 +175,8 @@ class Binders:
             return constant
         chosen: list[tuple[Guard, Sym]] = []
         rest: Guard = TRUE
-        elements = listed(faults, domain)
-        for guard, element in (members if faults.lax else in_order)(elements):
+        elements, is_ordered = listed(faults, domain), self._encoder.semantics.orders_elements
+        for guard, element in (in_order if is_ordered else members)(elements):
             reached = both(rest, guard)
             holds = faults.under(reached, self._test, expr, env, at, element) or FALSE
             if (passes := both(guard, holds)) is not FALSE:
@@ -184,8 +184,6 @@ class Binders:
                 if (rest := both(rest, negate(passes))) is FALSE:
                     break
         faults.fail_if(rest)
-        if faults.lax:
-            chosen.append((rest, chosen[-1][1]))
         return union(chosen)
 
     def _evaluated(self, expr: Binder, at: Context) -> Value | None:
@@ -268,8 +266,6 @@ class LazyFunction(Lazy):
 
     def _inside(self, key: Sym) -> Sym:
         inside = contains(self.faults, self.domain, key)
-        if inside is FALSE and self.faults.lax:
-            return self.faults.lift(lambda f: functions.apply(self.faults, f, key), self.whole())
         self.faults.fail_if(negate(inside))
         if type(key) in PLAIN:
             return self._point(key)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from riata.core.diagnostics import RiataError, Span
 from riata.core.ir import Call, Expr, Level, Ref
 from riata.engines.symbolic.binders import Sign
-from riata.engines.symbolic.faults import UNDEFINED, Found, cannot
+from riata.engines.symbolic.faults import Found, cannot
 from riata.engines.symbolic.symbols import Sym
 from riata.engines.symbolic.terms import Guard
 from riata.semantics.evaluate.scope import Context, Env, Thunk, too_deep
@@ -43,9 +43,11 @@ class Calls:
         self._forcing: set[Hashable] = set()
         self._guards = self._unrolled = self._pruned = self._depth = 0
 
-    def forget(self) -> None:
-        """Drop what was computed for the states so far."""
+    def forget(self, constants: bool = False) -> None:
+        """Drop what was computed for the states so far, and perhaps for constants too."""
         self._known.clear()
+        if constants:
+            self._constants.clear()
 
     def reference(self, expr: Ref, env: Env, at: Context, sign: Sign) -> Sym:
         bound = env[expr.local]
@@ -82,8 +84,6 @@ class Calls:
         value, found = self._faults.apart(self.unfolded, expr, env, at, sign)
         for refusal in filter(None, found):
             refusal.at(expr.span)
-        if self._faults.lax and value is not None:  # The other branches stand in for these.
-            found = {c: guard for c, guard in found.items() if c and c.code not in UNDEFINED}
         return self._faults.again(value, found)
 
     def _force(self, thunk: Thunk, at: Context, sign: Sign, is_global: bool = False) -> Sym:

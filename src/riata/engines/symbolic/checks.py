@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.ir import Call, Definition, Expr, Lambda, Literal, Named
+from riata.core.results import Result
 from riata.core.values import FALSE
 from riata.engines.common.job import Group
 from riata.engines.common.search import Kind
@@ -53,6 +56,19 @@ class Judge:
     def __init__(self, unrolling: Unrolling) -> None:
         self._unrolling = unrolling
         self.warnings: list[Diagnostic] = []
+        self.unreplayed: Failure | None = None
+        """The failure that is being replayed, or was when a limit struck."""
+
+    @contextmanager
+    def replaying(self, found: Failure, witnessed: Witnessed) -> Iterator[None]:
+        self.unreplayed = replace(found, replayed=False)
+        try:
+            yield
+        except RiataError:
+            self.unreplayed = None
+            raise
+        self.unreplayed = None
+        self.warnings += witnessed.warnings
 
     def failure(self, check: Check, solution: Solution) -> Failure:
         """What `check.fails` comes to in a solution. Raises a `RiataError` for a refusal."""
@@ -69,25 +85,23 @@ class Judge:
         if unrolling.path.pending is not None:
             states.append(unrolling.path.pending)
         witnessed = Witnessed(unrolling, solution, states, [expr], to_fault=bool(causes))
-        result = witnessed.failure(Kind.FAULT if causes else kind, check.group, formula.name)
-        self.warnings += witnessed.warnings
         model = witnessed.model
         if check.kind == "trace":  # To the evaluator it is an invariant that is always false.
             model = replace(model, invariants=(Named(formula.name, witnessed.formulas[0]),))
-        return Failure(
-            result.verdict,
-            result.property,
-            result.trace,
-            model,
-            check.kind,
-            check.piece,
-            witnessed.constants,
-            result.error,
-        )
+
+        def failure(found: Result) -> Failure:
+            where = check.kind, check.piece, witnessed.constants
+            return Failure(found.verdict, found.property, found.trace, model, *where, found.error)
+
+        kind = Kind.FAULT if causes else kind
+        with self.replaying(failure(witnessed.unconfirmed(kind, formula.name)), witnessed):
+            result = witnessed.failure(kind, check.group, formula.name)
+        return failure(result)
 
     def _is_replayed(self, check: Check) -> bool:
         """Whether the evaluator will word a missing assignment better than the encoder has."""
-        return check.group in (Group.INIT, Group.NEXT) and not self._unrolling.question.apalache
+        has_stand_ins = self._unrolling.semantics.undefined_is_any_value
+        return check.group in (Group.INIT, Group.NEXT) and not has_stand_ins
 
     def find(self, check: Check) -> tuple[Failure, Solution] | None:
         solution = self._unrolling.solve(check.fails)

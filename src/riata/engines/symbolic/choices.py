@@ -6,6 +6,7 @@ They are written down, because the evaluator can replay a counterexample only wi
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING
 
 from riata.core.ir import Call, Expr, Op
@@ -40,7 +41,7 @@ def is_choice(expr: Expr) -> bool:
 
 class Choices:
     def __init__(self, pool: Pool, type_of: Callable[[Expr], Type]) -> None:
-        self.pool, self._type_of = pool, type_of
+        self.pool, self.type_of = pool, cache(type_of)
         self.made = 0
         """Grows with each choice, so that a result that rests on one is not reused."""
         self.ranges: dict[Expr, dict[Sym, None]] = {}
@@ -49,9 +50,9 @@ class Choices:
         """The ranges that the evaluator cannot go through."""
         self.assignments: dict[Expr, list[Sym]] = {}
         """For `x' \\in S` or `x' \\subseteq S` with such a range, the values of `x'`."""
-        self.drawn: dict[Expr, dict[int, list[Sym]]] = {}
-        """The values of each `Gen` and `Guess`, by the number of states so far."""
-        self._budget, self._needs_type = 0, True
+        self.drawn: list[tuple[Expr, int, Sym]] = []
+        """Each use of `Gen` and `Guess`, with the number of states so far and its value."""
+        self._budget = 0
 
     def ranged(self, domain: Expr, tried: Sym, is_vast: bool) -> None:
         self.ranges.setdefault(domain, {})[tried] = None
@@ -63,7 +64,7 @@ class Choices:
 
     def _draw(self, call: Call, value: Sym, at: Context) -> Sym:
         self.made += 1
-        self.drawn.setdefault(call, {}).setdefault(at.level + at.primed, []).append(value)
+        self.drawn.append((call, at.level + at.primed, value))
         return value
 
     def guess(self, faults: Faults, call: Call, among: Sym, at: Context) -> Sym:
@@ -77,13 +78,12 @@ class Choices:
     def generate(self, call: Call, size: Sym, at: Context) -> Sym:
         if type(size) is not int or size < 0:
             raise cannot("encode a Gen whose size is not a constant natural number", None)
-        self._budget, self._needs_type = MAX_GENERATED, True
-        return self._draw(call, self._any(self._type_of(call), size), at)
+        return self._draw(call, self.any_value(call, size), at)
 
-    def stand_in(self, expr: Expr) -> Sym:
-        """For Apalache's reading of a term that has no value: any small value of its type."""
-        self._budget, self._needs_type = MAX_GENERATED, False
-        return self._any(self._type_of(expr), 1)
+    def any_value(self, expr: Expr, size: int) -> Sym:
+        """Of the type of an expression, with at most `size` elements in each collection."""
+        self._budget = MAX_GENERATED
+        return self._any(self.type_of(expr), size)
 
     def _one_of(self, values: list[Sym]) -> Sym:
         return union(list(zip(self.pool.one_of(len(values)), values, strict=True)))
@@ -112,8 +112,6 @@ class Choices:
                 return (
                     "U_OF_UNIT" if of.name == "UNIT" else Text(pool, pool.variable(False), of.name)
                 )
-            case Kind.VARIABLE if not self._needs_type:
-                return 0
             case Kind.TUPLE:
                 return row(parts)
             case Kind.RECORD:

@@ -41,7 +41,8 @@ def settle_constants(unrolling: Unrolling) -> Evaluator:
     unrolling.watch(evaluator)
     for assumption in unrolling.model.assumptions:
         is_constant = not evaluator.analysis[assumption.expr].reads
-        if unrolling.question.apalache or not (is_constant and _evaluate(evaluator, assumption)):
+        restricts = unrolling.semantics.assumptions_only_restrict
+        if restricts or not (is_constant and _evaluate(evaluator, assumption)):
             _assume(unrolling, assumption)
     return evaluator
 
@@ -109,7 +110,7 @@ def _assign(unrolling: Unrolling) -> None:
     opened = _with_bodies(unrolling, {body: Var(body.span, v) for body, v in variables.items()})
     actions.blank = (None,) * (model.slots + len(variables))
     values: PartialState = actions.blank
-    assumptions = () if unrolling.question.apalache else opened.assumptions
+    assumptions = () if unrolling.semantics.assumptions_only_restrict else opened.assumptions
     for formula in filter(None, (opened.cinit, *assumptions)):
         reads = unrolling.encoder.analysis[formula.expr].reads
         if formula is opened.cinit or any(values[each.index] is None for each in reads):

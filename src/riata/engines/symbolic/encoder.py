@@ -38,7 +38,6 @@ from riata.engines.symbolic.comparing import distinct, equal, in_order, members
 from riata.engines.symbolic.described import contains, contains_all, listed, settled
 from riata.engines.symbolic.descriptions import Faulty
 from riata.engines.symbolic.faults import (
-    UNDEFINED,
     Faults,
     Found,
     Refused,
@@ -49,6 +48,7 @@ from riata.engines.symbolic.faults import (
 )
 from riata.engines.symbolic.merging import choose
 from riata.engines.symbolic.options import SymbolicOptions
+from riata.engines.symbolic.stand_ins import StandIns
 from riata.engines.symbolic.symbols import FUNCTIONS, PLAIN, Cases, Sym, domain_of, table
 from riata.engines.symbolic.terms import Guard, Pool, all_of, both, either, equivalent, negate
 from riata.semantics.evaluate import errors
@@ -70,16 +70,16 @@ class Encoder:
         host: Host,
         cancel_token: CancelToken,
         is_possible: Callable[[Guard], bool],
-        question: SymbolicOptions,
+        options: SymbolicOptions,
     ) -> None:
-        lax = question.apalache and not question.only_undefined
-        self._asserts = not question.apalache
-        self._knows_level = not (model.inductive or question.after_step)
+        self.semantics = semantics = options.semantics
+        self._knows_level = not (model.inductive or options.after_step)
         self.choices, self.host, self.cancel_token = choices, host, cancel_token
         self.pool: Pool = choices.pool
         self.analysis = Analysis()
         self.names = Names(self.analysis)
-        self.faults = Faults(lax, is_possible)
+        self.faults = Faults(semantics.undefined_is_any_value, is_possible)
+        self.stand_ins = StandIns(self.faults, choices)
         self.calls = Calls(self)
         self.binders = Binders(self)
         self.actions = Actions(self, model)
@@ -99,9 +99,9 @@ class Encoder:
             Enabled: self.actions.enabled,
             Fairness: _temporal,
         }
-        if lax:
-            for kind in (Op, Call, Binder):
-                self._nodes[kind] = partial(self._laxly, self._nodes[kind])
+        if semantics.undefined_is_any_value:
+            for kind in (Op, Call, Binder, Except):
+                self._nodes[kind] = partial(self.stand_ins.around, self._nodes[kind])
         self.forms: dict[str, _Rule] = {
             "/\\": partial(self._shielding, partial(self._junction, TRUE), -1),
             "\\/": partial(self._shielding, partial(self._junction, FALSE), 1),
@@ -161,14 +161,6 @@ class Encoder:
         except Refused as refusal:
             raise refusal.at(expr.span) from None
 
-    def _laxly(self, rule: _Rule, expr: Expr, env: Env, at: Context, sign: Sign) -> Sym:
-        try:
-            return rule(expr, env, at, sign)
-        except (Undefined, Refused) as problem:
-            if problem.code not in UNDEFINED or expr.span.source.builtin:
-                raise
-            return self.choices.stand_in(expr)
-
     def _variable(self, expr: Var | Mapped, env: Env, at: Context, sign: Sign) -> Sym:
         value = (at.next if at.primed else at.state)[expr.variable.index]
         if value is None:
@@ -200,8 +192,8 @@ class Encoder:
         if operator.effect:
             return self._effect(expr, env, at, sign)
         operands = [self.value(arg, env, at) for arg in expr.args]
-        if name == "Tail" and faults.lax and operands == [()]:
-            return ()
+        if name == "Tail" and self.semantics.tail_of_empty_is_empty:
+            return operators.lenient_tail(faults, operands[0])
         if name == "Refuse":
             raise Refused(str(operands[0]), None, "unsupported")
         if PLAIN.issuperset(map(type, operands)):
@@ -230,6 +222,8 @@ class Encoder:
         if operator.effect is Effect.PRINTS:
             self.silenced = self.silenced or expr
             return self.loose(expr.args[1], env, at, sign) if expr.args[1:] else TRUE
+        if operator.name == "TLCSet" and self.semantics.tlcset_is_true:
+            return TRUE
         operands = [self.value(arg, env, at) for arg in expr.args]
         if operator.name == "TLCGet" and operands == ["level"]:
             if not self._knows_level:
@@ -297,8 +291,10 @@ class Encoder:
         whole = self.deferred(expr.args[1], env, at) if subset else frozenset()
         return contains_all(self.faults, whole, subset)
 
-    def arms(self, expr: Op, env: Env, at: Context) -> list[tuple[Guard, Expr]]:
-        """When each arm of an `IF` or a `CASE` is taken."""
+    def arms(
+        self, expr: Op, env: Env, at: Context, needs_one: bool = True
+    ) -> list[tuple[Guard, Expr]]:
+        """When each arm of an `IF` or a `CASE` is taken. It may be a fault if none is."""
         args, found = expr.args, []
         rest: Guard = TRUE
         for index in range(0, len(args) - 1, 2):
@@ -307,7 +303,7 @@ class Encoder:
             rest = both(rest, negate(condition))
         if len(args) % 2:
             found.append((rest, args[-1]))
-        elif not self.faults.lax:
+        elif needs_one:
             self.faults.fail_if(rest)
         return [arm for arm in found if arm[0] is not FALSE]
 
@@ -354,13 +350,13 @@ class Encoder:
             return result
 
         items = self.loose(expr.args[2], env, at)
-        if type(items) is operators.Ordered:  # Apalache promises no order.
-            return over((distinct if faults.lax else in_order)(items.elements))
+        if type(items) is operators.Ordered:
+            return over((in_order if self.semantics.orders_elements else distinct)(items.elements))
         return over(functions.guarded_items(faults, settled(faults, items)))
 
     def _assertion(self, expr: Op, env: Env, at: Context, sign: Sign) -> Guard:
         holds = self.test(expr.args[0], env, at)
-        if not self._asserts:
+        if self.semantics.assert_is_condition:
             return holds
         self.faults.fail_if(negate(holds))
         return TRUE

@@ -7,21 +7,20 @@ guards that lead to it, and the solver is asked whether they can hold.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 from riata.core.diagnostics import Diagnostic, Span
-from riata.core.ir import Variable
+from riata.core.ir import Expr, Variable
 from riata.core.values import FALSE, TRUE, Undefined
 from riata.engines.symbolic.merging import merge
 from riata.engines.symbolic.symbols import Sym, Union, cases, combinations, is_boolean
-from riata.engines.symbolic.terms import Guard, all_of, any_of, both, either, negate
+from riata.engines.symbolic.terms import Guard, all_of, any_of, both, either
 
 T = TypeVar("T")
 
 UNSUPPORTED = "unsupported-symbolic"
 UNDEFINED = {"undefined", "outside-domain", "empty-sequence", "bad-argument", "wrong-kind"}
-UNDEFINED |= {"division-by-zero", "undefined-power"}
+UNDEFINED |= {"division-by-zero", "undefined-power", "different-kinds"}
 """The codes of the faults that are TLA+'s own, unlike a limit or a missing file."""
 EXPLICIT = "--engine compiled and --engine interpreted can run it"
 
@@ -53,6 +52,14 @@ class Unassigned(Refused):
         self.variable = variable
 
 
+class NoValue(Refused):
+    """A term is undefined, and `stand_ins` has not yet given it an unknown value."""
+
+    def __init__(self, expr: Expr) -> None:
+        super().__init__("this has no value", None, "undefined")
+        self.expr, self.span = expr, expr.span
+
+
 def cannot(what: str, help: str | None = EXPLICIT) -> Refused:
     return Refused(f"the symbolic engine cannot {what}", help)
 
@@ -73,18 +80,10 @@ Found: TypeAlias = "Mapping[Refused | None, Guard]"
 NONE: Found = {}
 
 
-def _or_none(operation: Callable[..., Sym], *operands: Sym) -> Sym | None:
-    try:
-        return operation(*operands)
-    except Undefined:
-        return None
-
-
 class Faults:
-    def __init__(self, lax: bool, is_possible: Callable[[Guard], bool]) -> None:
+    def __init__(self, has_stand_ins: bool, is_possible: Callable[[Guard], bool]) -> None:
         self._is_possible = is_possible
-        self.lax = lax
-        """Whether what is undefined has some value, as in Apalache, instead of being an error."""
+        self._has_stand_ins = has_stand_ins
         self.found = NONE
         self.path: list[Guard] = []
         """The guards under which the expression at hand is reached."""
@@ -94,7 +93,15 @@ class Faults:
         return self._is_possible(all_of([*self.path, guard]))
 
     def can_meet(self, found: Found) -> bool:
-        return bool(found) and self.can_reach(any_of(found.values()))
+        """Whether an error may be reached. A term that can get a stand-in is none."""
+        errors = [guard for cause, guard in found.items() if type(cause) is not NoValue]
+        return bool(errors) and self.can_reach(any_of(errors))
+
+    def take_undefined(self) -> Guard:
+        """When the work so far has no value. That is then no fault any more."""
+        rest = dict(self.found)
+        self.found = rest
+        return rest.pop(None, FALSE)
 
     def add(self, found: Found, guard: Guard = TRUE) -> None:
         joined = dict(self.found)
@@ -106,7 +113,7 @@ class Faults:
     def fail_if(self, condition: Guard) -> None:
         if condition is TRUE:
             raise undefined()
-        if condition is not FALSE and not self.lax:
+        if condition is not FALSE:
             self.add({None: condition})
 
     def apart(self, work: Callable[..., T], *args: Any) -> tuple[T | None, Found]:
@@ -115,7 +122,8 @@ class Faults:
         try:
             return work(*args), self.found
         except Undefined as problem:
-            return None, {**self.found, reported(problem) if self.lax else None: TRUE}
+            is_limit = self._has_stand_ins and problem.code not in UNDEFINED
+            return None, {**self.found, reported(problem) if is_limit else None: TRUE}
         except Refused as refusal:
             return None, {**self.found, refusal.with_traceback(None): TRUE}
         finally:
@@ -124,7 +132,8 @@ class Faults:
     def again(self, result: T | None, found: Found) -> T:
         """Go on with what `apart` gave, as if the work were done here."""
         if result is None:
-            *_, last = (cause for cause, condition in found.items() if condition is TRUE)
+            certain = [cause for cause, condition in found.items() if condition is TRUE]
+            last = [cause for cause in certain if type(cause) is not NoValue][-1]
             self.add({cause: guard for cause, guard in found.items() if cause is not last})
             raise last or undefined()
         if found:
@@ -151,8 +160,6 @@ class Faults:
         valued = [branch for branch in branches if branch[1] is not None]
         if not valued:
             raise undefined()  # A refusal in a branch has been noted, and goes before this.
-        if self.lax:  # Where no branch has a value, the last stands in.
-            valued[-1] = negate(any_of(guard for guard, _ in valued[:-1])), valued[-1][1]
         return merge(valued)
 
     def lift(self, operation: Callable[..., Sym], *operands: Sym) -> Sym:
@@ -161,8 +168,6 @@ class Faults:
             return operation(*operands)
         ways = cases(operands[0]) if len(operands) == 1 else ()
         options = [(g, [v]) for g, v in ways] or combinations([cases(each) for each in operands])
-        if self.lax:
-            operation = partial(_or_none, operation)
         return self.join([(g, self.under(g, operation, *values)) for g, values in options])
 
     def truth(self, value: Sym) -> Guard:

@@ -46,10 +46,7 @@ def apply(faults: Faults, function: Sym, key: Sym) -> Sym:
         value = function.mapping.get(key) if is_table else language.lookup(checked(function), key)
     else:
         value = value_at(checked(function), key)
-        if not faults.lax:
-            faults.fail_if(negate(has(domain_of(function), key)))
-    if value is None and faults.lax:
-        value = next(iter(mapping_of(function).values()), None)
+        faults.fail_if(negate(has(domain_of(function), key)))
     if value is None:
         raise undefined()
     return value

@@ -7,7 +7,8 @@ from that of their parts, with no further unrolling.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import accumulate
 
@@ -34,7 +35,9 @@ class Lassos:
         self._steps: list[list[Guard]] = []
         self._stutter: list[Guard] = []
         """The atoms of steps, for a step from the last state to itself."""
-        self._may_stutter = not unrolling.question.apalache
+        self.applied: set[str] = set()
+        """The properties for which there has been a fair lasso to check."""
+        self._may_stutter = unrolling.semantics.lassos_stutter
 
     def extend(self) -> list[Check]:
         """Encode the atoms at the end of the path. The checks are that they have values."""
@@ -55,20 +58,28 @@ class Lassos:
         return checks
 
     def find(self, obligation: Obligation) -> Failure | None:
+        """A lasso that ends here, is fair, and breaks the obligation."""
+        for steps, loops, stutters in self._shapes():
+            truth = _truths(self._states, steps, loops)
+            fair = both(any_of(loops), truth(obligation.assumed)[0])
+            broken = both(fair, negate(truth(obligation.claim)[0]))
+            if solution := self._unrolling.solve(broken):
+                loop = [solution.holds(each) for each in loops].index(True)
+                return self._confirmed(obligation, solution, loop, stutters)
+            if obligation.name not in self.applied and self._unrolling.is_possible(fair):
+                self.applied.add(obligation.name)
+        return None
+
+    def _shapes(self) -> Iterator[tuple[list[list[Guard]], list[Guard], bool]]:
+        """The atoms of each step, where the loop starts, and whether it only stutters."""
         unrolling = self._unrolling
         *earlier, last = map(unrolling.own, unrolling.path.states)
         returns = [all_of(map(equal, state, last)) for state in earlier]
         starts = [both(each, unrolling.pool.variable()) for each in returns]
-        for stutters in (False, True) if self._may_stutter else (False,):
-            loops = [*(FALSE for _ in earlier), TRUE] if stutters else first_of(starts)[0]
-            if (closes := any_of(loops)) is FALSE:
-                continue
-            steps = [*self._steps, self._stutter] if stutters else self._steps
-            broken = _violation(obligation, self._states, steps, loops)
-            if solution := unrolling.solve(both(closes, broken)):
-                loop = [solution.holds(each) for each in loops].index(True)
-                return self._confirmed(obligation, solution, loop, stutters)
-        return None
+        if any_of(starts) is not FALSE:
+            yield self._steps, first_of(starts)[0], False
+        if self._may_stutter:
+            yield [*self._steps, self._stutter], [*(FALSE for _ in earlier), TRUE], True
 
     def _confirmed(
         self, obligation: Obligation, solution: Solution, loop: int, stutters: bool
@@ -76,19 +87,21 @@ class Lassos:
         plan, states = self._plan, self._unrolling.path.states
         atoms = (*plan.state_atoms, *plan.step_atoms)
         witnessed = Witnessed(self._unrolling, solution, (*states, *states[-1:] * stutters), atoms)
-        trace = witnessed.lasso(obligation, len(plan.state_atoms), loop, stutters)
-        self._judge.warnings += witnessed.warnings
-        model, constants = witnessed.model, witnessed.constants
-        return Failure(Verdict.LIVENESS, obligation.name, trace, model, "temporal", None, constants)
+        bare, constants = witnessed.bare_trace(loop), witnessed.constants
+        found = Failure(
+            Verdict.LIVENESS, obligation.name, bare, witnessed.model, "temporal", None, constants
+        )
+        with self._judge.replaying(found, witnessed):
+            trace = witnessed.lasso(obligation, len(plan.state_atoms), loop, stutters)
+        return replace(found, trace=trace)
 
 
-def _violation(
-    obligation: Obligation,
+def _truths(
     states: Sequence[Sequence[Guard]],
     steps: Sequence[Sequence[Guard]],
     loops: Sequence[Guard],
-) -> Guard:
-    """`loops` say, for each position, that it is the one that follows the last."""
+) -> Callable[[Formula], list[Guard]]:
+    """Gives a formula's value at each position. `loops` say, for each, that it follows the last."""
     in_loop = list(accumulate(loops, either))
 
     @cache
@@ -106,4 +119,4 @@ def _violation(
         recurs = any_of(map(both, in_loop, parts[0]))
         return list(accumulate(reversed(parts[0]), either, initial=recurs))[:0:-1]
 
-    return both(truth(obligation.assumed)[0], negate(truth(obligation.claim)[0]))
+    return truth

@@ -126,6 +126,10 @@ def _of_sequences(name: str, operation: Callable[..., Sym]) -> Callable[..., Sym
     )
 
 
+def lenient_tail(faults: Faults, of: Sym) -> Sym:
+    return faults.lift(lambda s: row(functions.items(s)[1:]), functions.sequence(faults, of))
+
+
 def _append(faults: Faults, to: Sym, item: Sym) -> Sym:
     return faults.lift(lambda s: row([*functions.items(s), item]), functions.sequence(faults, to))
 

@@ -1,4 +1,4 @@
-"""What the symbolic engine is asked beyond a model and its options, and what it answers."""
+"""The options that only the symbolic engine has, and what it finds beyond a `Result`."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from riata.core.ir import Expr, Model
 from riata.core.results import Result, Verdict
 from riata.core.trace import Trace
 from riata.core.values import Value
+from riata.engines.symbolic.semantics import TLA, Semantics
 from riata.semantics.library import Host
 
 if TYPE_CHECKING:
@@ -21,10 +22,7 @@ DEFAULT_LENGTH = 10
 
 @dataclass(frozen=True)
 class SymbolicOptions:
-    apalache: bool = False
-    """Take Apalache's weaker readings of deadlock, of lassos and of what is undefined."""
-    only_undefined: bool = False
-    """Ask only whether a behaviour meets a term with no value, which `apalache` passes over."""
+    semantics: Semantics = TLA
     after_step: bool = False
     """Check invariants only after a step. It is a deadlock only if no state can take one."""
     runs: int | None = None
@@ -52,6 +50,7 @@ class Failure:
     """Which conjunct it is, among those of that kind."""
     constants: Mapping[str, Value] = field(default_factory=dict)
     error: Diagnostic | None = None
+    replayed: bool = True
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property, partial
 from random import Random
 from typing import TYPE_CHECKING, TypeVar
 
@@ -31,12 +32,13 @@ from riata.core.ir import (
 from riata.core.ir.rewrite import rewrite
 from riata.core.results import Result, Verdict
 from riata.core.trace import Step, Trace
-from riata.core.values import Undefined, Value
+from riata.core.values import TRUE, Undefined, Value
 from riata.engines.common.job import Formula, Group, Job
 from riata.engines.common.options import Options
 from riata.engines.common.plan import Plan
 from riata.engines.common.replay import Replay, Visit
 from riata.engines.common.search import Finding, Kind
+from riata.engines.symbolic.semantics import TLA
 from riata.engines.symbolic.solution import Solution
 from riata.engines.symbolic.symbols import Sym
 from riata.engines.symbolic.unrolling import Unrolling
@@ -84,21 +86,32 @@ class Witnessed:
         self.constants = {name: solution.value(v) for name, v in unrolling.constants.items()}
         self._dealt: Counter[tuple[Expr, int]] = Counter()
         self._shuffle: Random | None = None
-        self._is_exact = not (unrolling.question.apalache or unrolling.choices.vast)
+        self._is_exact = unrolling.semantics == TLA and not unrolling.choices.vast
         self._is_ambiguous = False
         asked = tuple(Named("", expr) for expr in formulas)
         model = replace(unrolling.model, exports=asked, view=None, symmetry=None)
         choices = unrolling.choices
+        self._drawn: dict[Expr, dict[int, list[Value]]] = {}
+        for call, level, drawn in choices.drawn:
+            self._drawn.setdefault(call, {}).setdefault(level, []).append(solution.value(drawn))
         has_choices = unrolling.rigid or choices.vast or choices.drawn or choices.assignments
-        if has_choices or unrolling.question.only_undefined:
+        if has_choices or unrolling.semantics != TLA:
             model = rewrite(model, self._filled_in)
         self.model, self.formulas = model, [each.expr for each in model.exports]
-        self._job = Job(replace(model, properties=()), Options(workers=1), unrolling.host.print)
-        unrolling.watch(self._job.evaluator)
-        self._job.host.folder = unrolling.host.folder
-        self._job.prepare()
-        self._job.repeatable, self._job.draws = True, False  # `Gen` only seems to draw.
-        self._replay = _Strict(self._job, tuple)
+
+    @cached_property
+    def _job(self) -> Job:
+        unrolling = self._unrolling
+        job = Job(replace(self.model, properties=()), Options(workers=1), unrolling.host.print)
+        unrolling.watch(job.evaluator)
+        job.host.folder = unrolling.host.folder
+        job.prepare()
+        job.repeatable, job.draws = True, False  # `Gen` only seems to draw.
+        return job
+
+    @cached_property
+    def _replay(self) -> _Strict:
+        return _Strict(self._job, tuple)
 
     @property
     def warnings(self) -> list[Diagnostic]:
@@ -109,10 +122,12 @@ class Witnessed:
         choices = unrolling.choices
         if isinstance(original, Var) and original.variable in unrolling.rigid:
             return Literal(original.span, value(unrolling.rigid[original.variable]))
-        passes_asserts = unrolling.question.only_undefined  # To Apalache they are conditions.
-        if passes_asserts and isinstance(copy, Op) and copy.operator.name == "Assert":
-            return copy.args[0]
-        if original in choices.drawn:
+        if isinstance(copy, Op):
+            if copy.operator.name == "Assert" and unrolling.semantics.assert_is_condition:
+                return copy.args[0]
+            if copy.operator.name == "TLCSet" and unrolling.semantics.tlcset_is_true:
+                return Literal(copy.span, TRUE)
+        if original in self._drawn:
             return self._drawing(original)
         if original in choices.vast:
             tried: list[Sym] = [value(each) for each in choices.ranges[original]]
@@ -125,8 +140,7 @@ class Witnessed:
         return copy
 
     def _drawing(self, call: Expr) -> Expr:
-        drawn = self._unrolling.choices.drawn[call]
-        values = {level: list(map(self._solution.value, each)) for level, each in drawn.items()}
+        values = self._drawn[call]
         self._is_ambiguous |= any(len(set(each)) > 1 for each in values.values())
 
         def draw(host: Host) -> Value:
@@ -170,20 +184,22 @@ class Witnessed:
             return self.bare_trace()
         return self._confirmed(lambda: self._replay.trace(self._visits()), self.bare_trace)
 
+    def unconfirmed(self, kind: Kind, name: str) -> Result:
+        """What `failure` gives, on the solver's word alone."""
+        trace = self.bare_trace() if self.states else None
+        if kind is Kind.FAULT:
+            error = Diagnostic("undefined", f"{name} has no value", self.formulas[0].span)
+            return Result(Verdict.ERROR, trace=trace, error=error)
+        if kind is Kind.DEADLOCK:
+            return Result(Verdict.DEADLOCK, trace=trace)
+        return Result(Verdict.VIOLATION, property=name, trace=trace)
+
     def failure(self, kind: Kind, group: Group, name: str) -> Result:
         """That the first formula is false or has no value at the end, or that it is a deadlock."""
         last = self.states[-1] if self.states else None
         finding = Finding(kind, (0, 0), Formula(0, group, name, self.formulas[0]), last)
 
-        def unconfirmed() -> Result:
-            trace = self.bare_trace() if self.states else None
-            if kind is Kind.FAULT:
-                error = Diagnostic("undefined", f"{name} has no value", self.formulas[0].span)
-                return Result(Verdict.ERROR, trace=trace, error=error)
-            if kind is Kind.DEADLOCK:
-                return Result(Verdict.DEADLOCK, trace=trace)
-            return Result(Verdict.VIOLATION, property=name, trace=trace)
-
+        unconfirmed = partial(self.unconfirmed, kind, name)
         if not self._unrolling.path.is_behaviour:
             return unconfirmed()
         return self._confirmed(lambda: self._replay.failure(finding, self._visits()), unconfirmed)

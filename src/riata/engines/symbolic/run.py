@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import random
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 from riata.core.diagnostics import Diagnostic, RiataError, Stage
-from riata.core.ir import Model
+from riata.core.extent import Extent
+from riata.core.ir import Model, Named
 from riata.core.results import Counterexample, Induction, Progress, Result, Stop, Verdict
 from riata.core.stack import DeepCall
+from riata.engines.common.extent import extent_of, nothing_checked
 from riata.engines.common.limits import TICK, Limits, resident_memory
 from riata.engines.common.options import Options
 from riata.engines.symbolic.faults import UNSUPPORTED
@@ -33,9 +36,9 @@ _PATIENCE = 1.0
 
 
 class _Run:
-    def __init__(self, model: Model, options: Options, question: SymbolicOptions) -> None:
+    def __init__(self, model: Model, options: Options, symbolic: SymbolicOptions) -> None:
         self._model, self._options = model, options
-        self._question = replace(question, host=question.host or Host(print=options.on_print))
+        self._symbolic = replace(symbolic, host=symbolic.host or Host(print=options.on_print))
         self._random = random.Random(options.seed)
         self._limits, self._cancel_token = Limits(options), CancelToken()
         self._length = DEFAULT_LENGTH if options.length is None else options.length
@@ -45,12 +48,16 @@ class _Run:
         self._warnings = list(model.warnings)
         self._induction: Induction | None = None
         self._too_short = False
+        self._unchecked: Result | None = None
+        self._searching: list[Search] = []
         self._solving = 0.0
 
-    def answer(self) -> SymbolicResult:
+    def result(self) -> SymbolicResult:
         call = DeepCall(self._work)
         reason = self._limits.watch(lambda: call.wait(TICK), self._progress, self._cancel)
-        result = call.result() if call.wait(_PATIENCE) else self._result(reason)
+        if not (has_ended := call.wait(_PATIENCE)):
+            self._collect()
+        result = call.result() if has_ended else self._result(reason)
         seconds = time.monotonic() - self._limits.started
         failures, examples = tuple(self._failures), tuple(self._examples)
         return SymbolicResult(
@@ -95,35 +102,43 @@ class _Run:
             return error
         return replace(error, notes=(f"these constants have no single value: {names}",))
 
-    def _search(self, model: Model, question: SymbolicOptions, length: int) -> None:
+    def _search(self, model: Model, symbolic: SymbolicOptions, length: int) -> None:
         self._cancel_token.check()
-        seed = self._random.getrandbits(31) if question.runs or question.after_step else 0
-        unrolling = self._unrolling = Unrolling(model, question, seed, self._cancel_token)
+        seed = self._random.getrandbits(31) if symbolic.runs or symbolic.after_step else 0
+        unrolling = self._unrolling = Unrolling(model, symbolic, seed, self._cancel_token)
         wanted = self._options.max_errors - len(self._failures)
-        search = Search(unrolling, wanted, self._random if question.runs else None)
+        search = Search(unrolling, wanted, self._random if symbolic.runs else None)
+        self._searching.append(search)
         try:
             search.run(length)
         finally:
-            self._failures += search.failures
-            self._examples += filter(None, [search.example])
-            self._warnings += [each for each in search.warnings if each not in self._warnings]
-            self._too_short = search.too_short
+            self._collect()
             self._solving += unrolling.solver.seconds
             unrolling.close()
 
+    def _collect(self) -> None:
+        """Take over what the search under way has found. Either thread may do so, but only one."""
+        with suppress(IndexError):
+            search = self._searching.pop()
+            self._failures += search.failures
+            self._examples += filter(None, [search.example])
+            self._warnings += [each for each in search.warnings if each not in self._warnings]
+            self._too_short, self._unchecked = search.too_short, search.unchecked
+
     def _explore(self) -> None:
-        for condition in self._model.postconditions:
-            message = f"POSTCONDITION {condition.name} is left out, since no states are counted"
-            self._warnings.append(Diagnostic("unused-entry", message, condition.expr.span))
-        for _ in range(self._question.runs or 1):
-            self._search(self._model, self._question, self._length)
+        is_checked = False
+        for _ in range(self._symbolic.runs or 1):
+            self._search(self._model, self._symbolic, self._length)
+            is_checked |= not self._unchecked
             is_final = any(failure.error or not failure.trace for failure in self._failures)
             if is_final or len(self._failures) >= self._options.max_errors:
                 break
+        if is_checked:
+            self._unchecked = next(map(_unevaluated, self._model.postconditions), None)
 
     def _prove(self) -> None:
         """Constraints are left out: the proof is for every behaviour of the spec."""
-        model, question, invariant = self._model, self._question, self._model.inductive
+        model, symbolic, invariant = self._model, self._symbolic, self._model.inductive
         assert invariant
         for other in (*model.trace_invariants, *model.properties):
             message = f"induction cannot prove {other.name}, which is about whole behaviours"
@@ -135,17 +150,17 @@ class _Run:
             raise RiataError(Diagnostic("missing-behaviour", message, stage=Stage.CONFIGURATION))
         free = replace(model, constraints=(), action_constraints=(), check_deadlock=False)
         base = replace(free, invariants=(invariant,), action_invariants=())
-        step, after = replace(base, init=invariant.expr), replace(question, after_step=True)
-        parts = [(Induction.BASE, base, question, 0), (Induction.STEP, step, after, 1)]
+        step, after = replace(base, init=invariant.expr), replace(symbolic, after_step=True)
+        parts = [(Induction.BASE, base, symbolic, 0), (Induction.STEP, step, after, 1)]
         if model.invariants or model.action_invariants:
             consequences = replace(free, init=invariant.expr)
             parts.append(
-                (Induction.CONSEQUENCE, consequences, question, len(model.action_invariants[:1]))
+                (Induction.CONSEQUENCE, consequences, symbolic, len(model.action_invariants[:1]))
             )
-        for part, derived, asked, length in parts:
+        for part, derived, how, length in parts:
             self._induction = part
-            self._search(derived, asked, length)
-            if self._failures:
+            self._search(derived, how, length)
+            if self._failures or self._unchecked:
                 return
         self._induction = Induction.PROVED
 
@@ -172,17 +187,35 @@ class _Run:
                 error=first.error,
                 constants=first.constants,
                 further=tuple(further),
+                replayed=all(each.replayed for each in self._failures),
                 warnings=(*result.warnings, *(each.error for each in rest if each.error)),
             )
+        if self._unchecked and not stopped:
+            return replace(result, verdict=Verdict.UNKNOWN, error=self._unchecked.error)
+        if not stopped:
+            result = replace(result, extent=self._extent())
         if self._model.inductive:
             return replace(result, property=self._model.inductive.name)
         if stopped:  # The last state may not have been checked.
-            return replace(result, depth=None if self._question.runs else max(0, self._depth - 1))
+            return replace(result, depth=None if self._symbolic.runs else max(0, self._depth - 1))
         return replace(result, bound=self._length if self._model.init else None)
+
+    def _extent(self) -> Extent:
+        unused = ["symmetry", "view"]
+        if self._model.inductive:
+            unused += ["constraint", "postcondition"]
+        checks_deadlock = self._model.check_deadlock and not self._model.inductive
+        return extent_of(replace(self._model, check_deadlock=checks_deadlock), None, unused)
+
+
+def _unevaluated(postcondition: Named) -> Result:
+    message = f"the symbolic engine counts no states, so it cannot check {postcondition.name}"
+    advice = "use another engine, or take the POSTCONDITION out of the cfg"
+    return nothing_checked("unchecked-postcondition", message, postcondition.expr.span, advice)
 
 
 def solve(
-    model: Model, options: Options, question: SymbolicOptions | None = None
+    model: Model, options: Options, symbolic: SymbolicOptions | None = None
 ) -> SymbolicResult:
     """A limit or Ctrl-C gives `unknown`, and a fault of the spec or a refusal `error`."""
-    return _Run(model, options, question or SymbolicOptions()).answer()
+    return _Run(model, options, symbolic or SymbolicOptions()).result()

@@ -8,8 +8,10 @@ from random import Random
 
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.ir import Expr, Level, Model, Named
-from riata.core.results import Verdict
+from riata.core.results import Result, Verdict
 from riata.core.values import FALSE, TRUE
+from riata.core.words import count
+from riata.engines.common.extent import no_initial_state, nothing_checked
 from riata.engines.common.job import Group
 from riata.engines.common.planning import plan
 from riata.engines.symbolic import pieces
@@ -34,7 +36,8 @@ class Search:
     """With `random`, each step takes one transition that is enabled, instead of any."""
 
     def __init__(self, unrolling: Unrolling, max_errors: int, random: Random | None) -> None:
-        self._unrolling, self._question = unrolling, unrolling.question
+        self._unrolling, self._options = unrolling, unrolling.options
+        self._semantics = unrolling.semantics
         self._max_errors, self._random = max_errors, random
         self._judge = Judge(unrolling)
         self.warnings = self._judge.warnings
@@ -43,11 +46,15 @@ class Search:
         self._views: list[Sym] = []
         self.example: Example | None = None
         self.too_short = False
+        self.unchecked: Result | None = None
+        """The result, if nothing fails, when something that was asked for was not checked."""
 
     @property
     def failures(self) -> list[Failure]:
         """As in the other engines, a finite counterexample goes before a lasso."""
-        return [*self._safety, *self._liveness.values()][: self._max_errors]
+        found = [*self._safety, *self._liveness.values()]
+        found += filter(None, [self._judge.unreplayed])
+        return sorted(found, key=lambda each: each.verdict is Verdict.LIVENESS)[: self._max_errors]
 
     @property
     def _model(self) -> Model:
@@ -58,10 +65,12 @@ class Search:
             self._prepare()
             while self._model.init and len(self._unrolling.path.states) <= length and self._step():
                 self._check_state()
-            if self._question.examples:
+            self._check_end(length)
+            if self._options.examples:
                 self._find_example()
         except FalseAssumption as false:
-            verdict = Verdict.DEADLOCK if self._question.apalache else Verdict.ASSUMPTION
+            restricts = self._semantics.assumptions_only_restrict
+            verdict = Verdict.DEADLOCK if restricts else Verdict.ASSUMPTION
             self._safety.append(Failure(verdict, false.name, None, self._model, error=false.error))
         except _Enough:
             pass
@@ -73,9 +82,9 @@ class Search:
         unrolling = self._unrolling
         evaluator = settle_constants(unrolling)
         model, analysis = self._model, unrolling.encoder.analysis
-        fair = replace(model, fairness=()) if self._question.apalache else model
+        fair = model if self._semantics.uses_fairness else replace(model, fairness=())
         self._plan = plan(fair, evaluator)
-        if not self._question.apalache:
+        if self._semantics.uses_fairness:
             self.warnings += self._plan.warnings
         self._lassos = Lassos(unrolling, self._plan, self._judge)
         self._invariants = pieces.conjuncts(model.invariants, analysis)
@@ -88,19 +97,23 @@ class Search:
 
     # Steps
 
+    @property
+    def _needs_all_stuck(self) -> bool:
+        return self._semantics.deadlock_needs_all_stuck or self._options.after_step
+
     def _step(self) -> bool:
         """Add a state, unless no behaviour goes on."""
-        unrolling, model, question = self._unrolling, self._model, self._question
+        unrolling, model, options = self._unrolling, self._model, self._options
         is_first = not unrolling.path.states
         relation = model.init if is_first else model.next
         assert relation
-        is_weak = question.apalache or question.after_step
+        is_weak = self._needs_all_stuck
         transition = self._random_transition() if self._random else self._transition(relation)
         if model.check_deadlock and not (is_first or is_weak):
             stuck = unrolling.stuck(relation, None if self._random else transition.enabled)
             self._check(Check(Named("the next-state action", relation), Group.NEXT, *stuck))
         goes_on = transition.allowed is not FALSE
-        if (is_first or is_weak or question.examples) and not self._random:
+        if (is_first or is_weak or options.examples) and not self._random:
             goes_on = unrolling.is_possible(transition.allowed)
         if goes_on:
             unrolling.take(transition)
@@ -134,14 +147,29 @@ class Search:
         if self._unrolling.path.states:
             if is_weak and self._model.check_deadlock:
                 self._check(Check(Named("the next-state action", relation), Group.NEXT, TRUE, {}))
-        elif self._question.apalache and self._model.check_deadlock:
+        elif self._semantics.deadlock_needs_all_stuck and self._model.check_deadlock:
             self._safety.append(Failure(Verdict.DEADLOCK, None, None, self._model))
         elif is_weak and self._model.check_deadlock:
             message = "no state satisfies this, so the action cannot be tested"
             raise RiataError(Diagnostic("empty-init", message, relation.span))
         else:
-            message = "there is no initial state, so nothing was checked"
-            self.warnings.append(Diagnostic("empty-init", message, relation.span))
+            self.unchecked = no_initial_state(self._model, constrained=False)
+
+    def _check_end(self, length: int) -> None:
+        """The last state may be a deadlock, and a property may have had no behaviour to judge."""
+        unrolling, model = self._unrolling, self._model
+        is_checked = model.check_deadlock and not (self._needs_all_stuck or self.too_short)
+        if is_checked and model.next and unrolling.path.states:
+            stuck = unrolling.stuck_at_end(model.next)
+            self._check(Check(Named("the next-state action", model.next), Group.NEXT, *stuck))
+        for obligation in self._plan.obligations:
+            if obligation.name not in self._lassos.applied and not self.unchecked:
+                message = f"no fair behaviour comes to a loop within {count(length, 'step')}, "
+                message += f"so {obligation.name} was not checked"
+                advice = "raise --length, or look for a fairness condition that cannot be met"
+                self.unchecked = nothing_checked(
+                    "no-fair-behaviour", message, obligation.span, advice
+                )
 
     # Checks
 
@@ -152,19 +180,22 @@ class Search:
         step = unrolling.at(-2, states[-1]) if len(states) > 1 else None
         if self._max_errors > 1:
             self._views.append(self._view(here))
-        if step or not self._question.after_step:
+        if step or not self._options.after_step:
             # All are encoded first: the explanation of one needs the witnesses of the others.
             for check in list(self._invariants_at(here, step)):
                 self._check(check)
         # As in TLC, a state that breaks a constraint is checked, but not explored.
         self._constrain(model.constraints, here, Group.CONSTRAINT)
+        if model.constraints and not (step or self._safety or unrolling.is_possible()):
+            self.unchecked = no_initial_state(model, constrained=True)
+            raise _Enough
         if step:
             self._constrain(model.action_constraints, step, Group.ACTION_CONSTRAINT)
         waiting = [each for each in self._plan.obligations if each.name not in self._liveness]
         if waiting and len(self._liveness) < self._max_errors:
             for check in self._lassos.extend():
                 self._check(check)
-            for obligation in () if self._question.only_undefined else waiting:
+            for obligation in waiting:
                 if obligation.name not in self._liveness and (
                     found := self._lassos.find(obligation)
                 ):
@@ -207,8 +238,6 @@ class Search:
 
     def _check(self, check: Check) -> None:
         """Note each way in which a check fails, and rule it out."""
-        if self._question.only_undefined:
-            check = replace(check, bad=FALSE)
         holds = True
         while found := self._judge.find(check):
             failure, solution = found
@@ -217,8 +246,8 @@ class Search:
                 raise _Enough
             self._rule_out(solution)
             holds = False
-        if holds and self._question.on_holds and check.kind and check.piece is not None:
-            self._question.on_holds(len(self._unrolling.path.states) - 1, check.kind, check.piece)
+        if holds and self._options.on_holds and check.kind and check.piece is not None:
+            self._options.on_holds(len(self._unrolling.path.states) - 1, check.kind, check.piece)
 
     def _rule_out(self, solution: Solution) -> None:
         """Go on without the behaviours that begin with the same views."""

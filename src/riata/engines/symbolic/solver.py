@@ -117,6 +117,8 @@ class Solver:
     def impossible(self, facts: Sequence[Guard], guards: Sequence[Guard]) -> set[Guard]:
         """Those of the guards that the facts rule out; or none, if that is hard to tell."""
         doubtful = [guard for guard in guards if guard is not TRUE]
+        if not doubtful:
+            return set()
         self._effort = _GLANCE
         try:
             for _ in range(_GLANCES):

@@ -19,6 +19,7 @@ from riata.engines.symbolic.comparing import equal
 from riata.engines.symbolic.constants import FalseAssumption, settle_constants
 from riata.engines.symbolic.options import Failure, SymbolicOptions
 from riata.engines.symbolic.replaying import Witnessed
+from riata.engines.symbolic.semantics import TLA, Semantics
 from riata.engines.symbolic.solution import Solution
 from riata.engines.symbolic.solver import Undecided
 from riata.engines.symbolic.symbols import Sym
@@ -37,7 +38,7 @@ T = TypeVar("T")
 class Stepper:
     """Any thread may call it, but only one at a time, `interrupt` aside.
 
-    A `timeout` is in seconds, for each query. An answer of `None` means that the solver does not
+    A `timeout` is in seconds, for each query. A result of `None` means that the solver does not
     know. A call that raises leaves the stepper as it was: `RiataError` for a fault of the spec or
     a refusal, `ValueError` for a fault of the caller, and `Cancelled` if it was interrupted.
     """
@@ -46,7 +47,7 @@ class Stepper:
         self,
         model: Model,
         *,
-        apalache: bool = False,
+        semantics: Semantics = TLA,
         seed: int = 0,
         gen_type: Callable[[Expr], Type] | None = None,
         host: Host | None = None,
@@ -54,8 +55,8 @@ class Stepper:
         if not model.init:
             raise ValueError("the model has no behaviour")
         self._cancel_token = CancelToken()
-        question = SymbolicOptions(apalache=apalache, gen_type=gen_type, host=host)
-        self._unrolling = Unrolling(model, question, seed, self._cancel_token)
+        options = SymbolicOptions(semantics, gen_type=gen_type, host=host)
+        self._unrolling = Unrolling(model, options, seed, self._cancel_token)
         self._judge = Judge(self._unrolling)
         self._solved: tuple[tuple[Guard, ...], Solution | None] | None = None
         self._is_closed = False
@@ -200,7 +201,7 @@ class Stepper:
 
         return self._call(work, timeout)
 
-    # Questions
+    # Queries
 
     def _states(self) -> list[PartialState]:
         path = self._unrolling.path

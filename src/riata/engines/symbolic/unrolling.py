@@ -13,7 +13,7 @@ from riata.engines.symbolic.actions import Branches
 from riata.engines.symbolic.binders import Sign
 from riata.engines.symbolic.choices import Choices
 from riata.engines.symbolic.encoder import Encoder
-from riata.engines.symbolic.faults import Found, Unassigned
+from riata.engines.symbolic.faults import Found, NoValue, Unassigned
 from riata.engines.symbolic.options import SymbolicOptions
 from riata.engines.symbolic.solution import Solution
 from riata.engines.symbolic.solver import Solver, Undecided
@@ -53,12 +53,12 @@ class Transition(NamedTuple):
 
 class Unrolling:
     def __init__(
-        self, model: Model, question: SymbolicOptions, seed: int, cancel_token: CancelToken
+        self, model: Model, options: SymbolicOptions, seed: int, cancel_token: CancelToken
     ) -> None:
         self.model = self._loaded = model
-        self.question = question
+        self.options, self.semantics = options, options.semantics
         self.path = Path()
-        self._brakes = [cancel_token]
+        self._cancel_tokens = [cancel_token]
         self.constants: dict[str, Sym] = {}
         """Those that the cfg gives no value."""
         self.rigid: dict[Variable, Sym] = {}
@@ -66,21 +66,21 @@ class Unrolling:
         self.originals: dict[Expr, Expr] = {}
         """For the expressions in `model`, those in the model as it was loaded."""
         self.solver = Solver(seed)
-        self.solver.timeout = question.query_timeout
+        self.solver.timeout = options.query_timeout
         self.pool = Pool()
         self.choices = Choices(self.pool, self._type_of)
-        self.host = question.host or Host()
+        self.host = options.host or Host()
         self.encoder = Encoder(
-            model, self.choices, self.host, cancel_token, self._may_hold, question
+            model, self.choices, self.host, cancel_token, self._may_hold, options
         )
 
     def watch(self, evaluator: Evaluator) -> None:
         """Let `interrupt` reach the evaluator that is now at work."""
-        self._brakes[1:] = [evaluator.cancel_token]
+        self._cancel_tokens[1:] = [evaluator.cancel_token]
         self.encoder.cancel_token.check()
 
     def interrupt(self) -> None:
-        for cancel_token in list(self._brakes):
+        for cancel_token in list(self._cancel_tokens):
             cancel_token.cancel()
         self.solver.interrupt()
 
@@ -95,9 +95,9 @@ class Unrolling:
         return infer_model(self._loaded)
 
     def _type_of(self, expr: Expr) -> Type:
-        return (self.question.gen_type or self._typing.of)(self.originals.get(expr, expr))
+        return (self.options.gen_type or self._typing.of)(self.originals.get(expr, expr))
 
-    # Questions for the solver
+    # Queries to the solver
 
     def is_possible(self, goal: Guard = TRUE) -> bool:
         return self.solver.is_possible(self.path.facts, goal)
@@ -132,7 +132,18 @@ class Unrolling:
         return Context(blank, blank, -1, primed=True)
 
     def _encoded(self, expr: Expr, otherwise: Sym, work: Callable[[], Sym]) -> Encoded:
-        value, found = self.encoder.faults.apart(work)
+        encoder, drawn = self.encoder, len(self.choices.drawn)
+        while True:
+            value, found = encoder.faults.apart(work)
+            terms = {cause.expr: g for cause, g in found.items() if isinstance(cause, NoValue)}
+            never = self.solver.impossible(self.path.facts, list(terms.values()))
+            reached = {term for term, guard in terms.items() if guard not in never}
+            if not reached:
+                break
+            encoder.stand_ins.needed |= reached
+            encoder.calls.forget(constants=True)
+            del self.choices.drawn[drawn:]
+        found = {cause: g for cause, g in found.items() if not isinstance(cause, NoValue)}
         for refusal in filter(None, found):
             refusal.span = refusal.span or expr.span
         return Encoded(otherwise if value is None else value, found)
@@ -147,7 +158,12 @@ class Unrolling:
         return self.at(-1) if self.path.states else self.before_start
 
     def branches(self, relation: Expr, at: Context) -> Encoded:
-        return self._encoded(relation, [], lambda: self.encoder.actions.solve(relation, {}, at))
+        encoder = self.encoder
+        encoder.stand_ins.in_action = True
+        try:
+            return self._encoded(relation, [], lambda: encoder.actions.solve(relation, {}, at))
+        finally:
+            encoder.stand_ins.in_action = False
 
     def transition(self, relation: Expr) -> Transition:
         """The ways on from the last state, or to a first one."""
@@ -184,6 +200,14 @@ class Unrolling:
             relation, FALSE, lambda: actions.possible(lambda: actions.solve(relation, {}, at), -1)
         )
         return Encoded(negate(enabled), found)
+
+    def stuck_at_end(self, relation: Expr) -> Encoded:
+        """As `stuck`, where the step itself is not needed."""
+        mark = self.pool.mark()
+        branches, found = self.branches(relation, self._from_last())
+        enabled = any_of([guard for guard, _ in branches])
+        is_plain = not (variables_of(enabled, mark) or self.encoder.faults.can_meet(found))
+        return self.stuck(relation, enabled if is_plain else None)
 
     def take(self, transition: Transition) -> None:
         self.assume(transition.allowed)

@@ -1,0 +1,87 @@
+"""Apalache's reading of a term that TLA+ leaves undefined: it may have any value of its type.
+
+An unknown value costs far more than a known one, and most terms that might be undefined never are.
+So a term is first encoded as if it had a value, with a fault for when it has none. Only if the
+solver can reach that fault is the formula encoded again, with an unknown in that place.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from riata.core.ir import Expr
+from riata.core.values import Undefined
+from riata.engines.symbolic.choices import Choices
+from riata.engines.symbolic.faults import UNDEFINED, Faults, NoValue
+from riata.engines.symbolic.merging import choose
+from riata.engines.symbolic.symbols import Sym
+from riata.engines.symbolic.terms import Guard
+from riata.semantics.evaluate.scope import Context, Env
+
+if TYPE_CHECKING:
+    from riata.engines.symbolic.binders import Sign
+
+_SIZE = 2
+"""The most elements of a collection that stands in for an undefined term in an action."""
+
+
+class StandIns:
+    def __init__(self, faults: Faults, choices: Choices) -> None:
+        self._faults, self._choices = faults, choices
+        self._faults_at: dict[Expr, NoValue] = {}
+        self.needed: set[Expr] = set()
+        """The terms that some behaviour may leave without a value."""
+        self.in_action = False
+        """Whether values may flow into a state. Otherwise all ends in a truth value."""
+
+    def around(
+        self,
+        rule: Callable[[Expr, Env, Context, Sign], Sym],
+        expr: Expr,
+        env: Env,
+        at: Context,
+        sign: Sign,
+    ) -> Sym:
+        """Apply a rule of the encoder, and deal with whatever it leaves undefined."""
+        faults = self._faults
+        if expr.span.source.builtin:
+            return rule(expr, env, at, sign)
+        if None in faults.found:  # That fault is of a term around this one.
+            return faults.again(*faults.apart(self.around, rule, expr, env, at, sign))
+        try:
+            value = rule(expr, env, at, sign)
+        except Undefined as problem:
+            if problem.code not in UNDEFINED or not self._can_stand_in(expr):
+                raise
+            faults.take_undefined()
+            return self._choices.any_value(expr, _SIZE)
+        return self._completed(expr, value) if None in faults.found else value
+
+    def _completed(self, expr: Expr, value: Sym) -> Sym:
+        if expr not in self.needed:
+            fault = self._faults_at.setdefault(expr, NoValue(expr))
+            self._faults.add({fault: self._faults.take_undefined()})
+        elif self._can_stand_in(expr):
+            undefined: Guard = self._faults.take_undefined()
+            return choose(undefined, self._choices.any_value(expr, _SIZE), value)
+        return value
+
+    def _can_stand_in(self, expr: Expr) -> bool:
+        """If not, the term around it is undefined too.
+
+        An unknown collection has a bound on its size, and so does not stand for every value. That
+        is why, outside actions, the nearest number, string or truth value becomes unknown.
+        """
+        from riata.frontend.types import Kind
+
+        barred = {Kind.VARIABLE, Kind.OPERATOR, Kind.REAL}
+        if not self.in_action:
+            barred |= {Kind.SET, Kind.SEQ, Kind.FUNCTION}
+        pending = [self._choices.type_of(expr)]
+        while pending:
+            part = pending.pop()
+            if part.kind in barred or (part.kind is Kind.VARIANT and not part.args):
+                return False
+            pending += part.args
+        return True
