@@ -60,7 +60,8 @@ class Binders:
                 kept = Filtered(self._faults, domain, lambda x: self._test(expr, env, at, x))
                 return kept if is_described(domain) else kept.whole()
             case Binds.MAP:
-                return set_of(self._images(expr, env, at, self._encoder.value))
+                images = self._images(expr, env, at, self._encoder.value)
+                return operators.checked_set(self._faults, set_of(images))
             case Binds.FUNCTION:
                 return LazyFunction(self._encoder, expr, env, at)
         raise undefined()

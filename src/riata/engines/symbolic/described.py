@@ -8,10 +8,12 @@ says only that the set is not empty, and `ENABLED` needs no quantifier.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import TypeAlias
 
-from riata.core.values import FALSE, TRUE, Shape, SymbolicSet, boolean
-from riata.engines.symbolic.comparing import has, members
+from riata.core.values import FALSE, TRUE, Shape, SymbolicSet
+from riata.engines.symbolic import clashes
+from riata.engines.symbolic.comparing import cardinality, has, members
 from riata.engines.symbolic.faults import Faults, Found, Refused, cannot, undefined
 from riata.engines.symbolic.symbols import SETS, Sym, Text, Union, cases, is_number, union
 from riata.engines.symbolic.terms import (
@@ -58,7 +60,7 @@ class Described(Lazy):
         """How many elements it may have, or `None` if there is no bound."""
 
     @abstractmethod
-    def contains(self, element: Sym) -> Guard:
+    def admits(self, element: Sym) -> Guard:
         """`element` is no union."""
 
     @abstractmethod
@@ -66,6 +68,9 @@ class Described(Lazy):
 
     @abstractmethod
     def _listed(self) -> Sym: ...
+
+    def cardinality(self) -> Sym:
+        return cardinality(self.whole())
 
     def _written_out(self) -> Sym:
         bound = self.size()
@@ -119,6 +124,12 @@ def size(value: Sym) -> int | None:
     return None if type(value) is SymbolicSet else 0
 
 
+def cardinality_of(faults: Faults, value: Sym) -> Sym:
+    if isinstance(value, Described):
+        return value.cardinality()
+    return cardinality(listed(faults, value))
+
+
 def total(sizes: list[int | None]) -> int | None:
     return None if None in sizes else sum(filter(None, sizes))
 
@@ -129,33 +140,69 @@ def fits(value: Sym, most: int) -> bool:
 
 
 def contains(faults: Faults, whole: Sym, element: Sym) -> Guard:
+    return decided(faults, admits(faults, whole, element))
+
+
+def decided(faults: Faults, inside: Guard) -> Guard:
+    """End a test of membership: a clash of kinds that has left it open is now an error."""
+    if faults.incomparable in faults.found:
+        faults.fail_if(faults.take(faults.incomparable))
+    return inside
+
+
+def admits(faults: Faults, whole: Sym, element: Sym) -> Guard:
+    """Where kinds clash, it is false, and notes `faults.incomparable`."""
     if type(whole) in SETS:
-        return has(whole, element)
+        inside = has(whole, element)
+        if faults.checks_kinds and inside is not TRUE:
+            leave_open(faults, both(clashes.among(element, whole), negate(inside)))
+        return inside
     if type(whole) is Union or type(element) is Union:
-        return faults.lift(lambda w, e: contains(faults, w, e), whole, element)  # type: ignore[no-any-return]
+        return faults.lift(lambda w, e: admits(faults, w, e), whole, element)  # type: ignore[no-any-return]
     if isinstance(whole, Described):
-        return whole.contains(element)
+        return whole.admits(element)
     if type(whole) is not SymbolicSet:
         raise undefined()
     if whole.parts:
         raise unlistable(None)
     if whole.shape is Shape.STRING:
-        return boolean(type(element) is str or type(element) is Text)
+        return TRUE if type(element) in (str, Text) else foreign(faults, element)
     if not is_number(element):
-        return FALSE
+        return foreign(faults, element)
     return at_most(0, element) if whole.shape is Shape.NAT else TRUE
 
 
-def contains_all(faults: Faults, whole: Sym, elements: list[tuple[Guard, Sym]]) -> Guard:
-    found: list[Guard] = []
-    for guard, element in elements:
-        inside, met = faults.apart(contains, faults, whole, element)
+def leave_open(faults: Faults, clash: Guard) -> None:
+    if clash is not FALSE and faults.checks_kinds:
+        faults.add({faults.incomparable: clash})
+
+
+def foreign(faults: Faults, element: Sym, where: Guard = TRUE) -> Guard:
+    """What a set says of an element that is not of the kind that it holds."""
+    leave_open(faults, FALSE if clashes.kind(element) is None else where)
+    return FALSE
+
+
+def admit_each(faults: Faults, parts: Iterable[tuple[Guard, Sym, Sym]]) -> Guard:
+    """That each set admits its element where the guard holds. One that plainly does not decides."""
+    unrefuted: list[Guard] = []
+    open: list[Guard] = []
+    for guard, whole, element in parts:
+        inside, met = faults.apart(admits, faults, whole, element)
         if met:  # An element after one that is missing is not looked at.
-            faults.add(met, both(guard, all_of(found)))
-        found.append(implies(guard, inside or FALSE))
-        if found[-1] is FALSE:
-            break
-    return all_of(found)
+            errors = {cause: g for cause, g in met.items() if cause is not faults.incomparable}
+            faults.add(errors, both(guard, all_of(unrefuted)))
+            open.append(both(guard, met.get(faults.incomparable, FALSE)))
+            inside = either(inside or FALSE, open[-1])
+        unrefuted.append(implies(guard, inside or FALSE))
+        if unrefuted[-1] is FALSE:
+            return FALSE
+    leave_open(faults, both(any_of(open), all_of(unrefuted)))
+    return both(all_of(unrefuted), negate(any_of(open)))
+
+
+def admits_all(faults: Faults, whole: Sym, elements: list[tuple[Guard, Sym]]) -> Guard:
+    return admit_each(faults, ((guard, whole, element) for guard, element in elements))
 
 
 def pick(faults: Faults, pool: Pool, whole: Sym) -> Pick:

@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+import itertools
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from math import prod
+from math import comb, prod
 
 from riata.core.values import FALSE, TRUE, SymbolicSet
-from riata.engines.symbolic import integers
-from riata.engines.symbolic.comparing import distinct, equal, members, value_at
+from riata.engines.symbolic import clashes, integers
+from riata.engines.symbolic.comparing import cardinality, distinct, equal, members, value_at
 from riata.engines.symbolic.described import (
     MAX_LISTED,
     NO_PICK,
     Described,
     Pick,
-    contains,
-    contains_all,
+    admit_each,
+    admits,
+    admits_all,
+    cardinality_of,
     fits,
+    foreign,
+    leave_open,
     listed,
     pick,
     pick_among,
@@ -27,9 +32,11 @@ from riata.engines.symbolic.described import (
 )
 from riata.engines.symbolic.faults import Faults, Found, cannot
 from riata.engines.symbolic.functions import as_sequence
+from riata.engines.symbolic.merging import choose
 from riata.engines.symbolic.symbols import (
     FUNCTIONS,
     MAX_NUMBERS,
+    MAX_SPELLED,
     SETS,
     Cases,
     Sym,
@@ -41,6 +48,7 @@ from riata.engines.symbolic.symbols import (
     is_number,
     mapping_of,
     set_of,
+    union,
 )
 from riata.engines.symbolic.terms import (
     Guard,
@@ -91,10 +99,16 @@ class Range(Described):
     def size(self) -> int | None:
         return self._limits[1] if self._limits else None
 
-    def contains(self, element: Sym) -> Guard:
+    def admits(self, element: Sym) -> Guard:
         if not is_number(element):
-            return FALSE
+            return foreign(self.faults, element, integers.at_most(self.low, self.high))
         return both(integers.at_most(self.low, element), integers.at_most(element, self.high))
+
+    def cardinality(self) -> Sym:
+        if fits(self, MAX_SPELLED):
+            return super().cardinality()
+        width = subtract(integers.as_number(self.high), integers.as_number(self.low))
+        return select_number(at_most(0, width), add(width, 1), 0)
 
     def _listed(self) -> Sym:
         if type(self.low) is int and type(self.high) is int:
@@ -104,7 +118,7 @@ class Range(Described):
         if exceeds is not FALSE:  # The listing may be used again, where other guards hold.
             self.faults.add({unlistable(None): exceeds})
         numbers = [add(start, index) for index in range(length)]
-        return guarded_set({n: self.contains(n) if type(n) is int else TRUE for n in numbers})
+        return guarded_set({n: self.admits(n) if type(n) is int else TRUE for n in numbers})
 
     def pick(self, pool: Pool) -> Pick:
         if fits(self, MAX_NUMBERS):
@@ -126,12 +140,15 @@ class Subsets(Described):
         bound = size(self._base)
         return None if bound is None else 1 << min(bound, 62)
 
-    def contains(self, element: Sym) -> Guard:
+    def admits(self, element: Sym) -> Guard:
         if type(element) is SymbolicSet:
             raise unlistable(None)
         if type(element) not in SETS:
-            return FALSE
-        return contains_all(self.faults, self._base, members(element))
+            return foreign(self.faults, element)
+        return admits_all(self.faults, self._base, members(element))
+
+    def cardinality(self) -> Sym:
+        return integers.apply("^", self.faults, 2, cardinality_of(self.faults, self._base))
 
     def _listed(self) -> Sym:
         subsets: list[tuple[Guard, tuple[Sym, ...]]] = [(TRUE, ())]
@@ -144,6 +161,38 @@ class Subsets(Described):
             raise _unbounded("subset of an infinite set", "x \\subseteq 0..9")
         elements = members(listed(self.faults, self._base))
         return TRUE, guarded_set({e: both(guard, pool.variable()) for guard, e in elements})
+
+
+class SizedSubsets(Subsets):
+    """`kSubset`."""
+
+    def __init__(self, faults: Faults, wanted: int, base: Sym) -> None:
+        super().__init__(faults, listed(faults, base))
+        self._wanted = wanted
+
+    def _among(self, elements: int) -> int:
+        return comb(elements, self._wanted) if self._wanted >= 0 else 0
+
+    def size(self) -> int | None:
+        return self._among(size(self._base) or 0)
+
+    def admits(self, element: Sym) -> Guard:
+        has_size = equal(cardinality(element), self._wanted) if type(element) in SETS else TRUE
+        return both(has_size, self.faults.under(has_size, super().admits, element) or FALSE)
+
+    def cardinality(self) -> Sym:
+        have, most = cardinality(self._base), size(self._base) or 0
+        return union([(equal(have, n), self._among(n)) for n in range(most + 1)])
+
+    def _listed(self) -> Sym:
+        ways = itertools.combinations(distinct(self._base), self._wanted) if self.size() else ()
+        return set_of(
+            (all_of(g for g, _ in way), guarded_set({e: TRUE for _, e in way})) for way in ways
+        )
+
+    def pick(self, pool: Pool) -> Pick:
+        _, subset = super().pick(pool)
+        return equal(cardinality(subset), self._wanted), subset
 
 
 class Functions(Described):
@@ -161,20 +210,23 @@ class Functions(Described):
             return None
         return min(prod((n or 0) + more for n, more in zip(sizes, absent, strict=True)), 1 << 62)
 
-    def contains(self, element: Sym) -> Guard:
+    def admits(self, element: Sym) -> Guard:
         if type(element) not in FUNCTIONS:
-            return FALSE
-        result = equal(domain_of(element), self._domain)
-        found = [result]
+            return foreign(self.faults, element)
+        faults, has_keys = self.faults, equal(domain_of(element), self._domain)
+        if has_keys is not TRUE and faults.checks_kinds:
+            leave_open(faults, clashes.clash(domain_of(element), self._domain))
+        values = ((guard, key, value_at(element, key)) for key, guard in self._keys.items())
+        parts = ((g, self._ranges[key], value) for g, key, value in values if value is not None)
+        return both(has_keys, faults.under(has_keys, admit_each, faults, parts) or FALSE)
+
+    def cardinality(self) -> Sym:
+        faults, product = self.faults, 1
         for key, guard in self._keys.items():
-            if found[-1] is FALSE:
-                break
-            if (value := value_at(element, key)) is not None:
-                inside, met = self.faults.apart(contains, self.faults, self._ranges[key], value)
-                if met:
-                    self.faults.add(met, both(guard, all_of(found)))
-                found.append(implies(guard, inside or FALSE))
-        return all_of(found)
+            factor = faults.under(guard, cardinality_of, faults, self._ranges[key])
+            if factor is not None:
+                product = integers.apply("*", faults, product, choose(guard, factor, 1))
+        return product
 
     def _listed(self) -> Sym:
         ways: list[Cases] = []
@@ -202,13 +254,17 @@ class Sequences(Described):
     def size(self) -> int | None:
         return 1 if self._base == frozenset() else None
 
-    def contains(self, element: Sym) -> Guard:
+    def admits(self, element: Sym) -> Guard:
         if type(element) not in FUNCTIONS:
-            return FALSE
+            return foreign(self.faults, element)
         is_sequence = any_of(guard for guard, _ in as_sequence(element))
+        if is_sequence is not TRUE and self.faults.checks_kinds:
+            keys = domain_of(element)
+            numbered = (frozenset(range(1, n + 1)) for n in range(len(guards_of(keys)) + 1))
+            leave_open(self.faults, any_of(clashes.clash(keys, each) for each in numbered))
         mapping = mapping_of(element)
         items = [(guard, mapping[key]) for guard, key in members(domain_of(element))]
-        inside = self.faults.under(is_sequence, contains_all, self.faults, self._base, items)
+        inside = self.faults.under(is_sequence, admits_all, self.faults, self._base, items)
         return both(is_sequence, inside or FALSE)
 
     def _listed(self) -> Sym:
@@ -244,8 +300,8 @@ class Filtered(Described):
     def size(self) -> int | None:
         return size(self._base)
 
-    def contains(self, element: Sym) -> Guard:
-        return self._passes(contains(self.faults, self._base, element), element)
+    def admits(self, element: Sym) -> Guard:
+        return self._passes(admits(self.faults, self._base, element), element)
 
     def _listed(self) -> Sym:
         elements = members(listed(self.faults, self._base))
@@ -263,20 +319,25 @@ class Filtered(Described):
 class Joined(Described):
     """The union of the sets whose guards hold."""
 
-    def __init__(self, faults: Faults, parts: list[tuple[Guard, Sym]]) -> None:
+    def __init__(self, faults: Faults, parts: list[tuple[Guard, Sym]], is_ordered: bool) -> None:
+        """Unless the parts are ordered, one that has an element excuses a clash with another."""
         super().__init__(faults)
+        self._is_ordered = is_ordered
         self._parts = parts
 
     def size(self) -> int | None:
         return total([size(part) for _, part in self._parts])
 
-    def contains(self, element: Sym) -> Guard:
+    def admits(self, element: Sym) -> Guard:
+        faults, before = self.faults, self.faults.take(self.faults.incomparable)
         found: Guard = FALSE
         for guard, part in self._parts:
-            reached = both(guard, negate(found))
-            inside = self.faults.under(reached, contains, self.faults, part, element)
+            inside = faults.under(both(guard, negate(found)), admits, faults, part, element)
             found = either(found, both(guard, inside or FALSE))
-        return found
+        open = faults.take(faults.incomparable)
+        open = open if self._is_ordered else both(open, negate(found))
+        leave_open(faults, either(before, open))
+        return both(found, negate(open))
 
     def _listed(self) -> Sym:
         guards: dict[Sym, Guard] = {}
@@ -286,7 +347,9 @@ class Joined(Described):
                 guards[element] = either(guards.get(element, FALSE), both(guard, within))
             if len(guards) > MAX_LISTED:
                 raise unlistable(len(guards))
-        return guarded_set(guards)
+        whole = guarded_set(guards)
+        self.faults.fail_on_clash(clashes.within, whole)
+        return whole
 
     def pick(self, pool: Pool) -> Pick:
         picks = [
@@ -309,8 +372,8 @@ class Faulty(Described):
     def size(self) -> int | None:
         return size(self._value)
 
-    def contains(self, element: Sym) -> Guard:
-        return contains(self.faults, self.used(), element)
+    def admits(self, element: Sym) -> Guard:
+        return admits(self.faults, self.used(), element)
 
     def _listed(self) -> Sym:
         return listed(self.faults, self.used())

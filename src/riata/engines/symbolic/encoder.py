@@ -29,13 +29,13 @@ from riata.core.ir import (
     Var,
 )
 from riata.core.values import FALSE, TRUE, Boolean, Undefined
-from riata.engines.symbolic import functions, operators
+from riata.engines.symbolic import clashes, functions, operators
 from riata.engines.symbolic.actions import Actions
 from riata.engines.symbolic.binders import Binders, LazyFunction, Sign
 from riata.engines.symbolic.calls import Calls
 from riata.engines.symbolic.choices import Choices
 from riata.engines.symbolic.comparing import distinct, equal, in_order, members
-from riata.engines.symbolic.described import contains, contains_all, listed, settled
+from riata.engines.symbolic.described import admits_all, contains, decided, listed, settled
 from riata.engines.symbolic.descriptions import Faulty
 from riata.engines.symbolic.faults import (
     Faults,
@@ -78,7 +78,7 @@ class Encoder:
         self.pool: Pool = choices.pool
         self.analysis = Analysis()
         self.names = Names(self.analysis)
-        self.faults = Faults(semantics.undefined_is_any_value, is_possible)
+        self.faults = Faults(semantics, is_possible)
         self.stand_ins = StandIns(self.faults, choices)
         self.calls = Calls(self)
         self.binders = Binders(self)
@@ -280,7 +280,9 @@ class Encoder:
         return either(negate(premise), self.test_under(premise, expr.args[1], env, at, sign))
 
     def _equation(self, expr: Op, env: Env, at: Context, sign: Sign) -> Guard:
-        return equal(self.value(expr.args[0], env, at), self.value(expr.args[1], env, at))
+        left, right = self.value(expr.args[0], env, at), self.value(expr.args[1], env, at)
+        self.faults.fail_on_clash(clashes.clash, left, right)
+        return equal(left, right)
 
     def _membership(self, expr: Op, env: Env, at: Context, sign: Sign) -> Guard:
         element = self.value(expr.args[0], env, at)
@@ -289,7 +291,7 @@ class Encoder:
     def _inclusion(self, expr: Op, env: Env, at: Context, sign: Sign) -> Guard:
         subset = members(self.elements(expr.args[0], env, at))
         whole = self.deferred(expr.args[1], env, at) if subset else frozenset()
-        return contains_all(self.faults, whole, subset)
+        return decided(self.faults, admits_all(self.faults, whole, subset))
 
     def arms(
         self, expr: Op, env: Env, at: Context, needs_one: bool = True
@@ -394,12 +396,17 @@ class Encoder:
 
         def changed(old: Sym, depth: int) -> Sym:
             if depth < len(keys):
-                change = lambda inner: changed(inner, depth + 1)  # noqa: E731
-                return faults.lift(lambda f: functions.update(faults, f, keys[depth], change), old)
+                return faults.lift(lambda each: updated(each, depth), old)
             key = old if reads_old else None
             if key not in values:
                 values[key] = faults.apart(self.value, expr.value, {**env, expr.old: old}, at)
             return faults.again(*values[key])
+
+        def updated(function: Sym, depth: int) -> Sym:
+            key = keys[depth]
+            if faults.checks_kinds:
+                faults.fail_if(clashes.among(key, domain_of(functions.checked(function))))
+            return functions.update(faults, function, key, lambda old: changed(old, depth + 1))
 
         return changed(base, 0)
 

@@ -13,6 +13,7 @@ from riata.core.diagnostics import Diagnostic, Span
 from riata.core.ir import Expr, Variable
 from riata.core.values import FALSE, TRUE, Undefined
 from riata.engines.symbolic.merging import merge
+from riata.engines.symbolic.semantics import Semantics
 from riata.engines.symbolic.symbols import Sym, Union, cases, combinations, is_boolean
 from riata.engines.symbolic.terms import Guard, all_of, any_of, both, either
 
@@ -60,6 +61,13 @@ class NoValue(Refused):
         self.expr, self.span = expr, expr.span
 
 
+class Incomparable(Refused):
+    """A test of membership rests on a clash of kinds, unless another of its parts settles it."""
+
+
+_PROVISIONAL = NoValue, Incomparable
+
+
 def cannot(what: str, help: str | None = EXPLICIT) -> Refused:
     return Refused(f"the symbolic engine cannot {what}", help)
 
@@ -81,9 +89,11 @@ NONE: Found = {}
 
 
 class Faults:
-    def __init__(self, has_stand_ins: bool, is_possible: Callable[[Guard], bool]) -> None:
+    def __init__(self, semantics: Semantics, is_possible: Callable[[Guard], bool]) -> None:
         self._is_possible = is_possible
-        self._has_stand_ins = has_stand_ins
+        self._has_stand_ins = semantics.undefined_is_any_value
+        self.checks_kinds = semantics.checks_kinds
+        self.incomparable = Incomparable("these values are of different kinds")
         self.found = NONE
         self.path: list[Guard] = []
         """The guards under which the expression at hand is reached."""
@@ -97,11 +107,11 @@ class Faults:
         errors = [guard for cause, guard in found.items() if type(cause) is not NoValue]
         return bool(errors) and self.can_reach(any_of(errors))
 
-    def take_undefined(self) -> Guard:
-        """When the work so far has no value. That is then no fault any more."""
+    def take(self, cause: Refused | None) -> Guard:
+        """When the work so far meets a fault, which is then no fault any more."""
         rest = dict(self.found)
         self.found = rest
-        return rest.pop(None, FALSE)
+        return rest.pop(cause, FALSE)
 
     def add(self, found: Found, guard: Guard = TRUE) -> None:
         joined = dict(self.found)
@@ -115,6 +125,11 @@ class Faults:
             raise undefined()
         if condition is not FALSE:
             self.add({None: condition})
+
+    def fail_on_clash(self, clash: Callable[..., Guard], *values: Sym) -> None:
+        """Fail where a function of `clashes` says that the values cannot be compared."""
+        if self.checks_kinds:
+            self.fail_if(clash(*values))
 
     def apart(self, work: Callable[..., T], *args: Any) -> tuple[T | None, Found]:
         """A result, which is `None` if there never is one, and the faults on the way to it."""
@@ -133,7 +148,7 @@ class Faults:
         """Go on with what `apart` gave, as if the work were done here."""
         if result is None:
             certain = [cause for cause, condition in found.items() if condition is TRUE]
-            last = [cause for cause in certain if type(cause) is not NoValue][-1]
+            last = [cause for cause in certain if not isinstance(cause, _PROVISIONAL)][-1]
             self.add({cause: guard for cause, guard in found.items() if cause is not last})
             raise last or undefined()
         if found:

@@ -7,11 +7,12 @@ from functools import partial
 
 from riata.core.ir import Operator
 from riata.core.values import FALSE, TRUE, SymbolicSet, Value
-from riata.engines.symbolic import functions, integers, terms
-from riata.engines.symbolic.comparing import cardinality, in_order, members
+from riata.engines.symbolic import clashes, functions, integers, terms
+from riata.engines.symbolic.comparing import in_order, members
 from riata.engines.symbolic.described import (
     MAX_LISTED,
     Lazy,
+    cardinality_of,
     contains,
     fits,
     is_described,
@@ -24,6 +25,7 @@ from riata.engines.symbolic.descriptions import (
     Joined,
     Range,
     Sequences,
+    SizedSubsets,
     Subsets,
 )
 from riata.engines.symbolic.faults import Faults, cannot
@@ -33,6 +35,7 @@ from riata.engines.symbolic.symbols import (
     Cases,
     Sym,
     count,
+    domain_of,
     guarded_set,
     guards_of,
     row,
@@ -55,13 +58,26 @@ class Ordered(Lazy):
         return functions.packed(in_order(self.elements))
 
 
+def checked_set(faults: Faults, elements: Sym) -> Sym:
+    faults.fail_on_clash(clashes.within, elements)
+    return elements
+
+
+def _overlay(faults: Faults, left: Sym, right: Sym) -> Sym:
+    domains = [domain_of(functions.checked(each)) for each in (left, right)]
+    faults.fail_on_clash(clashes.across, *domains)
+    return functions.overlay(left, right)
+
+
 def _union(faults: Faults, a: Sym, b: Sym) -> Sym:
+    if is_described(a) or is_described(b):
+        return Joined(faults, [(TRUE, a), (TRUE, b)], is_ordered=True)
+    a, b = listed(faults, a), listed(faults, b)
+    faults.fail_on_clash(clashes.across, b, a)
     if type(a) is frozenset and type(b) is frozenset:
         return a | b
-    if is_described(a) or is_described(b):
-        return Joined(faults, [(TRUE, a), (TRUE, b)])
-    guards = dict(guards_of(listed(faults, a)))
-    for element, guard in guards_of(listed(faults, b)).items():
+    guards = dict(guards_of(a))
+    for element, guard in guards_of(b).items():
         guards[element] = either(guards.get(element, FALSE), guard)
     return guarded_set(guards)
 
@@ -69,6 +85,7 @@ def _union(faults: Faults, a: Sym, b: Sym) -> Sym:
 def _restricted(faults: Faults, a: Sym, b: Sym, keep: bool) -> Sym:
     """The elements of `a` that are in `b`, or that are not."""
     if type(a) is frozenset and type(b) is frozenset:
+        faults.fail_on_clash(clashes.across, a, b)
         return a & b if keep else a - b
     if keep and not fits(a, MAX_LISTED) and size(b) is not None:
         a, b = b, a
@@ -85,7 +102,7 @@ def _restricted(faults: Faults, a: Sym, b: Sym, keep: bool) -> Sym:
 
 
 def family_union(faults: Faults, family: Cases) -> Sym:
-    joined = Joined(faults, list(family))
+    joined = Joined(faults, list(family), is_ordered=False)
     return joined if any(is_described(part) for _, part in family) else joined._listed()
 
 
@@ -98,11 +115,13 @@ def fields(faults: Faults, ranges: dict[Value, Sym]) -> Sym:
     return Functions(faults, frozenset(ranges), ranges)
 
 
-def _cardinality(faults: Faults, of: Sym) -> Sym:
-    if type(of) is Range and not fits(of, MAX_SPELLED):
-        width = terms.subtract(integers.as_number(of.high), integers.as_number(of.low))
-        return terms.select_number(terms.at_most(0, width), terms.add(width, 1), 0)
-    return cardinality(listed(faults, of))
+def _sized_subsets(faults: Faults, wanted: Sym, base: Sym) -> Sym:
+    def of_size(each: Sym) -> Sym:
+        if type(each) is not int:
+            raise cannot("encode a kSubset whose size has so many possible values")
+        return SizedSubsets(faults, each, base)
+
+    return faults.lift(of_size, integers.checked(faults, wanted))
 
 
 def _is_finite(faults: Faults, of: Sym) -> Sym:
@@ -161,7 +180,8 @@ ON_DESCRIPTIONS: dict[str, Callable[..., Sym]] = {
     "\\X": lambda faults, *factors: fields(faults, dict(enumerate(factors, 1))),
     "..": Range,
     "UNION": lambda faults, family: family_union(faults, members(listed(faults, family))),
-    "Cardinality": _cardinality,
+    "kSubset": _sized_subsets,
+    "Cardinality": cardinality_of,
     "IsFiniteSet": lambda faults, of: faults.lift(partial(_is_finite, faults), of),
     "SetToSeq": lambda faults, of: Ordered(faults, listed(faults, of)),
 }
@@ -170,10 +190,10 @@ ON_DESCRIPTIONS: dict[str, Callable[..., Sym]] = {
 ON_VALUES: dict[str, Callable[..., Sym]] = {
     **{name: partial(integers.apply, name) for name in integers.NAMES},
     "-.": lambda faults, a: integers.apply("-", faults, 0, a),
-    "{,}": lambda faults, *each: set_of((TRUE, element) for element in each),
+    "{,}": lambda faults, *each: checked_set(faults, set_of((TRUE, e) for e in each)),
     "<<,>>": lambda faults, *each: row(each),
     ":>": lambda faults, key, value: functions.singleton(key, value),
-    "@@": lambda faults, left, right: faults.lift(functions.overlay, left, right),
+    "@@": lambda faults, left, right: faults.lift(partial(_overlay, faults), left, right),
     "Len": _of_sequences("Len", lambda s: len(functions.items(s))),
     "Head": _of_sequences("Head", functions.head),
     "Tail": _of_sequences("Tail", functions.tail),

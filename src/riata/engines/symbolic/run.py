@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from riata.core.diagnostics import Diagnostic, RiataError, Stage
-from riata.core.extent import Extent
+from riata.core.extent import Entry, Extent
 from riata.core.ir import Model, Named
 from riata.core.results import Counterexample, Induction, Progress, Result, Stop, Verdict
 from riata.core.stack import DeepCall
@@ -48,6 +48,7 @@ class _Run:
         self._warnings = list(model.warnings)
         self._induction: Induction | None = None
         self._too_short = False
+        self._without_lasso = {each.name for each in model.properties}
         self._unchecked: Result | None = None
         self._searching: list[Search] = []
         self._solving = 0.0
@@ -123,6 +124,7 @@ class _Run:
             self._failures += search.failures
             self._examples += filter(None, [search.example])
             self._warnings += [each for each in search.warnings if each not in self._warnings]
+            self._without_lasso &= search.without_lasso
             self._too_short, self._unchecked = search.too_short, search.unchecked
 
     def _explore(self) -> None:
@@ -205,7 +207,12 @@ class _Run:
         if self._model.inductive:
             unused += ["constraint", "postcondition"]
         checks_deadlock = self._model.check_deadlock and not self._model.inductive
-        return extent_of(replace(self._model, check_deadlock=checks_deadlock), None, unused)
+        judged = tuple(p for p in self._model.properties if p.name not in self._without_lasso)
+        model = replace(self._model, check_deadlock=checks_deadlock, properties=judged)
+        extent = extent_of(model, None, unused)
+        why = "(no behaviour comes to a loop within the bound)"
+        unjudged = [Entry("property", f"{name} {why}") for name in sorted(self._without_lasso)]
+        return replace(extent, left_out=(*extent.left_out, *unjudged))
 
 
 def _unevaluated(postcondition: Named) -> Result:

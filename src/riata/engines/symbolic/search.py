@@ -46,6 +46,8 @@ class Search:
         self._views: list[Sym] = []
         self.example: Example | None = None
         self.too_short = False
+        self.without_lasso: set[str] = set()
+        """The properties whose liveness part was checked on no behaviour."""
         self.unchecked: Result | None = None
         """The result, if nothing fails, when something that was asked for was not checked."""
 
@@ -163,7 +165,11 @@ class Search:
             stuck = unrolling.stuck_at_end(model.next)
             self._check(Check(Named("the next-state action", model.next), Group.NEXT, *stuck))
         for obligation in self._plan.obligations:
-            if obligation.name not in self._lassos.applied and not self.unchecked:
+            if obligation.name in self._lassos.applied or self.unchecked:
+                continue
+            if not self._semantics.needs_a_lasso:
+                self.without_lasso.add(obligation.name)
+            else:
                 message = f"no fair behaviour comes to a loop within {count(length, 'step')}, "
                 message += f"so {obligation.name} was not checked"
                 advice = "raise --length, or look for a fairness condition that cannot be met"

@@ -16,6 +16,8 @@ class Semantics:
     """An `ASSUME` gives no constant a value, and one that cannot hold is a deadlock."""
     lassos_stutter: bool = True
     uses_fairness: bool = True
+    needs_a_lasso: bool = True
+    """There is no verdict on a temporal property unless some fair behaviour comes to a loop."""
     undefined_is_any_value: bool = False
     """A term that TLA+ leaves undefined may have any value of its type, and is no error."""
     checks_kinds: bool = True
@@ -34,6 +36,7 @@ APALACHE = Semantics(
     assumptions_only_restrict=True,
     lassos_stutter=False,
     uses_fairness=False,
+    needs_a_lasso=False,
     undefined_is_any_value=True,
     checks_kinds=False,
     assert_is_condition=True,

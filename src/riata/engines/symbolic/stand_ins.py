@@ -54,16 +54,16 @@ class StandIns:
         except Undefined as problem:
             if problem.code not in UNDEFINED or not self._can_stand_in(expr):
                 raise
-            faults.take_undefined()
+            faults.take(None)
             return self._choices.any_value(expr, _SIZE)
         return self._completed(expr, value) if None in faults.found else value
 
     def _completed(self, expr: Expr, value: Sym) -> Sym:
         if expr not in self.needed:
             fault = self._faults_at.setdefault(expr, NoValue(expr))
-            self._faults.add({fault: self._faults.take_undefined()})
+            self._faults.add({fault: self._faults.take(None)})
         elif self._can_stand_in(expr):
-            undefined: Guard = self._faults.take_undefined()
+            undefined: Guard = self._faults.take(None)
             return choose(undefined, self._choices.any_value(expr, _SIZE), value)
         return value
 

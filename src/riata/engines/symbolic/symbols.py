@@ -47,10 +47,11 @@ MAX_SPELLED = 512
 
 
 class _Compound:
-    __slots__ = ("count", "spelled")
+    __slots__ = ("count", "outline", "spelled")
 
     def __init__(self) -> None:
         self.count: int | None = None
+        self.outline: Any = None
         self.spelled: Cases | None = None
 
 
