@@ -9,7 +9,9 @@ import riata
 from riata.api.models import loader
 from riata.api.solving import check_action, simulate_symbolically
 from riata.engines.common.options import Options
+from riata.engines.common.replay import Replay
 from riata.engines.symbolic import APALACHE, TLA, SymbolicOptions, solve
+from riata.semantics.evaluate import Cancelled
 
 BANK = """EXTENDS Integers
 CONSTANT Fee
@@ -125,7 +127,7 @@ def test_a_limit_gives_unknown(write_spec):
     [
         ("Next == x = 0 /\\ x' \\in 0..1\nInv == TRUE", "deadlock", "ok"),
         ("Next == x' = x + 1 /\\ <<1>>[3] = 1\nInv == x < 2", "error", "violation"),
-        ("Next == x' = x\nInv == {Head(<<>>)} # {}", "error", "ok"),
+        ("Next == x' = x\nInv == Head(<<>>) > 0 \\/ x = 0", "error", "ok"),
         ('Next == x\' = JsonDeserialize("missing.json")\nInv == TRUE', "error", "error"),
     ],
 )
@@ -136,6 +138,17 @@ def test_the_weaker_readings_of_apalache(write_spec, body, ours, theirs):
         solve(model, options, SymbolicOptions(each)).result.verdict for each in (TLA, APALACHE)
     ]
     assert found == [ours, theirs]
+
+
+@pytest.mark.parametrize("checked", [{"invariants": ["Solvent"]}, {"properties": ["Rich"]}])
+def test_a_limit_during_replay_keeps_the_counterexample(write_spec, monkeypatch, checked):
+    def interrupted(*arguments):
+        raise Cancelled
+
+    monkeypatch.setattr(Replay, "trace", interrupted)
+    spec = write_spec(f"{BANK}Rich == <>(balance > 9)", None)
+    result = riata.check(spec, engine="symbolic", cinit="Fees", length=2, **checked)
+    assert result.verdict in ("violation", "liveness") and result.trace and not result.replayed
 
 
 def test_the_bank_example_does_what_its_comment_says(repository):

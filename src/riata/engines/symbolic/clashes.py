@@ -54,7 +54,7 @@ def _outline(value: Sym) -> _Outline:
     if type(value) is Term:
         return _plain_outline(TRUE if value.is_boolean else 0)
     if value.outline is None:
-        value.outline = _shared(_outlined(value))
+        value.outline = _outlined(value)
     return value.outline  # type: ignore[no-any-return]
 
 
@@ -70,15 +70,20 @@ def _outlined(value: Sym) -> _Outline:
         mapping = mapping_of(value)
         parts.append((_KEY, _of_any(mapping)))
         parts += [(k if type(k) in (int, str) else _ANY_KEY, _outline(mapping[k])) for k in mapping]
-    return frozenset([(own, step, inner) for step, inner in parts])
+    return _shared(frozenset([(own, step, inner) for step, inner in parts]))
 
 
-_plain_outline = lru_cache(1 << 14)(lambda value: _shared(_outlined(value)))
-_shared = lru_cache(1 << 12)(lambda outline: outline)
+_plain_outline = lru_cache(1 << 14)(_outlined)
+
+
+@lru_cache(1 << 12)
+def _shared(outline: _Outline) -> _Outline:
+    """One copy of equal outlines, which then compare at once."""
+    return outline
 
 
 def _of_any(values: Iterable[Sym]) -> _Outline:
-    return _shared(frozenset().union(*set(map(_outline, values))))  # type: ignore[no-any-return]
+    return _shared(frozenset().union(*set(map(_outline, values))))
 
 
 @lru_cache(1 << 12)

@@ -1,12 +1,8 @@
-"""Where Apalache asks another question than TLA+ does, its stand-in asks the same."""
+"""Where Apalache reads a spec differently from TLC, its stand-in does too."""
 
 from pathlib import Path
 
 import pytest
-
-from riata import Result, Stop, Verdict
-from riata.apalache import checking
-from riata.engines.symbolic import SymbolicResult
 
 FORK = """
 EXTENDS Integers
@@ -38,6 +34,7 @@ def test_a_lasso_does_not_stutter(cli, apalache, fork):
     assert cli("check", fork, "--engine", "symbolic", *flags).code == 13
     ended = apalache("check", "--config=Spec.cfg", *flags, fork)
     assert ended.code == 0 and "fairness is left out" in ended.out
+    assert "property Never (no behaviour comes to a loop" in " ".join(ended.out.split())
 
 
 def test_no_initial_state_is_a_deadlock(apalache, write_spec):
@@ -110,39 +107,87 @@ def test_a_violation_that_rests_on_an_undefined_term_says_why(apalache, write_sp
     assert ended.code == 12 and "nth needs an index within the list" in ended.out
 
 
-@pytest.mark.parametrize(
-    ("term", "said"),
-    [("<<1, 2>>[x]", "not in the domain"), ("CHOOSE y \\in 1..2 : y = x", "CHOOSE")],
+WALK = (
+    "EXTENDS Integers, Sequences, FiniteSets, TLC\nVARIABLE x\nInit == x = 1\n"
+    "Next == x' \\in {x, x + 1}\n"
 )
-def test_no_error_says_when_it_rests_on_an_undefined_term(apalache, write_spec, term, said):
-    spec = write_spec(
-        "EXTENDS Integers\nVARIABLE x\nInit == x = 1\nNext == x' \\in {x, x + 1}\n"
-        f"Small == ({term}) < 5"
-    )
-    defined, beyond = (apalache("check", "--inv=Small", f"--length={n}", spec) for n in (1, 2))
-    assert defined.code == beyond.code == 0 and "stood in" not in defined.out
-    assert all(part in beyond.out for part in ("stood in", said, "Spec.tla:6"))
-
-
-def test_a_false_assert_is_no_undefined_term_and_hides_none(apalache, write_spec):
-    spec = write_spec(
-        "EXTENDS Integers, TLC\nVARIABLE x\nInit == x = 0\nSmall == x > 3 => <<1, 2>>[x] < 5\n"
-        'Next == (Assert(x < 1, "big") /\\ x\' = x + 1)'
-        " \\/ (x = 1 /\\ x' = 3) \\/ (x = 3 /\\ x' = 4)"
-    )
-    defined, beyond = (apalache("check", "--inv=Small", f"--length={n}", spec) for n in (2, 3))
-    assert defined.code == beyond.code == 0 and "warning" not in defined.out
-    assert "4 is not in the domain" in beyond.out and "assertion" not in beyond.out
 
 
 @pytest.mark.parametrize(
-    ("stop", "code", "said"),
-    [(Stop.SOLVER, 0, "undefined-unchecked"), (Stop.INTERRUPTED, 255, "Interrupted")],
+    ("formula", "said"),
+    [
+        ("<<0, 0>>[x] = 0", "not in the domain"),
+        ("(CHOOSE y \\in 1..2 : y = x) < 5", "CHOOSE"),
+        ("Cardinality(<<{1}, {2}>>[x]) < 9", "not in the domain"),
+        ("6 \\div (3 - x) < 9", "zero"),
+        ("LET Get(f, k) == f[k] IN Get(<<0, 0>>, x) = 0", "not in the domain"),
+        ("(CASE x = 1 -> TRUE [] x = 2 -> TRUE)", "CASE"),
+    ],
 )
-def test_an_unfinished_search_for_undefined_terms_is_not_passed_over(
-    apalache, write_spec, monkeypatch, stop, code, said
-):
-    unfinished = SymbolicResult(Result(Verdict.UNKNOWN, stopped=stop))
-    monkeypatch.setattr(checking, "_seek_undefined", lambda *arguments: unfinished)
-    ended = apalache("check", "--length=1", write_spec(FORK))
-    assert ended.code == code and said in ended.out
+def test_an_undefined_term_that_decides_an_invariant_breaks_it(apalache, write_spec, formula, said):
+    spec = write_spec(f"{WALK}Inv == {formula}")
+    defined, beyond = (apalache("check", "--inv=Inv", f"--length={n}", spec) for n in (1, 2))
+    assert (defined.code, beyond.code) == (0, 12) and "warning" not in defined.out
+    assert said in beyond.out
+
+
+@pytest.mark.parametrize("formula", ["<<0, 0>>[x] = 0 \\/ x > 2", "<<{}, {}>>[x] = {1} => x > 2"])
+def test_an_undefined_term_that_decides_nothing_is_harmless(apalache, write_spec, formula):
+    assert apalache("check", "--inv=Inv", write_spec(f"{WALK}Inv == {formula}")).code == 0
+
+
+def test_an_undefined_term_in_a_step_takes_every_value(apalache, write_spec):
+    spec = write_spec(f"{WALK}Jump == x' = <<2, 3>>[x]\nInv == x # 77")
+    check = "check", "--next=Jump", "--inv=Inv"
+    assert [apalache(*check, f"--length={n}", spec).code for n in (2, 3)] == [0, 12]
+
+
+def test_assert_is_its_condition_and_tlcset_is_true(apalache, write_spec):
+    spec = write_spec(
+        f'{WALK}Step == TLCSet(1, x) /\\ (Assert(x < 1, "big") \\/ x < 9) /\\ x\' = x + 1\n'
+        "Inv == x < 3"
+    )
+    ended = apalache("check", "--next=Step", "--inv=Inv", spec)
+    assert "State 2: state invariant 0 violated." in ended.lines and "warning" not in ended.out
+
+
+def test_cinit_applies_beside_a_replacement(apalache, write_spec):
+    spec = write_spec(
+        "CONSTANTS M, N\nVARIABLE x\nThree == 3\nCInit == N \\in {7}\n"
+        "Init == x = <<M, N>>\nNext == x' = x\nInv == x = <<3, 7>>",
+        "CONSTANT M <- Three\nINIT Init\nNEXT Next\nINVARIANT Inv",
+    )
+    assert apalache("check", "--config=Spec.cfg", "--length=1", spec).code == 0
+
+
+def test_an_encoding_may_be_given_as_before_0_59(apalache, write_spec):
+    Path(".apalache.json").write_text('{"checker": {"smt-encoding": {"type": "fun-arrays"}}}')
+    assert apalache("check", "--length=1", write_spec(COUNT)).code == 0
+
+
+def test_no_initial_state_is_no_pass_without_the_deadlock_check(apalache, write_spec):
+    spec = write_spec("VARIABLE x\nInit == x = 1 /\\ FALSE\nNext == x' = x")
+    ended = apalache("check", "--no-deadlock", spec)
+    assert ended.code == 255 and "nothing was checked" in ended.out
+
+
+def test_init_on_the_command_line_wins_over_the_specification(apalache, write_spec):
+    spec = write_spec(f"{FORK}Late == x = 50\nSmall == x < 20", "SPECIFICATION Spec")
+    flags = "--config=Spec.cfg", "--inv=Small", "--length=0"
+    assert [apalache("check", *flags, *init, spec).code for init in ([], ["--init=Late"])] == [
+        0,
+        12,
+    ]
+
+
+def test_the_log_names_what_was_checked_and_left_out(apalache, write_spec):
+    config = "INIT Init NEXT Next INVARIANT Bad CONSTRAINT Bad"
+    ended = apalache("check", "--config=Spec.cfg", "--inv=Good", write_spec(COUNT, config))
+    assert "Checked: invariant Good; deadlock." in ended.lines
+    assert "Left out: invariant Bad; constraint Bad." in ended.lines
+
+
+def test_a_postcondition_is_not_passed_over(apalache, write_spec):
+    spec = write_spec(COUNT, "INIT Init NEXT Next POSTCONDITION Good")
+    ended = apalache("check", "--config=Spec.cfg", spec)
+    assert ended.code == 255 and "cannot check Good" in ended.out
