@@ -119,7 +119,7 @@ WALK = (
         ("<<0, 0>>[x] = 0", "not in the domain"),
         ("(CHOOSE y \\in 1..2 : y = x) < 5", "CHOOSE"),
         ("Cardinality(<<{1}, {2}>>[x]) < 9", "not in the domain"),
-        ("6 \\div (3 - x) < 9", "zero"),
+        ("6 \\div (3 - x) < 9", "divi"),
         ("LET Get(f, k) == f[k] IN Get(<<0, 0>>, x) = 0", "not in the domain"),
         ("(CASE x = 1 -> TRUE [] x = 2 -> TRUE)", "CASE"),
     ],
