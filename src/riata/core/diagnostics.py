@@ -15,10 +15,18 @@ class Source:
     builtin: bool = False
     """Whether this is one of Riata's own library modules."""
 
+    def written(self, span: Span) -> Span:
+        """The user's text that a span stands for. They differ if this source was generated."""
+        return span
+
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    """A stretch of a source, in characters. Lines and columns count from 1."""
+    """A stretch of a source, in characters. Lines and columns count from 1.
+
+    In the translation of a PlusCal algorithm, `text` is TLA+, while `line` and `column` are those
+    of the algorithm. To show a span among the lines of its file, use `written`.
+    """
 
     source: Source
     start: int
@@ -29,12 +37,18 @@ class Span:
         return self.source.path
 
     @property
+    def written(self) -> Span:
+        return self.source.written(self)
+
+    @property
     def line(self) -> int:
-        return self.source.text.count("\n", 0, self.start) + 1
+        written = self.written
+        return written.source.text.count("\n", 0, written.start) + 1
 
     @property
     def column(self) -> int:
-        return self.start - self.source.text.rfind("\n", 0, self.start)
+        written = self.written
+        return written.start - written.source.text.rfind("\n", 0, written.start)
 
     @property
     def text(self) -> str:

@@ -20,7 +20,7 @@ def diagnostic_lines(diagnostic: Diagnostic, screen: Screen, *, warning: bool = 
         *(screen.paint(f"  {line}") for line in rest),
     ]
     margin = " "
-    if span := diagnostic.span:
+    if span := diagnostic.span and diagnostic.span.written:
         margin *= len(str(span.line + min(span.text.rstrip().count("\n"), _MOST_LINES - 1)))
         lines.append(screen.paint(f"{margin}--> ", Style.LANDMARK) + screen.paint(str(span)))
         lines += _excerpt(span, len(margin), style, screen)

@@ -124,11 +124,6 @@ def test_one_file_may_carry_modules_and_a_cfg(write_spec):
     assert load(spec, config=spec).next.span.line == 10
 
 
-def test_parse_only_warns_of_a_missing_translation(write_spec):
-    spec = write_spec("(* --algorithm A { { skip } } *)", None)
-    assert [warning.code for warning in parse(spec)] == ["untranslated-pluscal"]
-
-
 def test_instances_cannot_multiply_names_without_bound(write_spec):
     write_spec("A == 1", None, "M0")
     for n in range(1, 30):

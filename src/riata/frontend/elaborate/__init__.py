@@ -29,7 +29,7 @@ def parse(spec: Path, *, lib: Sequence[Path] = ()) -> tuple[Diagnostic, ...]:
     modules = Modules(spec, lib)
     with modules.explaining_failures():
         modules.root()
-    return (*modules.warnings, *modules.untranslated)
+    return (*modules.warnings, *modules.notices)
 
 
 def load(

@@ -107,7 +107,7 @@ def _flat(modules: Modules, root: Module, config: Config) -> FlatModule:
         definitions=_callees_first(named.values(), bodies, constants),
         named=named,
         sources=modules.sources,
-        warnings=(*modules.warnings, *modules.untranslated, *overrides.warnings),
+        warnings=(*modules.warnings, *modules.notices, *overrides.warnings),
         formulas=tuple(
             ir.Call(word.span, named[word.name])
             for keyword in _FORMULAS

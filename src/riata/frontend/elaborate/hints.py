@@ -19,7 +19,9 @@ def unknown_name(name: str, span: Span, known: Iterable[str], module: tree.Modul
         return error("misplaced-at", "`@` has a meaning only in the new value of an EXCEPT", span)
     shown = "prefix `-`" if name == "-." else f"`{name}`"
     spelt = did_you_mean(name, (word for word in known if re.fullmatch(r"[\w!]+", word)))
-    help = _defined_later(name, span, module) or _not_imported(name, _USUAL_MODULES) or spelt
+    help = (
+        _defined_later(name, span.written, module) or _not_imported(name, _USUAL_MODULES) or spelt
+    )
     if help is None and not span.source.builtin:
         help = _not_imported(name, sorted(path.stem for path in MODULES.glob("*.tla")))
     return error("unknown-name", f"{shown} is not defined", span, help)
@@ -28,14 +30,14 @@ def unknown_name(name: str, span: Span, known: Iterable[str], module: tree.Modul
 def _defined_later(name: str, span: Span, module: tree.Module) -> str | None:
     for unit in module.units:
         if isinstance(unit, tree.Definition) and unit.name.name == name:
-            if unit.name.span.start <= span.start < unit.body.span.end:
+            if unit.name.span.written.start <= span.start < unit.body.span.written.end:
                 blanks = f"({', '.join('_' * len(unit.params))})" if unit.params else ""
                 return f"to use it in its own definition, first declare  RECURSIVE {name}{blanks}"
             later = [unit.name]
         else:
             names = unit.names if isinstance(unit, tree.Declaration) else ()
             later = [declared for declared in names if declared.name == name]
-        if later and later[0].span.start > span.start:
+        if later and later[0].span.written.start > span.start:
             return f"it is introduced on line {later[0].span.line}; move that above its first use"
     return None
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from riata.core.diagnostics import Diagnostic, RiataError, Source, Span, Stage
+from riata.core.diagnostics import Diagnostic, Source, Span, Stage
 from riata.frontend.elaborate.levels import Levels
 from riata.frontend.elaborate.problems import error
 from riata.frontend.elaborate.symbols import Defined, Module, Symbol, Uses, origin
@@ -32,9 +32,6 @@ _PLACEHOLDERS = {
 }
 """Operators of other modules whose published text is a dummy, such as `TRUE`, for Java code."""
 
-_LACKS_TRANSLATION = {"unknown-name", "missing-config", "missing-behaviour"}
-"""The errors that an untranslated algorithm explains better."""
-
 
 class Modules:
     def __init__(
@@ -46,8 +43,8 @@ class Modules:
         self.warnings: list[Diagnostic] = []
         """About names with two definitions. A model judges these by what it uses."""
         self.notices: list[Diagnostic] = []
+        """About PlusCal algorithms that differ from their translations."""
         self.untranslated: list[Diagnostic] = []
-        """A message for each PlusCal algorithm that has no translation."""
         self.loaded: dict[tuple[str, bool], Module] = {}
         """By name, and whether it is built in."""
         self._spec = spec
@@ -94,13 +91,6 @@ class Modules:
         except RecursionError:
             message = "the definitions of this spec are nested too deeply"
             raise error("too-deep", message, None) from None
-        except RiataError as failure:
-            if self.untranslated and failure.diagnostic.code in _LACKS_TRANSLATION:
-                cause = self.untranslated[0]
-                raise error(
-                    cause.code, cause.message, cause.span, cause.help, str(failure)
-                ) from None
-            raise
 
     def find(self, name: tree.Name) -> Module:
         """The module that an `EXTENDS` or an `INSTANCE` names."""
@@ -172,7 +162,9 @@ class Modules:
         return self.loaded.get((name, True))
 
     def _load(self, name: str, source: Source, start: int) -> Module:
-        syntax = read_module(source, start)
+        key = (name, source.builtin)
+        self._open.append(key)
+        syntax, defaults = self._read(source, start)
         self._ends.setdefault(source, syntax.end)
         if syntax.name.name != name:
             raise error(
@@ -181,14 +173,29 @@ class Modules:
                 syntax.name.span,
                 f"rename the file to {syntax.name.name}.tla, or the module to `{name}`",
             )
-        self._note_algorithm(syntax)
         native = {} if source.builtin else self._native(name)
-        key = (name, source.builtin)
-        self._open.append(key)
         resolver = Resolver(syntax, self.uses, self.levels, self.find, self.warnings, native)
         self.loaded[key] = resolver.resolve()
+        self.loaded[key].default_formulas = defaults
         self._open.pop()
         return self.loaded[key]
+
+    def _read(self, source: Source, start: int) -> tuple[tree.Module, dict[str, str]]:
+        """The module, with any PlusCal translated, and its `default_formulas`."""
+        if "--algorithm" not in source.text and "--fair" not in source.text:
+            return read_module(source, start), {}
+        from riata.frontend.pluscal.reading import read
+
+        def imported(syntax: tree.Module) -> list[str]:
+            self._ends.setdefault(source, syntax.end)
+            return [name for base in syntax.extends for name in self.find(base).exports]
+
+        syntax, options, notice = read(source, start, imported)
+        self.notices += [notice] if notice else []
+        defaults = {"SPECIFICATION": "Spec"} if options else {}
+        return syntax, defaults | (
+            {"PROPERTY": "Termination"} if options and options.termination else {}
+        )
 
     def _native(self, name: str) -> dict[str, Symbol]:
         """The operators that keep their built-in meaning in the user's copy of a module."""
@@ -197,17 +204,3 @@ class Modules:
             return {}
         kept = builtin.exports if name in self._rewired else _PLACEHOLDERS[name]
         return {each: builtin.exports[each] for each in kept}
-
-    def _note_algorithm(self, syntax: tree.Module) -> None:
-        defined = {unit.name.name for unit in syntax.units if isinstance(unit, tree.Definition)}
-        if syntax.algorithm and defined.isdisjoint(("Init", "Next", "Spec")):
-            file = Path(syntax.algorithm.file).name
-            self.untranslated.append(
-                Diagnostic(
-                    "untranslated-pluscal",
-                    f"the PlusCal algorithm in {file} has not been translated to TLA+",
-                    syntax.algorithm,
-                    help=f"translate it first:  java -cp tla2tools.jar pcal.trans {file}",
-                    stage=Stage.SYNTAX,
-                )
-            )

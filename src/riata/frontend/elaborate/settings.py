@@ -10,13 +10,15 @@ from pathlib import Path
 
 from riata.core.diagnostics import Stage
 from riata.core.extent import Entry
+from riata.core.values import ModelValue
 from riata.frontend.elaborate.problems import config_error
-from riata.frontend.elaborate.symbols import Module
+from riata.frontend.elaborate.symbols import Module, Parameter
 from riata.frontend.inputs import Texts
 from riata.frontend.syntax import Config, read_config, read_source
 from riata.frontend.syntax.config import Assignment, Word
 from riata.frontend.syntax.snippets import constant, name_or_formula, negation
 
+_DEFAULT_VALUE = "defaultInitValue"
 _QUINT_ROLES = {
     "INIT": "q_init",
     "NEXT": "q_step",
@@ -37,6 +39,29 @@ def find_config(
     root: Module, spec: Path | Texts, given: Path | Config | None, *, optional: bool
 ) -> Config:
     """The result is the caller's to change."""
+    config = _stated_config(root, spec, given, optional)
+    if isinstance(spec, Path):
+        _add_pluscal_defaults(config, root)
+    return config
+
+
+def _add_pluscal_defaults(config: Config, root: Module) -> None:
+    """Supply the lines that the reference translator would write into the cfg."""
+    sections = config.sections
+    if not any(sections[keyword] for keyword in ("SPECIFICATION", "INIT", "NEXT")):
+        for keyword, name in root.default_formulas.items():
+            if all(word.name != name for word in sections[keyword]):
+                sections[keyword] = [*sections[keyword], Word(name)]
+    constant = root.names.get(_DEFAULT_VALUE)
+    is_given = any(entry.target.name == _DEFAULT_VALUE for entry in config.assignments)
+    if isinstance(constant, Parameter) and not constant.is_variable and not is_given:
+        value = ModelValue(_DEFAULT_VALUE)
+        config.assignments.append(Assignment(Word(_DEFAULT_VALUE), constant.span, value))
+
+
+def _stated_config(
+    root: Module, spec: Path | Texts, given: Path | Config | None, optional: bool
+) -> Config:
     if isinstance(given, Config):
         sections = defaultdict(list, given.sections)
         return replace(given, sections=sections, assignments=list(given.assignments))
@@ -54,6 +79,12 @@ def find_config(
     if given is None and (optional or not root.parameters):
         return Config()
     others = sorted(str(other) for other in spec.parent.glob("*.cfg"))
+    if (
+        given is None
+        and root.default_formulas
+        and not any(spec.stem in Path(o).stem for o in others)
+    ):
+        return Config()
     help = "write one with a line such as  SPECIFICATION Spec , or give --init and --next"
     if others:
         help = f"choose one with --config: {', '.join(others[:8])}"

@@ -120,6 +120,8 @@ class Module:
     """For a name that several modules define, the definitions after the first."""
     contested: dict[tree.Expr, tuple[str, list[Symbol]]] = field(default_factory=dict)
     """Each use of such a name in this module, with the name and its rivals at that point."""
+    default_formulas: dict[str, str] = field(default_factory=dict)
+    """By keyword, what a cfg that names no behaviour checks. A PlusCal algorithm has these."""
     is_constant: bool = True
     """Whether it has no variables and uses no operator of actions or of temporal logic."""
 

@@ -11,7 +11,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from riata.core.diagnostics import Source, Span
 from riata.frontend.syntax.nesting import TooDeep, rightmost_bullet
@@ -24,7 +24,6 @@ _FOLD_WIDTH = 200
 
 HEADER = re.compile(r"(?<!-)-{4,}+[ \t]*MODULE\b\s*(\w*)")
 _LANDMARK = re.compile(STRING + r"|/\\|\\\*.*|\(\*|={4,}|-{4,}(?:\s*MODULE\b)?")
-_ALGORITHM = re.compile(r"--(?:fair\s+)?algorithm\s+\w+")
 _NOT_KEYWORD = re.compile(r"\b(?:Nat|Int|Real)\b|[\[,]\s*+[A-Z]++(?=\s*+(?:\|->|↦|:(?![>=:])))")
 """Words that the grammar reserves and TLA+ does not: names of number sets, and record fields."""
 _SELECTED_OPERATOR = re.compile(
@@ -40,7 +39,6 @@ class Layout:
 
     source: Source
     data: bytes = b""
-    algorithm: Span | None = None
     _passes: list[tuple[list[int], list[int]]] = field(default_factory=list)
     """For each rewriting, latest first: where it added something, and how much by then."""
 
@@ -60,10 +58,10 @@ class Layout:
             self._passes.insert(0, (offsets, shifts))
 
 
-def lay_out(source: Source, start: int) -> Layout:
+def lay_out(source: Source, start: int, without: Span | None = None) -> Layout:
     """Prepare the module whose header is at `start`."""
     layout = Layout(source)
-    code = _NOT_KEYWORD.sub(lambda word: word[0].lower(), _code(layout, start))
+    code = _NOT_KEYWORD.sub(lambda word: word[0].lower(), _code(source, start, without))
     code = _SELECTED_OPERATOR.sub(lambda symbol: "x" * len(symbol[0]), code)
     layout.grow(_tab_widths(code))
     code = _folded(layout, code.expandtabs(TAB_STOP))
@@ -74,30 +72,43 @@ def lay_out(source: Source, start: int) -> Layout:
     return layout
 
 
-def _code(layout: Layout, start: int) -> str:
-    """The source up to the end of the module, with nothing left in it but the module's code."""
-    source, text = layout.source, layout.source.text
-    pieces = [_blank(text[:start])]
-    copied = at = start
-    depth = 0
+def block_comments(source: Source, start: int) -> tuple[list[tuple[int, int]], int]:
+    """The outermost block comments of the module whose header is at `start`, and its end."""
+    *stretches, (_, end, _) = _not_code(source, start)
+    return [(begin, at) for token, begin, at in stretches if token == "(*"], end
+
+
+def _not_code(source: Source, at: int) -> Iterator[tuple[str, int, int]]:
+    """Each comment and string of a module with its first token, and last the text after it."""
+    text, depth = source.text, 0
     while landmark := _LANDMARK.search(text, at):
         token, (begin, at) = landmark[0], landmark.span()
         if token == "(*":
             at = end_of_comment(source, begin)
-            if algorithm := _ALGORITHM.search(text, begin, at):
-                layout.algorithm = layout.algorithm or Span(source, *algorithm.span())
-        if token.startswith(("(*", "\\*")):
-            pieces += [text[copied:begin], _blank(text[begin:at])]
-            copied = at
-        elif token[0] == '"':
-            check_closed(Span(source, begin, at))
-            pieces += [text[copied : begin + 1], "_" * (len(token) - 2)]
-            copied = at - 1
+        if token.startswith(("(*", "\\*", '"')):
+            yield token, begin, at
         elif token.endswith("MODULE"):
             depth += 1
         elif token[0] == "=" and (depth := depth - 1) == 0:
-            return "".join([*pieces, text[copied:at]])
-    return "".join([*pieces, text[copied:]])
+            break
+    yield "", at if landmark else len(text), len(text)
+
+
+def _code(source: Source, start: int, without: Span | None) -> str:
+    """The source up to the end of the module, with nothing left in it but the module's code."""
+    text = source.text
+    if without:
+        text = text[: without.start] + _blank(without.text) + text[without.end :]
+    pieces, copied = [_blank(text[:start])], start
+    for token, begin, end in _not_code(replace(source, text=text) if without else source, start):
+        pieces.append(text[copied:begin])
+        copied = end
+        if token.startswith('"'):
+            check_closed(Span(source, begin, end))
+            pieces.append(f'"{"_" * (len(token) - 2)}"')
+        elif token:
+            pieces.append(_blank(text[begin:end]))
+    return "".join(pieces)
 
 
 def _blank(text: str) -> str:

@@ -22,8 +22,8 @@ _AROUND_A_CONCLUSION = {"assume_prove", "bounded_quantification", "unbounded_qua
 _AROUND_A_CONCLUSION |= {"parentheses", "conj_list", "conj_item"}
 
 
-def read_module(source: Source, start: int = 0) -> tree.Module:
-    """The first module of the source from `start` on."""
+def read_module(source: Source, start: int = 0, without: Span | None = None) -> tree.Module:
+    """The first module of the source from `start` on, read as if `without` were blank."""
     header = HEADER.search(source.text, start)
     if header is None:
         raise syntax_error(
@@ -32,10 +32,8 @@ def read_module(source: Source, start: int = 0) -> tree.Module:
             Span(source, 0, 0),
             "a module starts with  ---- MODULE Name ----  and ends with  ====",
         )
-    layout = lay_out(source, header.start())
-    module = Units(layout).module(grammar.parse(layout))
-    module.algorithm = layout.algorithm
-    return module
+    layout = lay_out(source, header.start(), without)
+    return Units(layout).module(grammar.parse(layout))
 
 
 class Units(Expressions):
@@ -70,7 +68,16 @@ class Units(Expressions):
                 return self.module(node)
             case kind if kind in _DECLARATIONS:
                 return tree.Declaration(_DECLARATIONS[kind], self.names(parts))
+            case "use_or_hide" if node.children[0].type == "HIDE":
+                self._check_hidden(parts[0])
         return None  # A separating line, or USE or HIDE.
+
+    def _check_hidden(self, body: Node) -> None:
+        lists = (part for part in body.named_children if part.type == "use_body_expr")
+        for fact in (fact for facts in lists for fact in facts.named_children):
+            if fact.type not in ("identifier_ref", "prefixed_op", "module_ref"):
+                message = "only the name of a theorem or of an assumption can be hidden"
+                raise syntax_error("syntax", message, self.span(fact))
 
     def _heading(self, node: Node) -> tuple[tree.Name, tuple[tree.Name, ...]]:
         [name] = node.children_by_field_name("name")

@@ -164,8 +164,6 @@ class Module:
     units: tuple[Unit, ...]
     end: int
     """The position after its last line."""
-    algorithm: Span | None = None
-    """The start of a PlusCal algorithm in one of its comments."""
 
 
 Unit: TypeAlias = Declaration | Definition | Instance | Statement | Module

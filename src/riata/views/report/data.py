@@ -168,6 +168,7 @@ class PageData:
 
 def _definition(name: Span) -> Span:
     """From an action's name to where something else starts, no further to the right."""
+    name = name.written
     text = name.source.text
     following = re.compile(_NEXT_UNIT % (name.column - 1)).search(text, name.end)
     end = following.start() if following else len(text)
@@ -180,6 +181,7 @@ def _panel(panel: Panel) -> dict[str, Any]:
 
 def _excerpt(span: Span) -> dict[str, Any]:
     """The span, with what precedes and follows it on its lines."""
+    span = span.written
     text = span.source.text
     return {
         "file": span.file,

@@ -1,0 +1,64 @@
+"""The line `PlusCal options (...)`, which may stand anywhere in the file."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from riata.core.diagnostics import Source, Span
+from riata.frontend.syntax.source import syntax_error
+
+_LINE = re.compile(r"(?<!\S)PlusCal\s+options\s*\(([^)]*)\)")
+_FAIRNESS = ("wf", "sf", "wfNext", "nof")
+_SWITCHES = ("termination", "noDoneDisjunct", "label")
+_WITHOUT_EFFECT = ("nocfg", "noold")
+_WITH_VALUE = {"labelRoot": r"[A-Za-z]\w*", "version": r"\d+(\.\d+)?", "lineWidth": r"\d+"}
+
+
+class Options(NamedTuple):
+    is_given: bool = False
+    fairness: str = ""
+    termination: bool = False
+    deadlocks_at_end: bool = False
+    adds_labels: bool = False
+    label_root: str = "Lbl_"
+    version: float = float("inf")
+
+
+def read_options(source: Source) -> Options:
+    line = _LINE.search(source.text)
+    if line is None:
+        return Options()
+    found = re.compile(r"[^\s,]+").finditer(source.text, *line.span(1))
+    words = (Span(source, *word.span()) for word in found)
+    switches: set[str] = set()
+    values: dict[str, str] = {}
+    fairness = ""
+    for word in words:
+        name = word.text.removeprefix("-")
+        if name in _FAIRNESS:
+            if fairness:
+                message = f"the options `{fairness}` and `{name}` exclude each other"
+                raise syntax_error("pluscal", message, word, "keep one of them")
+            fairness = name
+        elif name in _SWITCHES:
+            switches.add(name)
+        elif name in _WITH_VALUE:
+            value = next(words, None)
+            if value is None or not re.fullmatch(_WITH_VALUE[name], value.text):
+                kind = "a name" if name == "labelRoot" else "a number"
+                raise syntax_error("pluscal", f"{kind} must follow `{name}`", value or word)
+            values[name] = value.text
+        elif name not in _WITHOUT_EFFECT:
+            known = ", ".join((*_FAIRNESS, *_SWITCHES, *_WITH_VALUE))
+            message = f"`{word.text}` is not an option of PlusCal that Riata supports"
+            raise syntax_error("pluscal-option", message, word, f"the options are {known}")
+    return Options(
+        is_given=True,
+        fairness=fairness or ("wf" if "termination" in switches else ""),
+        termination="termination" in switches,
+        deadlocks_at_end="noDoneDisjunct" in switches,
+        adds_labels="label" in switches,
+        label_root=values.get("labelRoot", "Lbl_"),
+        version=float(values.get("version", "inf")),
+    )
