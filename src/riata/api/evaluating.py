@@ -81,7 +81,7 @@ class Scope:
         given = arguments.constants(constants)
         return Scope(root, cfg, arguments.folders(lib), given, options, random=Random(options.seed))
 
-    def read(self, file: object) -> Trace:
+    def read(self, file: object, model: Model | None = None) -> Trace:
         """The first trace of a file. Only a spec can tell which strings are model values."""
         from riata.formats.reading import load, read
 
@@ -95,11 +95,11 @@ class Scope:
                 return trace
             from riata.explaining.tla.fitting import fit
 
-            return fit(self.model(), trace)
+            return fit(model or self._model(), trace)
 
         return DeepCall(work).result()
 
-    def model(self) -> Model:
+    def _model(self) -> Model:
         from riata.api.models import loader
 
         assert self.spec

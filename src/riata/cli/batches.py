@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from riata.api.batches import Batch, Checked
-from riata.cli.outcome import cannot_write, deliver, exit_code
+from riata.cli.outcome import cannot_write, exit_code, fail
 from riata.cli.streams import write_aside, write_output
 from riata.core.atomic import write_atomically
 from riata.core.diagnostics import RiataError
@@ -31,8 +31,7 @@ def run_batch(
     try:
         batch = plan(on_progress=view.update, on_print=view.print, **options)
     except RiataError as error:
-        refusal = Result(Verdict.ERROR, error=error.diagnostic)
-        return deliver(lambda: refusal, as_json)[1]
+        return fail(error.diagnostic, as_json)
     table = Table(batch.labels, screen)
     write = write_aside if as_json else write_output
     write(table.heading() + "\n")

@@ -70,6 +70,13 @@ def deliver(
     return result, code
 
 
+def fail(diagnostic: Diagnostic, as_json: bool = False) -> int:
+    """Show an error as a result, and return its exit code."""
+    from riata.core.results import Result, Verdict
+
+    return deliver(lambda: Result(Verdict.ERROR, error=diagnostic), as_json)[1]
+
+
 def write_trace(path: Path, trace: Trace) -> int:
     """Return 0, or the exit code of a failure."""
     from riata.formats.itf import encode_trace

@@ -6,9 +6,10 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from riata.cli.outcome import unexpected
+from riata.cli.outcome import exit_code, unexpected
 from riata.cli.streams import write_aside, write_output
 from riata.core.diagnostics import Diagnostic, RiataError
+from riata.core.results import Result, Verdict
 from riata.views.diagnostic import diagnostic_lines
 from riata.views.screen import Screen
 
@@ -31,9 +32,9 @@ def read_line(prompt: str) -> str:
     return input(prompt if sys.stdin.isatty() else "")
 
 
-def converse(prompt: Callable[[], str], answer: Callable[[str], None]) -> Diagnostic | None:
-    """An error or Ctrl-C ends only the line at hand. A script is given its first error."""
-    first = None
+def converse(prompt: Callable[[], str], answer: Callable[[str], None]) -> int:
+    """An error or Ctrl-C ends only the line at hand. A script gets its first error's exit code."""
+    code = 0
     if at_terminal := sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401 - importing it gives `input` editing and a history.
@@ -44,7 +45,7 @@ def converse(prompt: Callable[[], str], answer: Callable[[str], None]) -> Diagno
         except (EOFError, Leave) as end:
             if at_terminal and isinstance(end, EOFError):
                 say([""])
-            return None if at_terminal else first
+            return 0 if at_terminal else code
         except KeyboardInterrupt:
             if not at_terminal:
                 raise
@@ -53,5 +54,5 @@ def converse(prompt: Callable[[], str], answer: Callable[[str], None]) -> Diagno
             raise
         except Exception as error:
             diagnostic = error.diagnostic if isinstance(error, RiataError) else unexpected(error)
-            first = first or diagnostic
+            code = code or exit_code(Result(Verdict.ERROR, error=diagnostic))
             complain(diagnostic)

@@ -6,10 +6,9 @@ import re
 import sys
 
 from riata.api.evaluating import Scope
-from riata.cli.outcome import deliver, exit_code
+from riata.cli.outcome import fail
 from riata.cli.prompts import Leave, converse, read_line, say
 from riata.core.diagnostics import Diagnostic, RiataError
-from riata.core.results import Result, Verdict
 from riata.core.stack import DeepCall
 from riata.views.screen import Screen
 from riata.views.values import value_text
@@ -31,8 +30,7 @@ def run_repl(scope: Scope) -> int:
         try:
             scope.value("TRUE")
         except RiataError as error:
-            failure = Result(Verdict.ERROR, error=error.diagnostic)
-            return deliver(lambda: failure, False)[1]
+            return fail(error.diagnostic)
     if sys.stdin.isatty():
         say(["Type a TLA+ expression or a definition, or :help."])
 
@@ -40,8 +38,7 @@ def run_repl(scope: Scope) -> int:
         step = f" at step {scope.step}" if scope.trace else ""
         return f"{scope.spec.stem if scope.spec else 'tla'}{step}> "
 
-    failed = converse(prompt, lambda line: _answer(scope, line))
-    return exit_code(Result(Verdict.ERROR, error=failed)) if failed else 0
+    return converse(prompt, lambda line: _answer(scope, line))
 
 
 def _answer(scope: Scope, line: str) -> None:

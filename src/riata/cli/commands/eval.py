@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from riata.cli import parameters
-from riata.cli.outcome import cannot_write, deliver, refuse
+from riata.cli.outcome import cannot_write, fail, refuse
 from riata.cli.streams import write_aside, write_output
 from riata.core.diagnostics import RiataError
 from riata.views.screen import Screen
@@ -51,8 +51,6 @@ def eval(expression: str | None, as_json: bool, **given: Any) -> int:
 
     Exits with 75 if the expression has no value, and with 150 if it cannot be parsed.
     """
-    from riata.core.results import Result, Verdict
-
     for option, needed in (("config", "spec"), ("step", "trace")):
         if given[option] is not None and given[needed] is None:
             raise click.UsageError(f"--{option} needs --{needed}")
@@ -71,8 +69,7 @@ def eval(expression: str | None, as_json: bool, **given: Any) -> int:
     try:
         write_output(_shown(scope, expression, as_json))
     except RiataError as error:
-        failure = Result(Verdict.ERROR, error=error.diagnostic)
-        return deliver(lambda: failure, as_json)[1]
+        return fail(error.diagnostic, as_json)
     except OSError as error:
         return cannot_write("the value", error)
     return 0

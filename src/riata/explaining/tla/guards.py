@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -65,36 +65,40 @@ def next_state_relation(behaviour: Behaviour) -> Term:
 
 def blocked(proof: Proof) -> list[Blocked]:
     """For each action in a false disjunction of them, its most nearly true case. Nearest first."""
+    return nearest(cases_of(proof, "the next-state action"))
+
+
+def nearest(cases: Iterable[Blocked]) -> list[Blocked]:
     best: dict[str, Blocked] = {}
-    for case in _cases(proof, "the next-state action"):
+    for case in cases:
         if case.action not in best or case.progress > best[case.action].progress:
             best[case.action] = case
     return sorted(best.values(), key=lambda case: -case.progress)
 
 
-def _cases(proof: Proof, name: str, guarded: bool = False) -> Iterator[Blocked]:
+def cases_of(proof: Proof, name: str, guarded: bool = False) -> Iterator[Blocked]:
     """`guarded` is set under a conjunction or a condition, where a call may be a helper."""
     term = proof.term
     term.behaviour.meter.check()
     if term.is_range and term.parent:
-        names = _first_names(_node(term.parent)) or [name]
+        names = _first_names(node_of(term.parent)) or [name]
         yield from (Blocked(each, proof, 0) for each in names)
     elif proof.is_atom or term.level is not Level.ACTION or proof.value:
         yield Blocked(name, proof, 0)
     elif term.operator is Operator.SAME:
-        label = None if guarded and not _node(term).names else term.label
-        yield from _cases(proof.reasons[0], label or name, guarded)
+        label = None if guarded and not node_of(term).names else term.label
+        yield from cases_of(proof.reasons[0], label or name, guarded)
     elif term.operator is Operator.OR:
         parts = [reason for reason in proof.reasons if not reason.term.is_range] or proof.reasons
         if not parts:
             yield Blocked(name, proof, 0)
         for reason in parts:
-            yield from _cases(reason, name, guarded)
+            yield from cases_of(reason, name, guarded)
     elif term.operator in (Operator.AND, Operator.IF, Operator.IMPLIES):
         failed = proof.reasons[-1]
         is_fairness = term.site(proof.step).operator == "<<A>>_v"
-        cases = _cases(failed, name, guarded or not is_fairness)
-        if not (is_fairness or _node(failed.term).leads_to_name):
+        cases = cases_of(failed, name, guarded or not is_fairness)
+        if not (is_fairness or node_of(failed.term).leads_to_name):
             cases = iter([max(cases, key=lambda case: case.progress)._replace(action=name)])
         passed = _passed(proof)
         yield from (case._replace(progress=case.progress + passed) for case in cases)
@@ -102,7 +106,7 @@ def _cases(proof: Proof, name: str, guarded: bool = False) -> Iterator[Blocked]:
         yield Blocked(name, proof, 0)
 
 
-def _node(term: Term) -> Node:
+def node_of(term: Term) -> Node:
     return term.behaviour.relation.tree.node(term.expr)
 
 
