@@ -25,7 +25,7 @@ _INDUCTIONS = {
     "That state may be unreachable. If so, strengthen the invariant to exclude it.",
     Induction.CONSEQUENCE: "{} does not follow from the inductive invariant.",
 }
-_PLURALS = {"property": "properties"}
+_PLURALS = {"property": "properties", "possibility": "possibilities"}
 
 
 def closing_lines(result: Result, screen: Screen, tested: str | None = None) -> list[str]:
@@ -132,7 +132,9 @@ def _caveats(result: Result, screen: Screen, run: str) -> list[str]:
     if result.stopped and result.verdict is not Verdict.UNKNOWN:
         lines.append(f"The {run} ended early: {_STOPS[result.stopped]}.")
     if not result.replayed:
-        lines.append("The trace was not replayed, so it is unconfirmed and some steps lack names.")
+        lines.append(
+            "The trace was not replayed, so it is unconfirmed and its steps have no names."
+        )
     if (extent := result.extent) and (result.verdict is Verdict.OK or result.goal):
         wrapper = TextWrapper(
             screen.room, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False

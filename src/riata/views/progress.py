@@ -25,6 +25,7 @@ _ACTIVITIES = {
     "compiling": "Compiling",
     "searching": "Searching",
     "liveness": "Checking liveness",
+    "probing": "Looking past the view or symmetry",
     "solving": "Solving",
     "connecting": "Connecting to the cluster",
     "simulating": "Simulating",

@@ -329,7 +329,7 @@ def test_triggers_of_an_invariant_may_range_over_a_state(planning):
         ("<>(x = 1)", "", "", ["no-fairness"]),
         (f"{TURNS} => <>(x = 1)", "", "", []),
         ("[](y = 1 => [](y = 1))", "", "", []),
-        (r"\A i \in {} : <>(x = i)", TURNS, "", ["trivial-property"]),
+        (r"\A i \in {} : <>(x = i)", TURNS, "", []),
         ("<>(x = 1)", rf"{TURNS} /\ \A i \in {{3}} : [](y < i)", "", ["unenforced-conjunct"]),
     ],
 )

@@ -84,11 +84,6 @@ def test_a_missing_cfg_names_the_ones_there_are(write_spec, tmp_path):
     assert failure(load, spec, config=tmp_path / "No.cfg", init="Init").code == "missing-config"
 
 
-def test_variables_without_a_behaviour_are_warned_of(write_spec):
-    model = load(write_spec(COUNTER, ""))
-    assert (model.init, [warning.code for warning in model.warnings]) == (None, ["no-behaviour"])
-
-
 def test_modules_are_found_beside_the_spec_then_in_lib(write_spec, tmp_path):
     lib = tmp_path / "lib"
     lib.mkdir()

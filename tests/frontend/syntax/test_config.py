@@ -50,7 +50,7 @@ def test_replacements():
         ("INIT A «INIT» B", "given twice"),
         ("INVARIANT x «>» 0", "write the formula in the module"),
         ("CHECK_DEADLOCK «no»", "TRUE or FALSE"),
-        ("«_POSSIBLE» A", "_POSSIBLE is not supported"),
+        ("«_RL_REWARD» A", "_RL_REWARD is not supported"),
         ("CONSTANT N «INIT» Init", "N = value"),
         ("CONSTANT N = «INIT» Init", "expected a value"),
         ("CONSTANT N = 1«..»3", "Name <- Definition"),

@@ -31,11 +31,15 @@ class Model:
     next: Expr | None = None
     fairness: tuple[Expr, ...] = ()
     """The temporal conjuncts of the specification other than `[][Next]_v`."""
+    subscript: Expr | None = None
+    """The `v` of `[][Next]_v`."""
     invariants: tuple[Named, ...] = ()
     properties: tuple[Named, ...] = ()
     constraints: tuple[Named, ...] = ()
     action_constraints: tuple[Named, ...] = ()
     postconditions: tuple[Named, ...] = ()
+    possible: tuple[Named, ...] = ()
+    """Predicates and actions that must each hold at least once."""
     symmetry: Named | None = None
     view: Named | None = None
     alias: Named | None = None
@@ -75,6 +79,7 @@ class Model:
             *self.constraints,
             *self.action_constraints,
             *self.postconditions,
+            *self.possible,
             self.symmetry,
             self.view,
             self.alias,

@@ -9,11 +9,11 @@ from riata.core.extent import Entry, Extent
 from riata.core.ir import Model, Named, Op, reachable
 from riata.core.results import Result, Verdict
 
-_SAMPLING = ("RandomElement", "RandomSubset", "RandomSetOfSubsets")
+SAMPLING = ("RandomElement", "RandomSubset", "RandomSetOfSubsets")
 
 
 def extent_of(model: Model, seed: int | None = None, unused: Iterable[str] = ()) -> Extent:
-    """`unused` are the roles, such as `"symmetry"`, that this run leaves out."""
+    """`unused` are the roles, such as `"symmetry"`, and the names that this run leaves out."""
     moves = model.init is not None
     checked = [
         *_entries("inductive invariant", model.inductive),
@@ -21,6 +21,7 @@ def extent_of(model: Model, seed: int | None = None, unused: Iterable[str] = ())
         *_entries("invariant", *model.action_invariants, *model.trace_invariants),
         *_entries("property", *model.properties),
         *[Entry("deadlock")] * (moves and model.check_deadlock),
+        *_entries("possibility", *model.possible),
         *_entries("postcondition", *model.postconditions),
         *_entries("assumption", *model.assumptions),
     ]
@@ -31,12 +32,13 @@ def extent_of(model: Model, seed: int | None = None, unused: Iterable[str] = ())
     ]
     dropped = {*unused} if moves else {*unused, "constraint", "view", "symmetry"}
     used = {expr.operator.name for expr in reachable(*model.expressions) if isinstance(expr, Op)}
-    if drawn := ", ".join(name for name in _SAMPLING if name in used):
+    if drawn := ", ".join(name for name in SAMPLING if name in used):
         narrowing.append(Entry("random sample", drawn + f" (--seed {seed})" * (seed is not None)))
+    left_out = [entry for entry in (*checked, *narrowing) if not dropped.isdisjoint(entry)]
     return Extent(
-        tuple(entry for entry in checked if entry.role not in dropped),
-        (*model.left_out, *(entry for entry in (*checked, *narrowing) if entry.role in dropped)),
-        tuple(entry for entry in narrowing if entry.role not in dropped),
+        tuple(entry for entry in checked if entry not in left_out),
+        (*model.left_out, *left_out),
+        tuple(entry for entry in narrowing if entry not in left_out),
     )
 
 
@@ -52,6 +54,17 @@ def no_initial_state(model: Model, constrained: bool) -> Result:
     message = f"there is no initial state{why}, so nothing was checked"
     advice = "look for an empty set or for conjuncts that contradict each other"
     return nothing_checked("empty-init", message, model.init.span, advice)
+
+
+def no_fair_behaviour(model: Model, property: str) -> Result:
+    message = f"no behaviour is fair, so {property} was checked on none"
+    advice = "look for fairness conditions that Next cannot meet"
+    span = model.fairness[0].span
+    if constraints := (*model.constraints, *model.action_constraints):
+        name, span = constraints[0].name, constraints[0].expr.span
+        message = f"no fair behaviour stays within {name}, so {property} was checked on none"
+        advice = "bound the model in the guards of its actions, and not with a constraint"
+    return nothing_checked("no-fair-behaviour", message, span, advice)
 
 
 def _entries(role: str, *items: Named | None) -> list[Entry]:

@@ -6,16 +6,23 @@ import os
 import threading
 from collections.abc import Callable
 from enum import IntEnum
+from functools import cache
 from random import Random
 from typing import NamedTuple
 
 from riata.core.diagnostics import Diagnostic
-from riata.core.ir import Effect, Expr, Model, Named, Op, reachable
+from riata.core.ir import Effect, Expr, Level, Literal, Model, Named, Op, reachable
+from riata.core.values import Value, function
+from riata.engines.common.extent import SAMPLING
 from riata.engines.common.options import Options
 from riata.engines.common.planning import plan
+from riata.engines.common.run_records import specification
 from riata.engines.common.symmetry import Symmetry
 from riata.semantics.evaluate import Evaluator
-from riata.semantics.library import Host
+from riata.semantics.library import OPERATORS, Host
+from riata.semantics.library.registers import WITNESSES
+
+_COUNTERS = ("diameter", "distinct", "generated", "queue", "stats")
 
 
 class Group(IntEnum):
@@ -87,23 +94,38 @@ class Job:
         effect = max((self.evaluator.analysis[expr].effect for expr in searched), default=0)
         self.repeatable = effect < Effect.VARIES
         """Whether a formula of the search has the same value each time it is evaluated."""
-        self.draws = not self.repeatable
+        used = [expr for expr in reachable(*searched) if isinstance(expr, Op)]
+        self.draws = any(expr.operator.name in SAMPLING for expr in used)
         """Whether a step may depend on the random numbers that `random_for` gives."""
-        self.sets_registers = effect >= Effect.STATEFUL and _sets_registers(searched)
+        self.sets_registers = any(expr.operator.name == "TLCSet" for expr in used)
+        self.reads_counters = any(map(_may_read_counter, used))
+        self.stepwise = self.reads_counters or bool(model.possible)
+        """Whether each successor, even a stuttering one, is checked as soon as it is found."""
         if self.sets_registers:
             self.host.workers = 1  # Registers make the result depend on the order of the search.
+        if model.possible:
+            self.host.registers[WITNESSES] = function({each.name: 0 for each in model.possible})
+        self.host.specification = cache(self._specification)
         self._prepare_symmetry()
+
+    def _specification(self) -> Value:
+        actions = self.evaluator.action_tree.actions if self.model.next else ()
+        return specification(self.model, self.plan, actions)
 
     def _members(self) -> dict[Group, tuple[Named, ...]]:
         model, checks = self.model, self.plan
+        witnessed: dict[bool, list[Named]] = {False: [], True: []}
+        for item in model.possible:
+            is_action = self.evaluator.analysis[item.expr].level is Level.ACTION
+            witnessed[is_action].append(_counting(item))
         return {
             Group.INIT: (Named("the initial predicate", model.init),) if model.init else (),
             Group.NEXT: (Named("the next-state action", model.next),) if model.next else (),
             Group.INITIAL: checks.initial,
             Group.INVARIANT: checks.invariants,
             Group.STEP: checks.steps,
-            Group.CONSTRAINT: model.constraints,
-            Group.ACTION_CONSTRAINT: model.action_constraints,
+            Group.CONSTRAINT: (*model.constraints, *witnessed[False]),
+            Group.ACTION_CONSTRAINT: (*model.action_constraints, *witnessed[True]),
             Group.STATE_ATOM: tuple(Named("a temporal formula", e) for e in checks.state_atoms),
             Group.STEP_ATOM: tuple(Named("a temporal formula", e) for e in checks.step_atoms),
             Group.TRIGGER: checks.triggers,
@@ -135,5 +157,15 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _sets_registers(exprs: list[Expr]) -> bool:
-    return any(isinstance(e, Op) and e.operator.name == "TLCSet" for e in reachable(*exprs))
+def _may_read_counter(use: Op) -> bool:
+    if use.operator.name != "TLCGet":
+        return False
+    key = use.args[0]
+    return not isinstance(key, Literal) or key.value in _COUNTERS
+
+
+def _counting(possible: Named) -> Named:
+    """A constraint that rules out nothing, and counts where the predicate holds."""
+    span = possible.expr.span
+    count = Op(span, OPERATORS["Witness"], (Literal(span, possible.name),))
+    return Named(possible.name, Op(span, OPERATORS["=>"], (possible.expr, count)))

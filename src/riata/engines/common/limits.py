@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from riata.core.results import Progress, Stop
+from riata.core.results import Progress, Result, Stop
+from riata.core.stack import DeepCall
 from riata.engines.common.options import Options
 
 _USABLE = 0.9
@@ -73,6 +75,25 @@ class Limits:
                 self.stopped = reason
                 cancel()
         return reason
+
+
+def wind_up(
+    call: DeepCall[Result],
+    patience: float,
+    is_reporting: Callable[[], bool],
+    cancel: Callable[[], None],
+) -> bool:
+    """Give a run that may have been cancelled some seconds to end. Whether it did.
+
+    One that has found a failure is always waited for: `cancel` makes it give up the replay.
+    """
+    with suppress(KeyboardInterrupt):
+        call.wait(patience)
+    while not call.wait(0) and is_reporting():
+        with suppress(KeyboardInterrupt):
+            cancel()
+            call.wait(TICK)
+    return call.wait(0)
 
 
 def resident_memory() -> int:

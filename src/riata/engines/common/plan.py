@@ -30,4 +30,8 @@ class Plan:
     """The actions that the obligations ask of each edge, by index."""
     triggers: tuple[Named, ...] = ()
     """State predicates, each the left side of a `=>` or `~>`. One that never holds is vacuous."""
+    idle: tuple[str, ...] = ()
+    """The names of the invariants and properties that say nothing in this model."""
+    vacuous: Diagnostic | None = None
+    """Why a run that finds no error has no verdict."""
     warnings: tuple[Diagnostic, ...] = ()

@@ -11,6 +11,12 @@ from collections.abc import Iterator
 from riata.core.diagnostics import Diagnostic, Span
 from riata.core.ir import Binds, Fairness, Level, Model, Named, reachable
 from riata.engines.common.plan import Plan
+from riata.engines.common.vacuity import (
+    always_true,
+    outside_subscript,
+    over_empty_set,
+    without_behaviour,
+)
 from riata.engines.liveness.formula import (
     TRUE,
     Formula,
@@ -32,18 +38,23 @@ def plan(model: Model, evaluator: Evaluator) -> Plan:
     terms = Terms(evaluator.analysis)
     translator = Translator(evaluator, terms)
     parts = _Parts(terms, translator)
-    warnings = []
+    formulas = (*model.invariants, *model.properties)
+    idle = {item: why for item in formulas if (why := over_empty_set(item, terms, evaluator))}
+    vacuous = next((idle[item] for item in model.properties if item in idle), None)
     for item in model.properties:
         before = parts.size
         parts.add(item.name, Term(item.expr), ())
         if parts.size == before:
-            warnings.append(_trivial(item))
+            idle.setdefault(item, always_true(item))
+    # One of several checks may be meant for other constants. With no other, nothing is checked.
+    if all(item in idle for item in formulas):
+        vacuous = vacuous or next(iter(idle.values()), None)
+    warnings = [why for why in idle.values() if why is not vacuous]
     for expr in model.fairness:
         warnings += map(_not_enforced, _safety_conjuncts(Term(expr), terms))
     obligations = _obligations(model, parts.claims, translator)
     if obligations:
         warnings += _liveness_warnings(model, obligations)
-    formulas = (*model.invariants, *model.properties)
     return Plan(
         initial=tuple(parts.initial),
         invariants=(*model.invariants, *parts.invariants),
@@ -52,6 +63,8 @@ def plan(model: Model, evaluator: Evaluator) -> Plan:
         state_atoms=tuple(translator.atoms[Kind.STATE]),
         step_atoms=tuple(translator.atoms[Kind.STEP]),
         triggers=tuple(t for item in formulas for t in triggers(item, terms, evaluator.analysis)),
+        idle=tuple(item.name for item in idle),
+        vacuous=vacuous or without_behaviour(model) or outside_subscript(model, evaluator),
         warnings=tuple(warnings),
     )
 
@@ -163,15 +176,6 @@ def _safety_conjuncts(term: Term, terms: Terms) -> Iterator[Span]:
         yield term.expr.span
     for part in inner:
         yield from _safety_conjuncts(part, terms)
-
-
-def _trivial(item: Named) -> Diagnostic:
-    return Diagnostic(
-        "trivial-property",
-        f"{item.name} is true of every behaviour, whatever the spec does",
-        item.expr.span,
-        help="look for a quantifier over an empty set, or a constant condition",
-    )
 
 
 def _not_enforced(span: Span) -> Diagnostic:

@@ -19,7 +19,8 @@ from riata.core.trace import Action, Step, Trace
 from riata.core.values import Function, Value, brief
 from riata.engines.common.job import Formula, Group, Job
 from riata.engines.common.search import Finding, Kind
-from riata.semantics.evaluate import AssertionFailed, EvaluationError, State, Taken
+from riata.engines.common.unreplayed import unreplayed_failure, unreplayed_lasso
+from riata.semantics.evaluate import AssertionFailed, Cancelled, EvaluationError, State, Taken
 
 if TYPE_CHECKING:
     from riata.engines.liveness.formula import Obligation
@@ -42,16 +43,36 @@ class Replay:
     @contextmanager
     def quietly(self) -> Iterator[None]:
         """What is evaluated a second time must not print, write or warn again."""
-        self._job.host.replaying = True
         try:
-            yield
+            with self._job.host.without_effects():
+                yield
         finally:
-            self._job.host.replaying, self._visits = False, ()
+            self._visits = ()
 
     def behaviour(self) -> list[dict[str, Value]]:
         """The way to where the engine is, or else the trace that is being replayed."""
         names = [variable.name for variable in self._job.model.variables]
         return [dict(zip(names, visit.state, strict=True)) for visit in self._visits or self._way()]
+
+    def result(
+        self, finding: Finding, visits: Sequence[Visit], relation: Expr | None = None
+    ) -> Result:
+        """Like `failure`, but a finding outlasts the limit that ends its replay."""
+        try:
+            with self.quietly():
+                return self.failure(finding, visits, relation)
+        except (Cancelled, MemoryError):
+            return unreplayed_failure(self._job.model, finding, [visit.state for visit in visits])
+
+    def lasso_result(self, obligation: Obligation, visits: list[Visit], loop: int) -> Result:
+        """Like `result`, for a `lasso`."""
+        try:
+            with self.quietly():
+                trace = self.lasso(obligation, visits, loop)
+        except (Cancelled, MemoryError):
+            states = [visit.state for visit in visits]
+            return unreplayed_lasso(self._job.model, obligation.name, states, loop)
+        return Result(Verdict.LIVENESS, property=obligation.name, trace=trace)
 
     def failure(
         self, finding: Finding, visits: Sequence[Visit], relation: Expr | None = None

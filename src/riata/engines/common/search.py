@@ -9,7 +9,7 @@ key, whatever the number of workers, so they report the same counterexample.
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -99,10 +99,26 @@ class Search(Protocol):
         """`None` if it has no value."""
 
     def advance(self, depth: int, pause_at: int) -> list[Finding] | None:
-        """Explore whole levels, at least one, until either number is reached or no state is left.
+        """Explore whole levels, at least one, until there are `depth` of them, or `pause_at`
+        states, or none is left.
 
         Returns the findings if there is no need for more of them, and otherwise `None`.
         """
+
+    def examine_front(self) -> list[Finding] | None:
+        """Like `advance` by one level, but take no step: look only for deadlocks and stuttering."""
+
+    def merges(self) -> dict[int, range]:
+        """Each level that led to a state which was merged with a different one, with its states."""
+
+    def go_on_unmerged(self, numbers: Sequence[int], level: int) -> None:
+        """Make copies of these states the front, and from now on apply no view or symmetry.
+
+        Level 0 starts again from `Init`, with a graph that has no edge of the search so far.
+        """
+
+    def counters(self) -> tuple[int, int]:
+        """TLC's "queue" and "diameter", for a formula that the one worker is evaluating."""
 
     def findings(self) -> list[Finding]: ...
 

@@ -41,6 +41,12 @@ class Symmetry:
     def movable(self) -> list[Value]:
         return [value for orbit in self.orbits for value in orbit]
 
+    @property
+    def generators(self) -> list[Permutation]:
+        if self.listed:
+            return [dict(zip(self.movable, images, strict=True)) for images in self.listed]
+        return [{a: b, b: a} for orbit in self.orbits for a, b in pairwise(orbit)]
+
     @staticmethod
     def of(source: Named, evaluator: Evaluator) -> Symmetry | None:
         def refuse(problem: str) -> RiataError:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Collection
-from ctypes import c_uint64, string_at
+from collections.abc import Collection, Sequence
+from ctypes import c_uint32, c_uint64, string_at
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -51,6 +51,27 @@ class CompiledSearch:
 
     def advance(self, depth: int, pause_at: int) -> list[Finding] | None:
         self._lib.riata_search(self._machine.run, min(depth, native.NO_KEY), pause_at)
+        return self._enough()
+
+    def examine_front(self) -> list[Finding] | None:
+        self._lib.riata_examine_front(self._machine.run)
+        return self._enough()
+
+    def merges(self) -> dict[int, range]:
+        survey = self._survey()
+        merges = (native.Merge * survey.merge_count).from_address(survey.merges)
+        return {merge.level: range(merge.first, merge.end) for merge in merges}
+
+    def go_on_unmerged(self, numbers: Sequence[int], level: int) -> None:
+        front = (c_uint32 * len(numbers))(*numbers)
+        self._lib.riata_go_on_unmerged(self._machine.run, front, len(numbers), level)
+        self._machine.raise_if_halted()
+
+    def counters(self) -> tuple[int, int]:
+        survey, counts = self._survey(), self.counts()
+        return counts.distinct - survey.dequeued, counts.depth + (counts.distinct > survey.numbered)
+
+    def _enough(self) -> list[Finding] | None:
         self._machine.raise_if_halted()
         found = self.findings()
         enough = len(found) == self._job.options.max_errors

@@ -72,6 +72,7 @@ class Machine:
             actions=len(program.actions),
             check_deadlock=job.model.check_deadlock,
             keep_graph=bool(job.plan.obligations),
+            stepwise=job.stepwise,
             orbits=self.heap.word(symmetry.orbits) if symmetry else 0,
             permutations=self.heap.word(symmetry.listed) if symmetry and symmetry.listed else 0,
         )

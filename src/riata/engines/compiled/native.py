@@ -36,7 +36,7 @@ class Host(Structure):
 class Layout(Structure):
     _fields_ = (
         *numbers("variables slots constants sites actions check_deadlock keep_graph"),
-        *numbers("orbits permutations"),
+        *numbers("stepwise orbits permutations"),
         ("first", c_uint64 * (len(Group) + 1)),
     )
 
@@ -47,9 +47,13 @@ class Counts(Structure):
 
 class Survey(Structure):
     _fields_ = numbers(
-        "worker heap rows order state_bits edges fired triggered "
-        "row_bytes state_offset numbered explored ids edge_words"
+        "worker heap rows order state_bits edges fired triggered merges "
+        "row_bytes state_offset numbered explored ids edge_words merge_count dequeued"
     )
+
+
+class Merge(Structure):
+    _fields_ = numbers("level first end")
 
 
 Signatures = Mapping[str, tuple[Any, ...]]
@@ -64,6 +68,8 @@ _SIGNATURES: Signatures = {
     "riata_use": (None, c_void_p, c_void_p),
     "riata_evaluate": (c_uint32, c_void_p, c_uint32),
     "riata_search": (None, c_void_p, c_uint64, c_uint64),
+    "riata_examine_front": (None, c_void_p),
+    "riata_go_on_unmerged": (None, c_void_p, Words, c_uint64, c_uint64),
     "riata_end_after": (None, c_void_p, c_uint32),
     "riata_stop": (None, c_void_p),
     "riata_count": (None, c_void_p, POINTER(Counts)),

@@ -4,30 +4,36 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.results import Counterexample, Result, Stop, Verdict
-from riata.engines.common.conditions import false_assumption, false_postcondition
-from riata.engines.common.extent import extent_of, no_initial_state
+from riata.engines.common.conditions import concluded, false_assumption
+from riata.engines.common.extent import extent_of, no_fair_behaviour, no_initial_state
 from riata.engines.common.job import Group, Job
 from riata.engines.common.limits import Limits
 from riata.engines.common.replay import Replay, Visit
-from riata.engines.common.search import Counts, Finding, Halted, Search
+from riata.engines.common.search import Counts, Halted, Search
 from riata.semantics.evaluate import Cancelled, State
 
 _FIRST_LIVENESS_CHECK = 100_000
 _LIVENESS_CHECK_GROWTH = 8  # So the checks before the last cost a fraction of it.
+_STOPS = (Cancelled, Halted, MemoryError)
+_OUTGROWN = ("too-large", "too-deep", "recursion-limit")
+"""The errors that say only that what a view leaves out has grown past a limit of Riata's."""
 
 
 class Checker:
     def __init__(self, job: Job, search: Search, limits: Limits) -> None:
         self._job, self.search, self._limits = job, search, limits
         self._replay = Replay(job, lambda: self._way_to(*search.position()))
-        self._lassos: dict[str, Counterexample] = {}
-        self._cancelled = False
+        self._lassos: dict[str, Result] = {}
+        self._depth = sys.maxsize if job.options.length is None else job.options.length + 1
+        self._bound: int | None = None
+        """The length, once it has kept the search from a step."""
+        self._final: Counts | None = None
+        self._initial = 0
+        self._cancelled = self._has_fair_behaviour = False
         self.activity = "assumptions"
         job.host.statistics, job.host.behaviour = self._statistics, self._replay.behaviour
 
@@ -36,57 +42,68 @@ class Checker:
         self.search.stop()
         self._job.evaluator.cancel_token.cancel()
 
+    def counts(self) -> Counts:
+        """Those of the search itself, without what a probe adds."""
+        return self._final or self.search.counts()
+
+    @property
+    def is_reporting(self) -> bool:
+        """Whether it has found a failure, and now only puts it in order."""
+        return self.activity == "replaying"
+
     def check(self) -> Result:
+        job = self._job
         try:
-            result = false_assumption(self._job, self._replay, self.search.assumption_holds)
-            result = result or self._check_behaviours()
+            result = false_assumption(job, self._replay, self.search.assumption_holds)
+            result = result or self._counted(concluded(job, self._outcome()))
         except RiataError as error:
             result = Result(Verdict.ERROR, error=error.diagnostic)
-        except (Cancelled, Halted, MemoryError) as end:
-            result = self._after_stop(end)
-        job = self._job
+        except _STOPS as end:
+            result = self._counted(Result(Verdict.UNKNOWN, stopped=self._reason(end)))
         if result.verdict is Verdict.OK:
-            unused = ["symmetry"] * bool(job.plan.obligations)
+            unused = [*["symmetry"] * bool(job.plan.obligations), *job.plan.idle]
             result = replace(result, extent=extent_of(job.model, job.host.seed, unused))
+        if not result.replayed:
+            result = replace(result, stopped=self._limits.stopped or Stop.MEMORY)
         warnings = (*job.warnings, *job.evaluator.warnings)
         return replace(result, engine=self.search.name, warnings=warnings)
 
-    def _after_stop(self, end: Exception) -> Result:
-        """A search for several counterexamples may be stopped after it has found some."""
-        reason = end.reason if isinstance(end, Halted) else self._limits.stopped or Stop.MEMORY
-        stopped = self._counted(Result(Verdict.UNKNOWN, stopped=reason), self.search.counts())
+    def _outcome(self) -> Result:
+        try:
+            return self._check_behaviours() if self._job.model.init else Result(Verdict.OK)
+        except _STOPS as end:
+            reason = self._reason(end)
+            if self._has_found():  # It may have been looking for more, or finishing the level.
+                self.activity = "replaying"
+                self._job.evaluator.cancel_token.cancel(False)
+                return replace(self._failure(), stopped=reason)
+            if reason is not Stop.EXIT:
+                raise
         # An exit is no limit: as in TLC, the spec says that this is enough. Liveness has not been
         # checked by then, though.
-        if reason is Stop.EXIT and not self._job.plan.obligations:
-            depth = max(stopped.depth or 0, self._job.host.level)
-            stopped = replace(stopped, verdict=Verdict.OK, depth=depth)
-        if self.activity != "replaying" and (self.search.findings() or self._lassos):
-            self._job.evaluator.cancel_token.cancel(False)
-            try:
-                return replace(self._failure(self.search.findings()), stopped=reason)
-            except RiataError as error:
-                return Result(Verdict.ERROR, error=error.diagnostic)
-            except Cancelled:
-                pass
-        return stopped
+        self._final = self.search.counts()
+        verdict = Verdict.UNKNOWN if self._job.plan.obligations else Verdict.OK
+        return Result(verdict, stopped=Stop.EXIT)
+
+    def _reason(self, end: Exception) -> Stop:
+        return end.reason if isinstance(end, Halted) else self._limits.stopped or Stop.MEMORY
+
+    def _has_found(self) -> bool:
+        return bool(self._lassos or self.search.findings())
 
     def _statistics(self) -> dict[str, int]:
-        counts = self.search.counts()
+        counts = self.counts()
+        queue, diameter = max(0, counts.distinct - counts.explored), counts.depth
+        if not self._final:
+            queue, diameter = self.search.counters()
         return {
             "generated": counts.generated,
             "distinct": counts.distinct,
-            "initial": self.search.distinct_up_to((1, 0)),
-            "queue": counts.distinct - counts.explored,
-            "diameter": counts.depth,
+            "initial": self._initial or self.search.distinct_up_to((1, 0)),
+            "queue": queue,
+            "diameter": diameter,
             "duration": int(time.monotonic() - self._limits.started),
         }
-
-    @contextmanager
-    def _replaying(self) -> Iterator[None]:
-        before, self.activity = self.activity, "replaying"
-        with self._replay.quietly():
-            yield
-        self.activity = before
 
     def _way_to(self, parent: int, successor: State | None) -> list[Visit]:
         visits = [] if successor is None else [Visit(successor, parent)]
@@ -101,46 +118,61 @@ class Checker:
         return [Visit(*pair) for pair in zip(states, parents, strict=True)]
 
     def _check_behaviours(self) -> Result:
-        job, search = self._job, self.search
-        if not job.model.init:
-            return false_postcondition(job) or Result(Verdict.OK)
-        depth = sys.maxsize if job.options.length is None else job.options.length + 1
-        pause_at = _FIRST_LIVENESS_CHECK if job.plan.obligations else sys.maxsize
+        pause_at = _FIRST_LIVENESS_CHECK if self._job.plan.obligations else sys.maxsize
         while True:
             self.activity = "searching"
-            if (enough := search.advance(depth, pause_at)) is not None:
-                return self._failure(enough)
-            counts = search.counts()
-            if self._check_liveness(counts):
+            if self._advance(self._depth, pause_at):
+                return self._failure()
+            counts = self.search.counts()
+            if self._check_liveness(0, self.search.distinct_up_to((1, 0))):
                 break
-            if counts.explored == counts.distinct or counts.depth >= depth:
+            if counts.explored == counts.distinct:
                 break
-            pause_at = counts.explored * _LIVENESS_CHECK_GROWTH
-        if search.findings() or self._lassos:
-            return self._failure(search.findings())
-        result = false_postcondition(job) or self._success(counts)
-        return self._counted(result, counts)
+            pause_at = counts.distinct * _LIVENESS_CHECK_GROWTH
+        if self._has_found():
+            return self._failure()
+        self._final, self._initial = counts, self.search.distinct_up_to((1, 0))
+        success = self._success(counts)
+        return self._hidden_failure() or success
 
-    def _check_liveness(self, counts: Counts) -> bool:
-        """Look for fair cycles among the states explored. True if enough has been found."""
-        if not (self._job.plan.obligations and counts.explored):
+    def _advance(self, depth: int, pause_at: int) -> bool:
+        """Whether enough has been found."""
+        search = self.search
+        if search.advance(depth, pause_at) is not None:
+            return True
+        counts = search.counts()
+        if counts.depth < self._depth or counts.explored == counts.distinct:
+            return False
+        self._bound = self._job.options.length
+        with self._job.host.without_effects():
+            return search.examine_front() is not None
+
+    def _check_liveness(self, first: int, initial: int) -> bool:
+        """Look for fair cycles among the explored states from `first` on. True ends the run."""
+        job, counts = self._job, self.search.counts()
+        if not (job.plan.obligations and counts.explored > first):
             return False
         self.activity = "liveness"
-        from riata.engines.liveness.search import find_lasso
+        from riata.engines.liveness.search import find_lasso, has_fair_behaviour
 
         graph = self.search.graph(self._poll)
-        for obligation in self._job.plan.obligations:
+        graph = graph.starting_at(first, initial) if first else graph
+        for obligation in job.plan.obligations:
             if obligation.name in self._lassos:
                 continue
             if lasso := find_lasso(graph, obligation, self._poll):
-                with self._replaying():
-                    visits = self._around(lasso.states, lasso.loop)
-                    trace = self._replay.lasso(obligation, visits, lasso.loop)
-                self._lassos[obligation.name] = Counterexample(
-                    Verdict.LIVENESS, obligation.name, trace
+                self.activity = "replaying"
+                visits = self._around([first + number for number in lasso.states], lasso.loop)
+                self._lassos[obligation.name] = self._replay.lasso_result(
+                    obligation, visits, lasso.loop
                 )
-                if len(self._lassos) + len(self.search.findings()) >= self._job.options.max_errors:
+                if len(self._lassos) + len(self.search.findings()) >= job.options.max_errors:
                     return True
+                self.activity = "liveness"
+        if counts.explored == counts.distinct and self._bound is None and not first:
+            self._has_fair_behaviour = has_fair_behaviour(
+                graph, job.plan.obligations[0], self._poll
+            )
         return False
 
     def _poll(self, allocation: int) -> None:
@@ -149,36 +181,67 @@ class Checker:
         if allocation > 1 << 20 and allocation > self._limits.room():
             raise Halted(Stop.MEMORY)
 
-    def _failure(self, findings: list[Finding]) -> Result:
-        results = []
-        with self._replaying():
-            for finding in findings:
-                visits = self._way_to(finding.key[0], finding.successor)
-                results.append(self._replay.failure(finding, visits))
-        results += [
-            Result(c.verdict, property=c.property, trace=c.trace) for c in self._lassos.values()
+    def _hidden_failure(self) -> Result | None:
+        job = self._job
+        if not (job.model.view or job.symmetry):
+            return None
+        from riata.engines.explicit.probe import Probe
+
+        def advance(depth: int, pause_at: int) -> bool:
+            self.activity = "probing"
+            return self._advance(depth, pause_at) or self._has_found()
+
+        probe = Probe(job, self.search, self._depth, advance)
+        if not probe.suspects:
+            return None
+        try:
+            with job.host.without_effects():
+                if not probe.from_the_start():
+                    self._check_liveness(probe.first, probe.initial)
+                if not (self._has_found() or probe.from_the_merges()):
+                    return None
+        except _STOPS as end:
+            if self._has_found() or self._reason(end) not in (Stop.MEMORY, Stop.CAPACITY):
+                raise
+            job.evaluator.cancel_token.cancel(False)
+            job.warnings.append(probe.out_of_room())
+            return None
+        failure = self._failure()
+        if failure.error and failure.error.code in _OUTGROWN:
+            job.warnings.append(probe.out_of_room())
+            return None
+        job.warnings.append(probe.warning())
+        return failure
+
+    def _failure(self) -> Result:
+        self.activity, findings = "replaying", self.search.findings()
+        results = [
+            self._replay.result(finding, self._way_to(finding.key[0], finding.successor))
+            for finding in findings
         ]
-        first, *rest = results
+        first, *rest = results = [*results, *self._lassos.values()]
         if rest and (fault := next((r.error for r in rest if r.error), None)):
             self._job.warnings.append(fault)  # It ended the search for more.
         further = [
             Counterexample(r.verdict, r.property, r.trace) for r in rest if r.trace and not r.error
         ]
         counts = self.search.counts()
-        if len(findings) == self._job.options.max_errors or any(r.error for r in results):
-            # Other workers may have been further on.
+        is_cut = len(findings) == self._job.options.max_errors or any(r.error for r in results)
+        if is_cut and not self._final:  # Other workers may have been further on.
             last = results[len(findings) - 1].trace
             distinct = self.search.distinct_up_to(findings[-1].key)
             counts = counts._replace(distinct=distinct, depth=len(last.steps) if last else 0)
-        return self._counted(replace(first, further=tuple(further)), counts)
+        self._final = self._final or counts
+        return replace(first, further=tuple(further), replayed=all(r.replayed for r in results))
 
     def _success(self, counts: Counts) -> Result:
         job, search = self._job, self.search
-        assert job.model.init and job.model.next
-        if counts.explored < counts.distinct:
-            return Result(Verdict.OK, bound=job.options.length)
+        if self._bound is not None:
+            return Result(Verdict.OK, bound=self._bound)
         if not counts.distinct:
             return no_initial_state(job.model, counts.generated > 0)
+        if job.plan.obligations and not self._has_fair_behaviour:
+            return no_fair_behaviour(job.model, job.plan.obligations[0].name)
         for trigger in job.groups[Group.TRIGGER]:
             if not search.triggered(trigger):
                 message = f"this is false in every state, so {trigger.name} says nothing here"
@@ -187,8 +250,8 @@ class Checker:
         names = dict.fromkeys(a.name for a in job.evaluator.action_tree.actions)
         return Result(Verdict.OK, unused_actions=tuple(name for name in names if name not in fired))
 
-    @staticmethod
-    def _counted(result: Result, counts: Counts) -> Result:
-        return replace(
-            result, distinct=counts.distinct, generated=counts.generated, depth=counts.depth
-        )
+    def _counted(self, result: Result) -> Result:
+        if not self._job.model.init:
+            return result
+        distinct, generated, _, depth = self.counts()
+        return replace(result, distinct=distinct, generated=generated, depth=depth)

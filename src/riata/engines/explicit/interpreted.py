@@ -7,7 +7,8 @@ but must still satisfy the invariants and the properties of steps, and still pre
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from riata.core.ir import Definition
@@ -40,7 +41,13 @@ class InterpretedSearch:
         self._waiting = list(job.groups[Group.TRIGGER])
         self._state_bits: list[int] = []
         self._edges: dict[tuple[int, int, int], None] = {}
+        self._merges: dict[int, range] = {}
+        self._reduces = bool(job.model.view or job.symmetry)
+        self._keeps_graph = bool(job.plan.obligations)
         # Where the search is.
+        self._level = range(0)
+        self._unqueued = False
+        """Whether the successor is stored, but in TLC would not be in the queue yet."""
         self._key: Key = (0, 0)
         self._state: State | None = None
         self._successor: State | None = None
@@ -50,11 +57,25 @@ class InterpretedSearch:
         return self._evaluator.holds(formula.expr)
 
     def advance(self, depth: int, pause_at: int) -> list[Finding] | None:
-        try:
-            while True:
+        def work() -> None:
+            self._explore_level()
+            while self._explored < len(self._states) < pause_at and self._depth < depth:
                 self._explore_level()
-                if self._explored >= min(len(self._states), pause_at) or self._depth >= depth:
-                    return None
+
+        return self._findings_of(work)
+
+    def examine_front(self) -> list[Finding] | None:
+        def work() -> None:
+            for number in range(self._explored, len(self._states)):
+                self._examine(number)
+                self._explored += 1
+
+        return self._findings_of(work)
+
+    def _findings_of(self, work: Callable[[], None]) -> list[Finding] | None:
+        try:
+            work()
+            return None
         except EvaluationError as error:
             assert self._formula
             key = self._key if self._successor or self._key[0] else (0, self._generated + 1)
@@ -64,13 +85,17 @@ class InterpretedSearch:
         return self._findings.first()
 
     def _explore_level(self) -> None:
-        known = len(self._states)
+        self._level = range(self._explored, len(self._states))
         if not self._depth:
             self._explore_initial()
-        for number in range(self._explored, known):
+        for number in self._level:
+            if self._job.host.exit_requested:
+                break
             self._explore(number)
             self._explored += 1
-        self._depth += len(self._states) > known
+        self._depth += len(self._states) > self._level.stop
+        if self._job.host.exit_requested:
+            raise Halted(Stop.EXIT)
 
     def _begin(self, group: Group, parent: int) -> None:
         self._key, self._successor, self._formula = (parent, 0), None, self._groups[group][0]
@@ -85,11 +110,12 @@ class InterpretedSearch:
         def found(state: State) -> bool:
             self._generated += 1
             batch.append((self._generated, state))
-            if len(batch) == _INITIAL_BATCH:
-                self._take(0, batch)
-                batch.clear()
-                self._begin(Group.INIT, 0)
-            return False
+            if len(batch) < _INITIAL_BATCH and not self._job.stepwise:
+                return False
+            self._take(0, batch)
+            batch.clear()
+            self._begin(Group.INIT, 0)
+            return self._job.host.exit_requested
 
         self._reseed(0)
         self._begin(Group.INIT, 0)
@@ -103,20 +129,39 @@ class InterpretedSearch:
         def found(successor: State, taken: Taken | None) -> bool:
             self._fired.add(taken.definition if taken else None)
             successors.append(successor)
+            if self._job.stepwise:
+                self._generated += 1
+                self._take(number + 1, [(len(successors), successor)])
+                self._begin(Group.NEXT, number + 1)
             return False
 
         self._reseed(number + 1)
         self._begin(Group.NEXT, number + 1)
         self._evaluator.successors(state, self._depth, found)
+        self._note_state(number, is_stuck=not successors)
+        if self._job.stepwise:
+            return
         self._generated += len(successors)
-        if not successors and self._job.model.check_deadlock:
-            self._report(Kind.DEADLOCK)
-        if self._job.plan.obligations:
-            self._state_bits.append(self._bits(Group.STATE_ATOM))
-            self._edges[number, number, self._bits(Group.STEP_ATOM)] = None
         # Stuttering leads nowhere new and satisfies every property; only a view could tell.
         viewed = self._job.model.view
         self._take(number + 1, [s for s in enumerate(successors, 1) if viewed or s[1] != state])
+
+    def _examine(self, number: int) -> None:
+        state = self._state = self._states[number]
+        self._reseed(number + 1)
+        self._begin(Group.NEXT, number + 1)
+        is_stuck = False
+        if self._job.model.check_deadlock:
+            with suppress(EvaluationError):  # The step with the error is beyond the bound.
+                is_stuck = not self._evaluator.successors(state, self._depth, lambda *step: True)
+        self._note_state(number, is_stuck)
+
+    def _note_state(self, number: int, is_stuck: bool) -> None:
+        if is_stuck and self._job.model.check_deadlock:
+            self._report(Kind.DEADLOCK)
+        if self._keeps_graph:
+            self._state_bits.append(self._bits(Group.STATE_ATOM))
+            self._edges[number, number, self._bits(Group.STEP_ATOM)] = None
 
     def _take(self, parent: int, batch: list[tuple[int, State]]) -> None:
         identities = []
@@ -132,15 +177,19 @@ class InterpretedSearch:
                     self._numbers[identity] = len(self._states)
                     self._states.append(successor)
                     self._keys.append(self._key)
+                    self._unqueued = parent > 0
                 self._check_state(parent)
+            elif self._reduces and self._states[self._numbers[identity]] != successor:
+                self._merges[self._depth] = self._level
             if parent and not self._all_hold(Group.STEP):
                 self._report(Kind.FALSE_FORMULA)
-            if parent and identity is not None and self._job.plan.obligations:
+            self._unqueued = False
+            if parent and identity is not None and self._keeps_graph:
                 self._edges[parent - 1, self._numbers[identity], self._bits(Group.STEP_ATOM)] = None
-        if self._job.host.exit_requested:
-            raise Halted(Stop.EXIT)
 
     def _identity(self, state: State) -> State:
+        if not self._reduces:
+            return state
         for self._formula in self._groups[Group.VIEW]:  # noqa: B020
             state = (self._evaluator.value(self._formula.expr, state, level=self._depth + 1),)
         return self._job.symmetry.canonical(state) if self._job.symmetry else state
@@ -179,6 +228,21 @@ class InterpretedSearch:
         finding = Finding(kind, self._key, self._formula, self._successor)
         if self._findings.add(finding, identity):
             raise _Enough
+
+    def merges(self) -> dict[int, range]:
+        return self._merges
+
+    def go_on_unmerged(self, numbers: Sequence[int], level: int) -> None:
+        if not level:
+            self._numbers, self._edges = {}, {}
+        self._reduces, self._keeps_graph = False, self._keeps_graph and not level
+        self._explored, self._depth = len(self._states), level
+        self._states += [self._states[number] for number in numbers]
+        self._keys += [self._keys[number] for number in numbers]
+
+    def counters(self) -> tuple[int, int]:
+        distinct = len(self._states)
+        return distinct - self._key[0] - self._unqueued, self._depth + (distinct > self._level.stop)
 
     def findings(self) -> list[Finding]:
         return self._findings.first()

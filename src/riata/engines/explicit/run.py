@@ -18,7 +18,7 @@ from riata.core.ir import Effect, Model
 from riata.core.results import Progress, Result, Stop, Verdict
 from riata.core.stack import DeepCall
 from riata.engines.common.job import Job, effects_of
-from riata.engines.common.limits import TICK, Limits, resident_memory
+from riata.engines.common.limits import TICK, Limits, resident_memory, wind_up
 from riata.engines.common.options import Options
 from riata.engines.common.search import Counts, Halted, Search
 from riata.engines.explicit.checker import Checker
@@ -47,6 +47,8 @@ class _Attempt:
 
     def _search(self) -> Search:
         self.job.prepare()
+        if self.job.reads_counters:
+            self.job.host.workers = 1  # The counters mean what they do in TLC with one worker.
         if self.engine == "interpreted":
             return InterpretedSearch(self.job)
         from riata.engines.compiled.build import Builder
@@ -85,8 +87,12 @@ class _Attempt:
     def is_compiling(self) -> bool:
         return self._builder is not None and self._builder.is_running
 
+    @property
+    def is_reporting(self) -> bool:
+        return self.checker is not None and self.checker.is_reporting
+
     def counts(self) -> Counts:
-        return self.checker.search.counts() if self.checker else Counts()
+        return self.checker.counts() if self.checker else Counts()
 
     def unknown(self, reason: Stop | None) -> Result:
         distinct, generated, _, depth = self.counts()
@@ -147,8 +153,9 @@ class _Run:
 
     def result(self) -> Result:
         reason = self._limits.watch(self._has_ended, self._progress, self._cancel)
-        finished = self._current.call.wait(_PATIENCE)
-        result = self._current.call.result() if finished else self._current.unknown(reason)
+        current = self._current
+        finished = wind_up(current.call, _PATIENCE, lambda: current.is_reporting, current.cancel)
+        result = current.call.result() if finished else current.unknown(reason)
         if self._on_trial:
             self._end_trial()
         return replace(result, warnings=(*result.warnings, *self._notes))
@@ -168,6 +175,9 @@ class _Run:
         return (self._rival or self._current).progress()
 
     def _judge_trial(self) -> None:
+        if self._current.is_reporting:  # Only the evaluator's replay is left to do.
+            self._end_trial()
+            return
         rival = self._rival = self._rival or self._attempt("compiled", self._options.on_print)
         # Two Python threads would only slow each other, so interpret while the compiler runs.
         early = time.monotonic() - self._limits.started < _LONGEST_HOLD

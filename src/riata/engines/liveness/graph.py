@@ -53,6 +53,11 @@ class Graph:
         """The edges from state s are those from `offsets[s]` up to `offsets[s + 1]`."""
         return np.searchsorted(self.sources, np.arange(self.states + 1, dtype=np.uint32))
 
+    def starting_at(self, first: int, initial: int) -> Graph:
+        """The states from `first` on, numbered from 0. No edge may touch an earlier one."""
+        sources, targets = self.sources - np.uint32(first), self.targets - np.uint32(first)
+        return Graph(initial, self.state_bits[first:], sources, targets, self.step_bits)
+
     def edges_from(self, states: Numbers) -> Numbers:
         first = self.offsets[states]
         degrees = self.offsets[states + 1] - first

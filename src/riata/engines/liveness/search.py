@@ -7,7 +7,7 @@ search for a prefix that leads there. Loops never need the product with the tabl
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -15,7 +15,7 @@ import numpy as np
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.engines.liveness.components import Components
 from riata.engines.liveness.cycles import fair_components, narrow
-from riata.engines.liveness.formula import Formula, Kind, Obligation, all_of
+from riata.engines.liveness.formula import FALSE, Formula, Kind, Obligation, all_of
 from riata.engines.liveness.graph import Graph, Mask, Poll
 from riata.engines.liveness.loop import short_loop
 from riata.engines.liveness.normal import in_the_end, on_loop, within_limits
@@ -43,6 +43,13 @@ def find_lasso(graph: Graph, obligation: Obligation, poll: Poll) -> Lasso | None
         return None
     with within_limits(obligation):
         return _find(graph, obligation, poll)
+
+
+def has_fair_behaviour(graph: Graph, obligation: Obligation, poll: Poll) -> bool:
+    """Whether any behaviour of the graph satisfies what the obligation assumes."""
+    if all(part.ignores_prefix for part in obligation.assumed.operands(Kind.AND)):
+        return bool(fair_components(graph, in_the_end(obligation.assumed), poll))
+    return find_lasso(graph, replace(obligation, claim=FALSE), poll) is not None
 
 
 def _find(graph: Graph, obligation: Obligation, poll: Poll) -> Lasso | None:

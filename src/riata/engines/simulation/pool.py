@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from riata.core.diagnostics import Diagnostic, RiataError, Stage
 from riata.core.ir import Model
-from riata.core.results import Result, Verdict
+from riata.core.results import Result
 from riata.engines.common.job import Job, effects_of
 from riata.engines.common.limits import Limits
 from riata.engines.common.replay import Replay, Visit
@@ -119,15 +119,14 @@ class WalkerPool:
         )
         faulty = failure.stays(job) and flaw.kind is Kind.FAULT
         relation = self.choices.relation(path[-1].choice) if faulty else None
-        return self.replay.failure(finding, visits, relation)
+        return self.replay.result(finding, visits, relation)
 
     def _lasso(self, failure: Failure) -> Result:
         obligation = self.job.plan.obligations[failure.obligation]
         visits = visits_of(failure.path, self.choices)
         if failure.loop == len(visits) - 1:
             visits.append(Visit(visits[-1].state, 0))
-        trace = self.replay.lasso(obligation, visits, failure.loop)
-        return Result(Verdict.LIVENESS, property=obligation.name, trace=trace)
+        return self.replay.lasso_result(obligation, visits, failure.loop)
 
     def stop(self) -> None:
         self._stopped.set()

@@ -11,7 +11,7 @@ from riata.core.samples import Run
 from riata.core.stack import DeepCall
 from riata.engines.common.extent import extent_of
 from riata.engines.common.job import Job
-from riata.engines.common.limits import TICK, Limits, resident_memory
+from riata.engines.common.limits import TICK, Limits, resident_memory, wind_up
 from riata.engines.common.options import Options
 from riata.engines.simulation.pool import simulated
 from riata.engines.simulation.settings import Settings
@@ -26,18 +26,19 @@ _PATIENCE = 2.0
 
 def simulate(model: Model, options: Options, settings: Settings) -> Result:
     """`options` has a seed and a length. A limit or Ctrl-C gives `unknown`."""
-    result = DeepCall(lambda: _Watch(model, options, settings)).result().result()
+    watch = DeepCall(lambda: _Watch(model, options, settings)).result()
+    result = watch.result()
     if result.verdict is not Verdict.OK:
         return result
-    extent = DeepCall(lambda: extent_of(model, options.seed, ("view", "symmetry"))).result()
-    return replace(result, extent=extent)
+    unused = ("view", "symmetry", *watch.job.plan.idle)
+    return replace(result, extent=DeepCall(lambda: extent_of(model, options.seed, unused)).result())
 
 
 class _Watch:
     def __init__(self, model: Model, options: Options, settings: Settings) -> None:
         self._options, self._settings, self._limits = options, settings, Limits(options)
-        self._job = Job(simulated(model), options, options.on_print)
-        self._simulator = Simulator(self._job, settings, self._limits)
+        self.job = Job(simulated(model), options, options.on_print)
+        self._simulator = Simulator(self.job, settings, self._limits)
         self._statistics = self._simulator.pool.statistics
         self._run = Run()
         self._due = _FIRST_SAMPLE
@@ -47,7 +48,8 @@ class _Watch:
         reason = self._limits.watch(
             lambda: self._has_ended(call), self._progress, self._simulator.cancel
         )
-        finished = call.wait(_PATIENCE) or self._simulator.has_failed
+        simulator = self._simulator
+        finished = wind_up(call, _PATIENCE, lambda: simulator.has_failed, simulator.end_replay)
         return self._counted(call.result() if finished else Result(Verdict.UNKNOWN, stopped=reason))
 
     def _has_ended(self, call: DeepCall[Result]) -> bool:
@@ -92,9 +94,9 @@ class _Watch:
     def _counted(self, result: Result) -> Result:
         self._sample()
         totals, samples = self._statistics.totals(), tuple(self._run.samples)
-        simulation = Simulation(self._job.host.seed, totals.behaviours, totals.steps, samples)
+        simulation = Simulation(self.job.host.seed, totals.behaviours, totals.steps, samples)
         if failure := self._simulator.failure:
-            steps = len(failure.path) - 1 - failure.stays(self._job)
+            steps = len(failure.path) - 1 - failure.stays(self.job)
             steps -= failure.flaw is None and failure.loop < steps  # The step that closes a loop.
             simulation = replace(
                 simulation,

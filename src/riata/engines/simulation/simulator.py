@@ -13,7 +13,7 @@ from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.ir import Effect
 from riata.core.results import Result, Stop, Verdict
 from riata.core.values import FALSE
-from riata.engines.common.conditions import false, false_assumption, false_postcondition
+from riata.engines.common.conditions import concluded, false, false_assumption
 from riata.engines.common.extent import no_initial_state
 from riata.engines.common.job import Group, Job, effects_of
 from riata.engines.common.limits import Limits
@@ -60,6 +60,9 @@ class Simulator:
                 self.pool.stop()
                 for worker in self._workers:
                     worker.stop()
+
+    def end_replay(self) -> None:
+        self._job.evaluator.cancel_token.cancel()
 
     @property
     def has_failed(self) -> bool:
@@ -136,7 +139,7 @@ class Simulator:
             stopped = None
         verdict = Verdict.OK if stopped in (None, Stop.EXIT) else Verdict.UNKNOWN
         result = Result(verdict, bound=job.options.length, stopped=stopped)
-        return result if stopped not in (None, Stop.EXIT, Stop.TIMEOUT) else self._last() or result
+        return self._last(result) if stopped in (None, Stop.EXIT, Stop.TIMEOUT) else result
 
     def _warn_of_early_ends(self) -> None:
         """The rest of a large set is tried if a guard refuses the draws, but not if a constraint
@@ -170,11 +173,11 @@ class Simulator:
         assert self._job.model.periodic
         return false("condition", self._job.model.periodic.name, self._job.model.periodic.expr)
 
-    def _last(self) -> Result | None:
+    def _last(self, result: Result) -> Result:
         """What is checked once the behaviours have passed."""
         self._job.evaluator.cancel_token.cancel(False)
         self.pool.statistics.sample()  # So that `TLCGet` has the final estimates.
-        return false_postcondition(self._job) if self._periodic_holds() else self._refuted()
+        return concluded(self._job, result) if self._periodic_holds() else self._refuted()
 
     def _hand_over(self, path: Sequence[Move]) -> None:
         assert self._settings.on_behaviour
@@ -191,7 +194,7 @@ class Simulator:
             with self._cancelling:
                 self.activity = "replaying"
                 job.evaluator.cancel_token.cancel(False)
-            return self.pool.replayed(failure)
+        return concluded(job, self.pool.replayed(failure))
 
     def _may_shrink(self, failure: Failure) -> bool:
         """Not if a step depends on more than its state and level, or changes the world."""

@@ -57,7 +57,6 @@ class Statistics:
             "distinctvalues": function({k: whole(n) for k, n in sample.distinctvalues.items()}),
             "actions": function({k: whole(n) for k, n in sample.actions.items()}),
             "diameter": whole(sample.traces),
-            "queue": 0,
             # A file that the spec writes from this must not be read by TLC's meanings.
             "riata": function({"seed": self._job.host.seed, "workers": self._job.host.workers}),
         }

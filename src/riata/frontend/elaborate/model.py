@@ -30,6 +30,7 @@ _HIGHEST_LEVEL = {
     "CONSTRAINT": Level.STATE,
     "ACTION_CONSTRAINT": Level.ACTION,
     "POSTCONDITION": Level.CONSTANT,
+    "_POSSIBLE": Level.ACTION,
     "SYMMETRY": Level.CONSTANT,
     "VIEW": Level.STATE,
     "ALIAS": Level.ACTION,
@@ -89,6 +90,7 @@ class _Builder:
         self._instantiator = _OpenInstantiator(modules, root, self._overrides)
         self._levels = Levels(modules.uses, self._meaning)
         self._warnings: list[Diagnostic] = [*modules.notices, *self._overrides.warnings]
+        self._subscript: ir.Expr | None = None
 
     def model(self) -> Model:
         self._check_constants()
@@ -110,11 +112,13 @@ class _Builder:
             init=init,
             next=next,
             fairness=fairness,
+            subscript=self._subscript,
             invariants=of_states,
             properties=named["PROPERTY"],
             constraints=named["CONSTRAINT"],
             action_constraints=named["ACTION_CONSTRAINT"],
             postconditions=named["POSTCONDITION"],
+            possible=named["_POSSIBLE"],
             symmetry=single["SYMMETRY"],
             view=single["VIEW"],
             alias=single["ALIAS"],
@@ -226,6 +230,7 @@ class _Builder:
             parts = Specification(formula.expr)
             if next is None:  # Fairness is about the specification's own action.
                 next, fairness = parts.next, tuple(parts.fairness)
+                self._subscript = parts.subscript
                 self._check_subscript(parts)
             if init is None and parts.initial:
                 first, *rest = parts.initial
@@ -259,14 +264,12 @@ class _Builder:
 
     def _check_without_behaviour(self) -> None:
         sections = self._config.sections
-        for word in (*sections["INVARIANT"], *sections["PROPERTY"]):
+        for word in (*sections["INVARIANT"], *sections["PROPERTY"], *sections["_POSSIBLE"]):
             message = f"there is no behaviour on which to check `{word.name}`"
             raise config_error("missing-behaviour", message, word.span, _NAME_A_BEHAVIOUR)
         message = "the cfg names no behaviour, so only assumptions are checked"
         if self._untranslated:
             raise config_error("missing-behaviour", message, None)
-        if self._instantiator.variables:
-            self._warnings.append(config_warning("no-behaviour", message, None, _NAME_A_BEHAVIOUR))
         for keyword in ("CONSTRAINT", "ACTION_CONSTRAINT", "SYMMETRY", "VIEW", "ALIAS"):
             for word in sections[keyword]:
                 message = f"{keyword} has no effect, because the cfg names no behaviour"

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from riata.core.values import Value
+from riata.core.values import Value, function
+
+_NO_COUNTEREXAMPLE = function({"state": frozenset(), "action": frozenset()})
 
 
 def _no_statistics() -> dict[str, int]:
@@ -36,6 +39,10 @@ class Host:
     """What `TLCGet("config")` says besides, or in place of, what it says of a full search."""
     behaviour: Callable[[], Sequence[Mapping[str, Value]]] = tuple
     """The states on the way to the one at hand, which is the last."""
+    specification: Callable[[], Value] | None = None
+    """Gives `TLCGet("spec")`, where a model is being checked."""
+    counterexample: Value = _NO_COUNTEREXAMPLE
+    """For the postconditions."""
     registers: dict[Value, Value] = field(default_factory=dict)
     outcomes: dict[Value, Value] = field(default_factory=dict)
     """What each program or file write last gave, for a replay, which must not repeat it."""
@@ -43,3 +50,13 @@ class Host:
     """Set by `TLCSet("exit", TRUE)`. The engine then ends the search."""
     replaying: bool = False
     """While true, an operator must not print, write a file or run a program again."""
+
+    @contextmanager
+    def without_effects(self) -> Iterator[None]:
+        """Evaluate what is no step of the search: it prints nothing and leaves the registers."""
+        before = self.replaying, dict(self.registers)
+        self.replaying = True
+        try:
+            yield
+        finally:
+            self.replaying, self.registers = before

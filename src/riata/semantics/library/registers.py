@@ -7,14 +7,28 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from pathlib import PurePath
 
+from riata.core.diagnostics import Span
 from riata.core.ir import Effect
-from riata.core.values import TRUE, Undefined, Value, boolean, brief, function
+from riata.core.values import (
+    TRUE,
+    Function,
+    Undefined,
+    Value,
+    boolean,
+    brief,
+    function,
+    show,
+)
 from riata.semantics.library.declare import primitive
 from riata.semantics.library.host import Host
 from riata.semantics.library.operands import truth
+from riata.semantics.library.refusals import bad_argument
 
+WITNESSES = "s:_possible"
+"""The register that counts how often each `_POSSIBLE` predicate has held."""
 _COUNTERS = ("diameter", "distinct", "duration", "generated", "queue")
 _PROPERTIES = {
     "-Dtlc2.tool.impl.Tool.cdot": "true",
@@ -75,11 +89,43 @@ def _revision(host: Host) -> Value:
     )
 
 
+def action_record(
+    name: str = "UnnamedAction", span: Span | None = None, context: Mapping[str, Value] = {}
+) -> Value:
+    """A named formula and its place, as TLC describes one."""
+    place: dict[Value, Value] = {"module": "--TLA+ BUILTINS--"}
+    place |= dict.fromkeys(("beginLine", "beginColumn", "endLine", "endColumn"), 0)
+    if span:
+        last = Span(span.source, max(span.start, span.end - 1), span.end)
+        place = {"module": PurePath(span.file).stem, "beginLine": span.line, "endLine": last.line}
+        place |= {"beginColumn": span.column, "endColumn": last.column}
+    fields: dict[Value, Value] = {"name": name, "location": function(place)}
+    if context:
+        fields |= {"context": function(dict(context.items())), "parameters": tuple(context)}
+    return function(fields)
+
+
+def _specification(host: Host) -> Value:
+    if not host.specification:
+        raise Undefined("unsupported", 'TLCGet("spec") has a value only while a model is checked')
+    return host.specification()
+
+
+def _action(host: Host) -> Value:
+    """TLC names the action only when it simulates."""
+    if host.settings:
+        advice = "keep the name of the last action in a variable"
+        raise Undefined("unsupported", 'TLCGet("action") is not supported in a simulation', advice)
+    return action_record()
+
+
 _FACTS: dict[Value, Callable[[Host], Value]] = {
     "level": lambda host: host.level,
     "stats": _statistics,
     "config": _configuration,
     "revision": _revision,
+    "spec": _specification,
+    "action": _action,
     "all": lambda host: _all(host, _is_numbered),
     "all:named": lambda host: _all(host, _is_named),
 }
@@ -92,7 +138,9 @@ def _get(host: Host, key: Value) -> Value:
     if key in host.registers:
         return host.registers[key]
     if key in _COUNTERS:
-        return host.statistics()[str(key)]
+        if (counter := host.statistics().get(str(key))) is None:
+            raise Undefined("unsupported", f"TLCGet({brief(key)}) has no value in a simulation")
+        return counter
     if _is_property(key):
         return _PROPERTIES.get(str(key), key)
     if _is_numbered(key) or _is_named(key):
@@ -113,13 +161,15 @@ def _get(host: Host, key: Value) -> Value:
 def _set(host: Host, key: Value, value: Value) -> Value:
     if _is_numbered(key) or _is_named(key):
         host.registers[key] = value
+    elif _is_property(key):
+        host.registers[key] = show(value)
     elif key == "exit":
-        host.exit_requested |= truth(value)
+        host.exit_requested |= truth(value) and not host.replaying
     else:
         raise Undefined(
             "unsupported",
             f"TLCSet({brief(key)}, ...) is not supported",
-            f'{_REGISTERS}; the one other key is "exit"',
+            f'{_REGISTERS}; the other keys are "exit" and those that start with "-D"',
         )
     return TRUE
 
@@ -132,6 +182,38 @@ def _get_or_default(host: Host, key: Value, default: Value) -> Value:
 @primitive("Trace", Effect.STATEFUL)
 def _behaviour(host: Host) -> Value:
     return tuple(function(dict(state.items())) for state in host.behaviour()[: host.level])
+
+
+@primitive("CounterExample", Effect.STATEFUL)
+def _counterexample(host: Host) -> Value:
+    return host.counterexample
+
+
+@primitive("ToTrace")
+def _to_trace(counterexample: Value) -> Value:
+    numbered = counterexample.mapping.get("state") if type(counterexample) is Function else None
+    if isinstance(numbered, frozenset):
+        pairs = [pair for pair in numbered if isinstance(pair, tuple) and len(pair) == 2]
+        states = function({pair[0]: pair[1] for pair in pairs})
+        if isinstance(states, tuple) and len(states) == len(numbered):
+            return states
+    raise bad_argument("ToTrace needs a CounterExample", counterexample)
+
+
+def witnesses(host: Host) -> dict[Value, Value]:
+    counts = host.registers.get(WITNESSES)
+    return dict(counts.mapping) if type(counts) is Function else {}
+
+
+@primitive("Witness", Effect.PRINTS)
+def _witness(host: Host, name: Value) -> Value:
+    """No formula of the search depends on the count, so workers may add to it in any order."""
+    if not host.replaying:
+        counts = witnesses(host)
+        so_far = counts.get(name, 0)
+        assert isinstance(so_far, int)
+        host.registers[WITNESSES] = function(counts | {name: so_far + 1})
+    return TRUE
 
 
 @primitive("JavaTime", Effect.VARIES)

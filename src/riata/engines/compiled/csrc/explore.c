@@ -86,10 +86,13 @@ static void add_edge(W *w, V *next, u32 id, u64 siblings) {
 static void identify(W *w, Successor *it) {
     Run *run = RUN;
     V *identity = identity_of(run, it);
-    if (count_of(run, VIEW)) identity[0] = evaluate(w, (u32)run->layout.first[VIEW], it->state, NULL);
+    if (count_of(run, VIEW))
+        identity[0] = run->unmerged ? intern(w, FUNCTION, 0, (u32)run->layout.variables, it->state)
+                                    : evaluate(w, (u32)run->layout.first[VIEW], it->state, NULL);
     else if (run->reduced) memcpy(identity, it->state, run->identity_words * sizeof(V));
-    if (run->layout.orbits) canonicalise(w, identity);
-    it->hash = hash_words(0, run->identity_words, identity);
+    if (run->layout.orbits && !run->unmerged) canonicalise(w, identity);
+    /* With another hash, no unmerged state is taken for one of the search before it. */
+    it->hash = hash_words(0, run->identity_words, identity) ^ run->unmerged;
     __builtin_prefetch(&run->states.slot[it->hash >> (32 - run->states.bits)]);
 }
 
@@ -117,9 +120,12 @@ static void take_batch(W *w, u64 siblings) {
         worker->ordinal = it->ordinal;
         u64 key = KEY(parent, it->ordinal);
         if (key > LOAD(run->last_key)) break;
-        if (!it->id || store_state(w, identity_of(run, it), it->state, it->hash, key, &it->id))
+        if (!it->id || store_state(w, identity_of(run, it), it->state, it->hash, key, &it->id)) {
+            worker->unqueued = parent && it->id;
             check_state(w, it->state, it->id);
+        }
         if (parent && !all_hold(w, STEP, worker->state, it->state)) report(w, FALSE_FORMULA, 0);
+        worker->unqueued = false;
         if (parent && it->id && run->layout.keep_graph) add_edge(w, it->state, it->id, siblings);
     }
     if (!parent) STORE(worker->generated, worker->emitted);
@@ -127,9 +133,22 @@ static void take_batch(W *w, u64 siblings) {
     worker->subject = NULL;
 }
 
+/* Take what has been generated so far, from the middle of Init or Next. */
+static void take_early(W *w) {
+    Worker *worker = WORKER;
+    Run *run = RUN;
+    u32 parent = worker->parent;
+    if (run->layout.stepwise) STORE(worker->generated, worker->generated + 1);
+    take_batch(w, worker->edge_words);
+    worker->formula = (u32)run->layout.first[parent ? NEXT : INIT];
+    worker->leaving = LOAD(run->last_key) <= (parent ? KEY(parent, worker->emitted) : NO_KEY - 1);
+    if (worker->leaving) rt_fail(w); /* The only way out. */
+}
+
 void rt_emit(W *w, u32 action) {
     Worker *worker = WORKER;
     Run *run = RUN;
+    if (run->examining) rt_fail(w); /* One successor shows that there is no deadlock. */
     need(w, &worker->batch, ((u64)worker->batched + 1) * run->batch_words * sizeof(V));
     Successor *it = successor(w, worker->batched);
     V differences = 0;
@@ -142,13 +161,8 @@ void rt_emit(W *w, u32 action) {
     it->ordinal = ++worker->emitted;
     it->level = worker->state[-1] + 8;
     /* Stuttering leads nowhere new and satisfies every property; only a view could tell. */
-    if (differences || count_of(run, VIEW) || !worker->parent) worker->batched++;
-    if (!worker->parent && worker->batched == INITIAL_BATCH) {
-        take_batch(w, 0);
-        worker->formula = (u32)run->layout.first[INIT];
-        worker->leaving = LOAD(run->last_key) != NO_KEY;
-        if (worker->leaving) rt_fail(w); /* The only way out of the middle of Init. */
-    }
+    if (differences || count_of(run, VIEW) || !worker->parent || run->layout.stepwise) worker->batched++;
+    if (run->layout.stepwise || (!worker->parent && worker->batched == INITIAL_BATCH)) take_early(w);
 }
 
 static void generate(W *w, enum Group group, u32 parent, u64 level) {
@@ -167,14 +181,30 @@ void explore_initial(W *w) {
     take_batch(w, 0);
 }
 
+static void try_next(W *w, void *parent) { generate(w, NEXT, *(u32 *)parent, RUN->depth); }
+
+/* An error in a step beyond the bound does not count, and is no deadlock. */
+static bool is_stuck(W *w, u32 parent) {
+    WORKER->parent = parent;
+    WORKER->subject = NULL;
+    WORKER->state[-1] = SMALL_OF(RUN->depth);
+    bool stuck = RUN->layout.check_deadlock && attempt(w, try_next, &parent);
+    poll(w);
+    return stuck;
+}
+
 void explore(W *w, u32 parent) {
     Worker *worker = WORKER;
     Run *run = RUN;
     u32 id = ((u32 *)run->order.base)[parent - 1];
     memcpy(worker->state, state_in(run, row_of(run, id)), run->layout.variables * sizeof(V));
-    generate(w, NEXT, parent, run->depth);
-    STORE(worker->generated, worker->generated + worker->emitted);
-    if (!worker->emitted && run->layout.check_deadlock) report(w, DEADLOCK, 0);
+    if (run->examining) {
+        if (is_stuck(w, parent)) report(w, DEADLOCK, 0);
+    } else {
+        generate(w, NEXT, parent, run->depth);
+        if (!run->layout.stepwise) STORE(worker->generated, worker->generated + worker->emitted);
+        if (!worker->emitted && run->layout.check_deadlock) report(w, DEADLOCK, 0);
+    }
     u64 siblings = worker->edge_words;
     if (run->layout.keep_graph) {
         u32 words = (count_of(run, STATE_ATOM) + 31) / 32;

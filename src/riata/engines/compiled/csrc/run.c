@@ -17,6 +17,7 @@ EXPORT void riata_close(Run *run) {
     release(&run->rows);
     release(&run->order);
     release(&run->state_bits);
+    release(&run->merges);
     table_close(&run->values);
     table_close(&run->states);
     free(run->constants);
@@ -79,7 +80,7 @@ EXPORT Run *riata_open(const Host *host, u32 workers, u64 memory, u64 stack_byte
     run->changed = NEW_CONDITION;
     bool opened = reserve(&run->heap, at_most(memory, 1ull << 33), true) && reserve(&run->rows, memory, true)
                && reserve(&run->order, memory, false) && reserve(&run->state_bits, memory, false)
-               && table_open(&run->values) && table_open(&run->states);
+               && reserve(&run->merges, memory, false) && table_open(&run->values) && table_open(&run->states);
     for (u32 i = 0; i < workers; i++) opened = opened && open_worker(run, &run->workers[i]);
     W *w = &run->workers->hot;
     if (opened && riata_make(w, SET, SET, 0, NULL) == EMPTY_SET && riata_make(w, FUNCTION, 0, 0, NULL) == EMPTY_TUPLE)
@@ -152,6 +153,7 @@ EXPORT void riata_survey(Run *run, u32 worker, Survey *survey) {
         .triggered = run->triggered, .row_bytes = run->row_bytes,
         .state_offset = sizeof(Row) + (run->reduced ? run->identity_words : 0) * sizeof(V),
         .numbered = run->distinct, .explored = run->explored, .ids = run->ids_taken + 1,
-        .edge_words = it->edge_words,
+        .edge_words = it->edge_words, .merges = run->merges.base, .merge_count = run->merge_count,
+        .dequeued = it->parent + it->unqueued,
     };
 }

@@ -48,6 +48,7 @@ typedef struct {
 
 typedef struct {
     u64 variables, slots, constants, sites, actions, check_deadlock, keep_graph;
+    u64 stepwise;     /* Whether each successor is taken before the next is generated. */
     u64 orbits;       /* A tuple of tuples of model values, or 0 without symmetry. */
     u64 permutations; /* A tuple of their images, or 0 if any order within each orbit will do. */
     u64 first[GROUPS + 1]; /* Each group's first formula. */
@@ -58,9 +59,15 @@ typedef struct {
 } Counts;
 
 typedef struct {
-    void *worker, *heap, *rows, *order, *state_bits, *edges, *fired, *triggered;
-    u64 row_bytes, state_offset, numbered, explored, ids, edge_words;
+    void *worker, *heap, *rows, *order, *state_bits, *edges, *fired, *triggered, *merges;
+    u64 row_bytes, state_offset, numbered, explored, ids, edge_words, merge_count;
+    u64 dequeued; /* The states that have left TLC's queue, or are about to enter it. */
 } Survey;
+
+/* A level that led to a state which a view or a symmetry merged with a different one. */
+typedef struct {
+    u64 level, first, end;
+} Merge;
 
 /* Address space that is reserved once, so never moves, and counts as memory as it is used. */
 typedef struct {
@@ -109,7 +116,7 @@ typedef struct {
     jmp_buf *escape;
     const V *unassigned; /* The slot whose reading caused the last failure, if that was it. */
     char *stack_limit;
-    bool leaving;
+    bool unqueued, leaving;
 
     Region stack, thread_stack, batch, claims, edges, caches;
     V *tables; /* Holds the arrays below that the layout gives a size. */
@@ -144,13 +151,14 @@ struct Run {
     V sorted_below; /* Names with smaller words were interned in their order. */
     V *constants;
     char *triggered;
-    Region heap, rows, order, state_bits;
+    Region heap, rows, order, state_bits, merges;
     u32 identity_words, row_bytes, batch_words;
-    bool reduced;
+    bool reduced, unmerged, examining;
+    bool merged; /* Whether the level at hand has a Merge. */
     u32 movable_count;
     V movable[MAX_MOVABLE];
     u32 orbit_start[MAX_MOVABLE];
-    u64 distinct, explored, depth, chunk, stack_bytes;
+    u64 distinct, explored, depth, chunk, stack_bytes, merge_count;
 
     Table values, states;
     _Alignas(64) u64 memory_used, heap_used, ids_taken, cursor;

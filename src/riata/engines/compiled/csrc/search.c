@@ -42,14 +42,20 @@ static void prepare_level(W *w, void *unused) {
 
 static void finish_level(W *w, void *unused) {
     (void)unused;
-    u64 explored = RUN->distinct;
+    Run *run = RUN;
+    u64 explored = run->distinct;
+    if (run->merged && !run->unmerged) {
+        need(w, &run->merges, (run->merge_count + 1) * sizeof(Merge));
+        ((Merge *)run->merges.base)[run->merge_count++] = (Merge){run->depth, run->explored, explored};
+        run->merged = false;
+    }
     close_level(w);
-    RUN->explored = explored;
-    STORE(RUN->cursor, explored);
+    run->explored = explored;
+    STORE(run->cursor, explored);
 }
 
-/* Search on until the states run out, or there are `depth` levels, or `pause_at` states have
- * been explored, or something is found. The calling thread is the first worker. */
+/* Search on until the states run out, or there are `depth` levels, or `pause_at` states,
+ * or something is found. The calling thread is the first worker. */
 EXPORT void riata_search(Run *run, u64 depth, u64 pause_at) {
     W *first = &run->workers->hot;
     Thread threads[run->worker_count];
@@ -62,8 +68,41 @@ EXPORT void riata_search(Run *run, u64 depth, u64 pause_at) {
         work_on_level(first);
         for (u32 i = 1; i < started; i++) join_thread(threads[i]);
         if (LOAD(run->halt) || !attempt(first, finish_level, NULL)) return;
-    } while (run->explored < run->distinct && run->explored < pause_at && run->depth < depth
+    } while (run->explored < run->distinct && run->distinct < pause_at && run->depth < depth
              && run->last_key == NO_KEY);
+}
+
+/* Take no step from the last level, but look for deadlocks in it and add it to the graph. */
+EXPORT void riata_examine_front(Run *run) {
+    run->examining = true;
+    riata_search(run, 0, 0);
+    run->examining = false;
+}
+
+typedef struct {
+    const u32 *numbers;
+    u64 count;
+} Front;
+
+static void copy_front(W *w, void *argument) {
+    Run *run = RUN;
+    Front *front = argument;
+    u32 *order = (u32 *)run->order.base;
+    need(w, &run->order, (run->distinct + front->count) * sizeof(u32));
+    for (u64 i = 0; i < front->count; i++) order[run->distinct++] = order[front->numbers[i]];
+    STORE(WORKER->found, WORKER->found + front->count);
+}
+
+/* Give these states new numbers, as the next level to explore, and merge no states from now on.
+ * Level 0 starts again from Init, with a graph of its own. Any other keeps no graph. */
+EXPORT void riata_go_on_unmerged(Run *run, const u32 *numbers, u64 count, u64 level) {
+    run->unmerged = true;
+    run->layout.keep_graph &= !level;
+    for (u32 i = 0; i < run->worker_count; i++) run->workers[i].edge_words = 0;
+    run->explored = run->distinct;
+    STORE(run->cursor, run->explored);
+    STORE(run->depth, level);
+    attempt(&run->workers->hot, copy_front, &(Front){numbers, count});
 }
 
 static void evaluate_closed(W *w, void *formula) {

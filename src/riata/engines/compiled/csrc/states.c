@@ -29,7 +29,7 @@ static bool take_over(W *w, Row *row, const V *state, u64 key, u32 id) {
         replaced = key < LOAD(row->key);
         if (replaced) {
             STORE(row->key, key);
-            memcpy(state_in(run, row), state, run->layout.variables * sizeof(V));
+            for (u32 i = 0; i < run->layout.variables; i++) STORE(state_in(run, row)[i], state[i]);
         }
         UNLOCK(&run->row_lock);
     } else {
@@ -37,6 +37,12 @@ static bool take_over(W *w, Row *row, const V *state, u64 key, u32 id) {
     }
     claim(w, key, id);
     return replaced;
+}
+
+/* A row changes only for a state that differs, so the order of the workers does not matter. */
+static void note_merge(Run *run, Row *row, const V *state) {
+    for (u32 i = 0; i < run->layout.variables; i++)
+        if (LOAD(state_in(run, row)[i]) != state[i]) STORE(run->merged, true);
 }
 
 /* Find or add a state. True if it has yet to be checked. */
@@ -63,8 +69,9 @@ bool store_state(W *w, const V *identity, const V *state, u32 hash, u64 key, u32
         }
         if (entry >> 32 != hash) continue;
         Row *row = row_of(run, *id = (u32)entry);
-        if (same_words(row->identity, identity, run->identity_words))
-            return key < LOAD(row->key) && take_over(w, row, state, key, *id);
+        if (!same_words(row->identity, identity, run->identity_words)) continue;
+        if (run->reduced && !LOAD(run->merged)) note_merge(run, row, state);
+        return key < LOAD(row->key) && take_over(w, row, state, key, *id);
     }
 }
 

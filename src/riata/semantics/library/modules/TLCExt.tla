@@ -13,6 +13,8 @@ TLCGetAndSet(key, op(_, _), val, default) ==
 
 TLCModelValue(name) == PRIMITIVE
 Trace == PRIMITIVE
+CounterExample == PRIMITIVE
+ToTrace(counterexample) == PRIMITIVE
 TLCFP(val) == PRIMITIVE
 TLCNoOp(val) == val
 TLCCache(val, key) == val
@@ -22,7 +24,5 @@ PickSuccessor(wanted) ==
     IF wanted THEN TRUE ELSE Refuse("PickSuccessor cannot ask which step to take during a search")
 
 AssertError(message, val) == Refuse("AssertError, which expects TLC's wording, is not supported")
-CounterExample == Refuse("CounterExample is not supported; --trace writes one to a file")
-ToTrace(counterexample) == Refuse("ToTrace is not supported; --trace writes a trace to a file")
 TLCEvalDefinition(name) == Refuse("TLCEvalDefinition is not supported; use the name without quotes")
 ====
