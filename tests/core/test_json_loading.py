@@ -8,16 +8,16 @@ import pytest
 from riata.core.json_loading import JsonLoader, TooDeep
 
 READERS = r"""
+import sys
 from riata import RiataError
 from riata.explaining.messages.tlsd import read_annotations
 from riata.frontend.inputs import from_json
 from riata.semantics.library.json_data import parse_json
 from riata.apalache.servers.rpc import respond
-from riata.core.stack import DeepCall
 from riata.core.trace import Step
 from riata.core.values import Undefined
 
-DeepCall(int).result()  # The recursion limit no longer protects this thread.
+sys.setrecursionlimit(1_000_000)  # It no longer protects this thread.
 deep = "[" * 900_000
 print(respond(deep.encode(), None))
 for read in (

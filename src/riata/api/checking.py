@@ -127,7 +127,7 @@ def check(
         from riata.engines.explicit.run import run
 
         # The explanation must draw the same random constants as the search.
-        chosen = random.getrandbits(62) if seed is None else seed
+        chosen = random.Random().getrandbits(62) if seed is None else seed
         result = reached(run(model, seeded := replace(options, seed=chosen)), reach)
         if graph_file:
             from riata.api.graphing import with_graph

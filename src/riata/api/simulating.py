@@ -109,7 +109,7 @@ def simulate(
         memory=memory,
         timeout=timeout,
         allow_exec=allow_exec,
-        seed=random.getrandbits(48) if seed is None else seed,
+        seed=random.Random().getrandbits(48) if seed is None else seed,
         on_progress=on_progress,
     )
     if on_print is not None:

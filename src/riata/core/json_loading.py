@@ -1,6 +1,6 @@
 """Parse JSON within limits. Every reader does it here.
 
-Python's parser recurses on the C stack, and only the recursion limit stops it. `stack` raises that
+Python's parser recurses on the C stack, and only the recursion limit stops it. `stack` lifts that
 limit, so a deep text would end the process. Its depth is therefore measured first.
 """
 

@@ -1,14 +1,19 @@
-"""Run deeply recursive work on a thread with a large stack.
+"""Run deeply recursive work on a thread with a large stack. No other thread is affected.
 
-Raising Python's recursion limit alone would end in a segmentation fault. The stack is only
-reserved: pages that are never reached cost no memory.
+The stack is only reserved: pages that are never reached cost no memory.
+
+`sys.setrecursionlimit` holds for every thread, and a high limit lets a caller's runaway recursion
+end in a segmentation fault. Nor can it be lowered again while work that timed out is still deep.
+But CPython counts each thread's remaining frames by itself, so only that count is raised.
 """
 
 from __future__ import annotations
 
+import ctypes
 import sys
 import threading
 from collections.abc import Callable
+from functools import cache
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -26,6 +31,29 @@ def _stack_bytes() -> int:
 STACK_BYTES = _stack_bytes()
 _PYTHON_FRAMES = 1_000_000
 _starting = threading.Lock()  # threading.stack_size is one setting for the whole process.
+_thread = threading.local()
+_thread_state = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThreadState_Get", ctypes.pythonapi))
+_Head = ctypes.c_int * 24
+"""The start of a `PyThreadState`, which is longer than this in every version."""
+
+
+def _head(depth: int) -> list[int]:
+    """As it is that many frames further down."""
+    return _head(depth - 1) if depth else _Head.from_address(_thread_state())[:]
+
+
+@cache
+def _counter_place() -> int:
+    """It differs between versions: it is the first number that falls by one with each frame."""
+    near, far = _head(0), _head(7)
+    return next(index for index, number in enumerate(near) if number - far[index] == 7)
+
+
+def allow_deep_recursion() -> None:
+    """On this thread, whose stack must have `STACK_BYTES`."""
+    if not hasattr(_thread, "is_deep"):
+        _thread.is_deep = True
+        _Head.from_address(_thread_state())[_counter_place()] += _PYTHON_FRAMES
 
 
 class DeepCall(Generic[T]):
@@ -36,16 +64,17 @@ class DeepCall(Generic[T]):
     def __init__(self, work: Callable[[], T]) -> None:
         self._error: BaseException | None = None
         self._done = threading.Event()
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
+        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         with _starting:
             usual = threading.stack_size(STACK_BYTES)
             try:
-                threading.Thread(target=self._run, args=(work,), daemon=True).start()
+                self._thread.start()
             finally:
                 threading.stack_size(usual)
 
     def _run(self, work: Callable[[], T]) -> None:
         try:
+            allow_deep_recursion()
             self._value = work()
         except BaseException as error:
             self._error = error
@@ -58,6 +87,7 @@ class DeepCall(Generic[T]):
     def result(self) -> T:
         """Wait for the call, and return or raise what it did."""
         self._done.wait()
+        self._thread.join()
         if self._error is not None:
             raise self._error
         return self._value

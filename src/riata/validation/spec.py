@@ -139,7 +139,7 @@ class Spec:
         __tracebackhide__ = True
         _require_counts(runs=runs, steps=steps)
         arguments.require(seed is None or type(seed) is int, "seed", "an integer", seed)
-        seed = random.getrandbits(32) if seed is None else seed
+        seed = random.Random().getrandbits(32) if seed is None else seed
         return testing.drive(self._harness(driver), runs, steps, seed)
 
     def replay(self, driver: Callable[[], Any], trace: Trace) -> None:

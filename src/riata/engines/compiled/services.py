@@ -11,6 +11,7 @@ from random import Random
 from typing import Any
 
 from riata.core.ir import Call
+from riata.core.stack import allow_deep_recursion
 from riata.core.values import Undefined, Value
 from riata.engines.common.job import Job
 from riata.engines.common.search import Finding, Findings, Key, Kind
@@ -52,6 +53,7 @@ class Services:
     def _compute(
         self, worker: int, number: int, parent: int, successor: Any, level: int, n: int, args: Any
     ) -> int:
+        allow_deep_recursion()
         with self._job.lock:
             try:
                 self.worker, self._position = worker, (parent, successor)
@@ -81,6 +83,7 @@ class Services:
         return value
 
     def _report(self, kind: int, number: int, key: int, id: int, words: Any) -> int:
+        allow_deep_recursion()
         try:
             formula, place = self._job.formulas[number], divmod(key, 1 << 32)
             successor = self.state(words) if words else None
@@ -95,6 +98,7 @@ class Services:
             return 0
 
     def _absent_key(self, site: int, function: int, key: int) -> None:
+        allow_deep_recursion()
         with self._job.lock:
             span, value = self.program.sites[site], self.heap.value
             self._job.evaluator.warn_of_absent_key(span, value(function), value(key))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import pickle
 import socket
+import sys
 import threading
 from typing import Any
 from urllib.parse import urlsplit
@@ -33,10 +34,12 @@ class Cluster:
             message = "a spec that sets registers with TLCSet runs on one worker"
             raise _refusal(message, "simulate it without a cluster")
         check_reachable(address)
+        hook = sys.excepthook
         try:
             import ray
         except ImportError:
             raise _refusal("Ray is not installed", "run  pip install 'riata[ray]'") from None
+        sys.excepthook = hook  # Ray puts in its own.
         self.ray: Any = ray
         self._pool, self.orders = pool, orders_from(pool)
         self.workers: list[_Remote] = []

@@ -6,13 +6,11 @@ functions become strings. What TLA+ has no value for, `null` and fractions, is r
 
 from __future__ import annotations
 
-import json
 from decimal import Decimal
 from typing import Any
 
 from riata.core.atomic import write_atomically
 from riata.core.ir import Effect
-from riata.core.json_loading import MAX_DIGITS, BadJson, JsonLoader, NotJson, TooDeep, TooManyDigits
 from riata.core.values import (
     TRUE,
     Function,
@@ -33,10 +31,13 @@ from riata.semantics.library.text import unquoted
 
 MAX_NESTING = 200
 """The most arrays and objects that may lie within each other in a file."""
-_JSON = JsonLoader(MAX_NESTING + 1, parse_int=Decimal, parse_float=Decimal)
+MAX_DIGITS = 4000
+"""The longest number in a file. A few bytes, such as 1e999999999, could otherwise fill memory."""
 
 
 def to_json(value: Value) -> str:
+    import json
+
     def text(value: Value) -> str:
         if isinstance(value, str | ModelValue):
             return json.dumps(unquoted(value), ensure_ascii=False)
@@ -58,14 +59,17 @@ def to_json_lines(values: Value) -> str:
 
 def parse_json(text: str, path: Value, line: int | None = None) -> Value:
     """The value of a whole file, or of the one line that is named."""
+    from riata.core.json_loading import BadJson, JsonLoader, NotJson, TooDeep
+
+    loader = JsonLoader(MAX_NESTING + 1, parse_int=Decimal, parse_float=Decimal)
     try:
-        return _value(_JSON.load(text), MAX_NESTING)
+        return _value(loader.load(text), MAX_NESTING)
     except NotJson as error:
         problem = f"it is not valid JSON ({error.reason}: column {error.column})"
         raise malformed(path, line or error.line, problem) from None
     except (TooDeep, RecursionError):
         raise malformed(path, line, f"it is nested more than {MAX_NESTING} deep") from None
-    except BadJson as error:
+    except (BadJson, OverflowError) as error:
         raise malformed(path, line, str(error)) from None
     except UnicodeEncodeError:
         raise malformed(path, line, "a string holds half of a surrogate pair") from None
@@ -83,7 +87,7 @@ def _value(data: Any, room: int) -> Value:
             data.encode()  # Half of a surrogate pair could never be printed.
             return data
         case Decimal() if data.adjusted() >= MAX_DIGITS:
-            raise TooManyDigits  # A few bytes, such as 1e999999999, could fill the memory.
+            raise OverflowError(f"a number has more than {MAX_DIGITS:,} digits")
         case Decimal() if data == data.to_integral_value():
             return int(data)
         case list():
