@@ -227,6 +227,10 @@ def read_java(flag: str, rest: deque[str], flags: Flags) -> bool:
     return True
 
 
+def module_file(name: str) -> Path:
+    return Path(f"{name.removesuffix('.tla')}.tla")
+
+
 def _value(flag: str, rest: deque[str]) -> str:
     if not (rest and rest[0].strip()):
         raise Refused(f"{flag} needs a value")

@@ -10,7 +10,17 @@ from pathlib import Path
 from riata import __version__
 from riata.cli.launchers import is_launcher, write_launcher
 from riata.cli.streams import write_aside, write_output
-from riata.cli.tlc.flags import CLASS_PATH, USAGE, Flags, Refused, read_flags, read_java
+from riata.cli.tlc.console import Console
+from riata.cli.tlc.flags import (
+    CLASS_PATH,
+    USAGE,
+    Flags,
+    Refused,
+    module_file,
+    read_flags,
+    read_java,
+)
+from riata.views.tlc.messages import FAILURE, Code, Message, error
 
 _REFUSAL = 1
 
@@ -24,9 +34,6 @@ def main(arguments: list[str]) -> int:
                 return _java(rest)
         return _tlc(arguments)
     except Refused as refusal:
-        from riata.cli.tlc.running import Console
-        from riata.views.tlc.messages import Code, error
-
         Console("-tool" in arguments).say(error(Code.USAGE, f"{refusal}\nSee  riata tlc -help"))
         write_aside(f"{refusal}\n" * ("-tool" in arguments))  # An editor shows only this.
         return _REFUSAL
@@ -47,8 +54,8 @@ def _install(folder: Path, extra: list[str]) -> int:
     try:
         for name, words in (("java", ["tlc", "--java"]), ("tlc", ["tlc"])):
             write_output(f"Wrote {write_launcher(folder / 'bin', name, [*words, *extra])}\n")
-    except OSError as error:
-        raise Refused(f"cannot write {error.filename or folder}: {error.strerror}") from None
+    except OSError as fault:
+        raise Refused(f"cannot write {fault.filename or folder}: {fault.strerror}") from None
     return 0
 
 
@@ -100,25 +107,46 @@ def _lib(options: list[str]) -> list[Path]:
 def _sany(lib: list[Path], arguments: list[str]) -> int:
     """Every error is a failure, though SANY itself passes some unless it has `-error-codes`."""
     from riata.api.parsing import parse
-    from riata.cli.tlc.running import Console
-    from riata.views.tlc.messages import Message
     from riata.views.tlc.parsing import is_parse_error, sany_text
 
     files = [word for word in arguments if word.lower() != "-error-codes"]
-    for word in files or ["Missing input TLA+ module."]:
-        if word.startswith("-") or not files:
-            raise Refused(f"{word} is not supported" if files else word)
+    for flag in (word for word in files if word.startswith("-")):
+        raise Refused(f"{flag} is not supported")
+    if not files:
+        raise Refused("Missing input TLA+ module.")
     code = 0
-    for file in (f"{word.removesuffix('.tla')}.tla" for word in files):
+    for file in map(str, map(module_file, files)):
         result = parse(file, lib=[*lib, Path()])
         others = [each.span.file for each in result.warnings if each.span]
         Console(False).say(Message(None, sany_text([file, *others], result.error, result.warnings)))
         if result.error and files != arguments:
             code = code or (2 if is_parse_error(result.error) else 4)
         elif result.error or result.stopped:
-            code = 255
+            code = FAILURE
     return code
 
 
 def _translate(arguments: list[str]) -> int:
-    raise Refused("pcal.trans is not supported")
+    """It never writes a cfg, nor replaces a translation that was edited by hand."""
+    from riata.core.atomic import write_atomically
+    from riata.core.diagnostics import RiataError
+    from riata.core.stack import DeepCall
+    from riata.frontend.pluscal.rewriting import translated
+    from riata.views.tlc.parsing import translator_text
+
+    words = [word for word in arguments if word not in ("-nocfg", "-noold")]
+    for flag in (word for word in words if word.startswith("-")):
+        raise Refused(f"{flag} is not supported: write it in the module, as  PlusCal options (...)")
+    if len(words) != 1:
+        raise Refused("pcal.trans takes one module")
+    path = module_file(words[0])
+    try:
+        if content := DeepCall(lambda: translated(path)).result():
+            write_atomically(path, content)
+    except RiataError as fault:
+        Console(False).say(Message(None, translator_text(fault.diagnostic)))
+        return FAILURE
+    except OSError as fault:
+        raise Refused(f"cannot write {path}: {fault.strerror}") from None
+    Console(False).say(Message(None, f"Translation completed.\nNew file {path} written."))
+    return 0

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 import random
-import sys
-import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -19,8 +17,8 @@ from riata.api import arguments
 from riata.api.answers import answer
 from riata.api.models import loader
 from riata.cli.outcome import unexpected
-from riata.cli.streams import write_output
-from riata.cli.tlc.flags import Flags
+from riata.cli.tlc.console import Console
+from riata.cli.tlc.flags import Flags, module_file
 from riata.core.atomic import write_atomically
 from riata.core.diagnostics import Diagnostic, RiataError, Stage
 from riata.core.ir import Model
@@ -32,9 +30,8 @@ from riata.engines.common.job import _cores as cores
 from riata.engines.common.options import Options
 from riata.engines.simulation.settings import MAX_NUMBER, Settings
 from riata.formats.dot import encode_graph
-from riata.views.screen import Screen
 from riata.views.tlc import verdicts
-from riata.views.tlc.messages import Code, Message, Severity, error, now, worded
+from riata.views.tlc.messages import FAILURE, Code, Message, Severity, error, now, worded
 from riata.views.tlc.parsing import is_of_sany, sany_text
 from riata.views.tlc.traces import TraceWriter, state_list
 
@@ -43,26 +40,9 @@ _MOST_VIOLATIONS = 10_000
 """`-continue` ends the search after this many."""
 
 
-class Console:
-    """Standard output, on which a message from one thread is never cut by another's."""
-
-    def __init__(self, tool: bool) -> None:
-        self._tool, self._screen, self._lock = tool, Screen.of(sys.stdout), threading.Lock()
-
-    def say(self, *messages: Message) -> None:
-        lines = (line for message in messages for line in message.lines(self._tool))
-        text = "".join(f"{self._screen.printable(line.expandtabs())}\n" for line in lines)
-        with self._lock:
-            write_output(text)
-
-    def greet(self) -> None:
-        self.say(Message(Code.VERSION, f"TLC2 Version {__version__} (Riata)"))
-
-
 class Run:
     def __init__(self, flags: Flags) -> None:
-        self._flags, self._console = flags, Console(flags.tool)
-        self._say = self._console.say
+        self._flags, self._say = flags, Console(flags.tool).say
         self._started = time.monotonic()
         self._seed = random.getrandbits(48) if flags.seed is None else flags.seed
         self._workers = flags.workers or cores()
@@ -72,7 +52,7 @@ class Run:
         self._unwritten: list[str] = []
 
     def carry_out(self) -> int:
-        self._console.greet()
+        self._say(Message(Code.VERSION, f"TLC2 Version {__version__} (Riata)"))
         mode = (
             "Random Simulation" if self._flags.simulates else "breadth-first search Model-Checking"
         )
@@ -91,7 +71,7 @@ class Run:
         except Exception as fault:
             result = Result(Verdict.ERROR, error=unexpected(fault))
             self._report(result)
-        return verdicts.exit_code(result) or (verdicts.FAILURE if self._unwritten else 0)
+        return verdicts.exit_code(result) or (FAILURE if self._unwritten else 0)
 
     def _work(self) -> Result:
         model = self._model = self._load()
@@ -112,7 +92,7 @@ class Run:
             return (self._simulate if flags.simulates else self._search)(model, options)
 
     def _load(self) -> Model:
-        flags, files = self._flags, [f"{str(self._flags.spec).removesuffix('.tla')}.tla"]
+        flags, files = self._flags, [str(self._flags.spec)]
         self._say(Message(Code.SANY_START, "Starting SANY...", plain=""))
         fault, warnings = None, []
         try:
@@ -230,9 +210,9 @@ def _files(flags: Flags) -> tuple[Path, Path | None]:
     assert flags.spec
     if flags.spec.endswith(".launch"):
         return arguments.model_files(flags.spec, None)
-    spec = Path(f"{flags.spec.removesuffix('.tla')}.tla")
+    spec = module_file(flags.spec)
     if flags.config is None:
-        return spec, spec.with_suffix(".cfg")
+        return spec, None
     is_complete = flags.config.endswith((".cfg", ".tla", ".launch"))
     config = Path(flags.config if is_complete else f"{flags.config}.cfg")
     beside = spec.parent / config

@@ -10,6 +10,9 @@ from typing import NamedTuple
 
 from riata.core.diagnostics import Diagnostic, Span
 
+FAILURE = 255
+"""The exit code of an error that has none of its own."""
+
 
 class Code(IntEnum):
     """The numbers of TLC's class `EC`."""
@@ -112,6 +115,7 @@ class Location(NamedTuple):
 
     @staticmethod
     def of(span: Span) -> Location:
+        span = span.written
         last = Span(span.source, max(span.start, span.end - 1), span.end)
         # The editors look a module up by the name of its file, even if it is nested in another.
         module = Path(span.file).stem if span.file.endswith(".tla") else "MC"

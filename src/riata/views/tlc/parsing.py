@@ -66,7 +66,9 @@ def _block(title: str, found: Sequence[Diagnostic], module: str) -> list[str]:
 
 def translator_text(error: Diagnostic) -> str:
     """The message must be one line, and end with its place."""
+    if error.code == "no-algorithm":  # The VS Code extension knows that this is no error.
+        return "\nUnrecoverable error:\n -- Beginning of algorithm string --algorithm not found.\n"
     text = ". ".join(worded(error, placed=False).split("\n"))
     span = error.span
-    where = f"at line {span.line}, column {span.column}." if span else ""
-    return f"\nUnrecoverable error:\n -- {text}\n{where}\n"
+    where = f" at line {span.line}, column {span.column}" if span else ""
+    return f"\nUnrecoverable error:\n -- {text}{where}.\n"

@@ -8,10 +8,9 @@ from riata.core.diagnostics import Diagnostic, Stage
 from riata.core.ir import Call, Model
 from riata.core.results import Counterexample, Result, Stop, Verdict
 from riata.core.trace import Trace
-from riata.views.tlc.messages import Code, Location, Message, Severity, error, now, worded
+from riata.views.tlc.messages import FAILURE, Code, Location, Message, Severity, error, now, worded
 from riata.views.tlc.traces import TraceWriter, initial_state
 
-FAILURE = 255
 INTERRUPTED = 130
 """Java's, after Ctrl-C."""
 _EXIT_CODES = {
