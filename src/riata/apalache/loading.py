@@ -131,7 +131,7 @@ class Spec:
             view=settings.view and self.spelled(settings.view),
             exports=list(map(self.spelled, exports)),
             overrides=overrides,
-        )
+        ).writing_in(settings.allow_write)
         for conjunct in model.fairness:
             message = "fairness is left out, as it is by Apalache"
             self._warn(_ignored(message, Word("", conjunct.span)))

@@ -57,6 +57,7 @@ class Settings:
     config_file: Path | None = None
     out_dir: Path = Path("_apalache-out")
     run_dir: Path | None = None
+    allow_write: tuple[Path, ...] = ()
     debug: bool = False
     smtprof: bool = False
     profiling: bool = False

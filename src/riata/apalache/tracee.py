@@ -46,7 +46,8 @@ def evaluate_trace(spec: Spec, settings: Settings, host: Host) -> Example:
     config.assignments = [each for each in config.assignments if each.target.name not in constants]
     config.assignments += [Assignment(Word(name), whole, constants[name]) for name in constants]
     model = spec.model(
-        settings.expressions, replace(config, source=source, sections=defaultdict(list))
+        settings.expressions,
+        replace(config, source=config.source or source, sections=defaultdict(list)),
     )
     known = KnownNames(model.expressions, given)
     types = {each.name: spec.type_of(each.name) for each in model.variables}

@@ -75,11 +75,11 @@ def constants(given: object) -> dict[str, str]:
     return {name: text if isinstance(text, str) else str(text).upper() for name, text in pairs}
 
 
-def folders(given: Iterable[object]) -> tuple[Path, ...]:
-    require(_is_collection(given), "lib", "a list of folders", given)
-    found = tuple(path("each item of lib", item) for item in given)
+def folders(given: Iterable[object], argument: str = "lib") -> tuple[Path, ...]:
+    require(_is_collection(given), argument, "a list of folders", given)
+    found = tuple(path(f"each item of {argument}", item) for item in given)
     for folder in found:
-        require(os.path.isdir(folder), "each item of lib", "a folder", str(folder))
+        require(os.path.isdir(folder), f"each item of {argument}", "a folder", str(folder))
     return found
 
 

@@ -38,6 +38,7 @@ def check(
     timeout: float | None = None,
     max_errors: int = 1,
     allow_exec: bool = False,
+    allow_write: Iterable[str | os.PathLike[str]] = (),
     seed: int | None = None,
     graph: str | os.PathLike[str] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
@@ -70,6 +71,7 @@ def check(
         timeout: A limit on the search, in seconds.
         max_errors: Go on until there are this many counterexamples.
         allow_exec: Let the spec run programs.
+        allow_write: Folders in which it may write, besides its own and the working folder.
         seed: Makes `RandomElement` and its kin repeatable.
         graph: A file to which the states and steps of the search are written, for Graphviz.
         on_progress: Called several times a second, on the calling thread.
@@ -100,6 +102,7 @@ def check(
         check_deadlock=check_deadlock,
         constants=constants,
         reach=reach,
+        allow_write=allow_write,
         symbolic=engine == "symbolic",
         cinit=cinit,
         view=view,

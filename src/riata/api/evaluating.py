@@ -32,6 +32,7 @@ def evaluate(
     step: int | None = None,
     timeout: float | None = None,
     allow_exec: bool = False,
+    allow_write: Iterable[str | os.PathLike[str]] = (),
     seed: int | None = None,
     on_print: Callable[[str], None] | None = None,
 ) -> Value:
@@ -52,6 +53,7 @@ def evaluate(
     options = Options(timeout=timeout, allow_exec=allow_exec, seed=seed)
     options = replace(options, on_print=on_print or options.on_print)
     scope = Scope.of(spec, config, lib, constants, options)
+    scope.writable = arguments.folders(allow_write, "allow_write")
     if trace is not None:
         scope.enter(trace if isinstance(trace, Trace) else scope.read(trace), step)
     return scope.value(expression)
@@ -69,6 +71,7 @@ class Scope:
     definitions: dict[str, Source] = field(default_factory=dict)
     trace: Trace | None = None
     step: int = 0
+    writable: tuple[Path, ...] = ()
     random: Random = field(default_factory=Random)
 
     @staticmethod
@@ -127,7 +130,7 @@ class Scope:
 
         try:
             model = DeepCall(lambda: self._load(text, origin)).result()
-            job = Job(model, self.options, self.options.on_print)
+            job = Job(model.writing_in(self.writable), self.options, self.options.on_print)
             job.host.random = self.random
             call = DeepCall(lambda: self._evaluated(job))
             try:

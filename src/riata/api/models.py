@@ -30,11 +30,13 @@ def loader(
     exports: Iterable[str] = (),
     constants: Mapping[str, str | int] | None = None,
     reach: str | None = None,
+    allow_write: Iterable[str | os.PathLike[str]] = (),
     added: Mapping[str, Sequence[str]] | None = None,
 ) -> Callable[[], Model]:
     """Check the arguments now, and give a function that reads the files."""
     spec_path, folders = arguments.spec(spec), arguments.folders(lib)
     config_path = None if config is None else arguments.path("config", config)
+    writable = arguments.folders(allow_write, "allow_write")
     values = arguments.constants(constants)
     if reach is not None:
         arguments.require(arguments.is_name(reach), "reach", "TLA+ text", reach)
@@ -77,6 +79,7 @@ def loader(
                 added=added,
             )
         ).result()
+        model = model.writing_in(writable)
         if model.symmetry is None:
             return model
         from riata.api.questions import without_unfit_symmetry

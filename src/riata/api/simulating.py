@@ -54,6 +54,7 @@ def simulate(
     memory: int | None = None,
     timeout: float | None = None,
     allow_exec: bool = False,
+    allow_write: Iterable[str | os.PathLike[str]] = (),
     seed: int | None = None,
     guided: bool = False,
     shrink: bool = True,
@@ -99,6 +100,7 @@ def simulate(
         check_deadlock=check_deadlock,
         constants=constants,
         reach=reach,
+        allow_write=allow_write,
         symbolic=engine == "symbolic",
         cinit=cinit,
     )

@@ -135,6 +135,13 @@ lib_option = click.option(
     type=click.Path(exists=True, file_okay=False),
     help="Look for modules in this folder too. May be repeated.",
 )
+allow_write_option = click.option(
+    "--allow-write",
+    multiple=True,
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Let the spec write files in this folder too. May be repeated.",
+)
 report_option = click.option(
     "--report",
     metavar="FILE",

@@ -119,6 +119,7 @@ engine_options = _together(
         help="Stop the search after this long.",
     ),
     click.option("--allow-exec", is_flag=True, help="Let the spec run programs (IOUtils)."),
+    parameters.allow_write_option,
 )
 output_options = _together(
     click.option(

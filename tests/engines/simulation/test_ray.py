@@ -67,6 +67,15 @@ def test_the_first_failure_is_the_local_one_and_stops_every_worker(head, write_s
     eventually(lambda: not actors(head), seconds=300)
 
 
+def test_the_environment_is_that_of_the_command(head, write_spec, start_riata):
+    body = 'Init == x = ""\nNext == x\' = IOEnv.RIATA_WORD\nInv == x # "typed"'
+    spec = write_spec(f"EXTENDS IOUtils\nVARIABLE x\n{body}", "INIT Init NEXT Next INVARIANT Inv")
+    flags = ["--ray", head.address, "--engine", "interpreted", "--workers", 1]
+    run = start_riata("simulate", spec, *flags, env=LOCAL | {"RIATA_WORD": "typed"})
+    output = run.communicate()
+    assert run.returncode == 12, output
+
+
 def test_statistics_are_merged_exactly_though_a_worker_and_a_node_are_lost(
     head, write_spec, start_riata, tmp_path
 ):

@@ -30,6 +30,7 @@ _COMMON = {
     "config-file": Flag("FILE", "Settings as JSON, in place of .apalache.json."),
     "out-dir": Flag("DIR", "Where each run gets its folder.  [default: _apalache-out]"),
     "run-dir": Flag("DIR", "Write the files of this run here too."),
+    "allow-write": Flag("DIR", "Let the spec write files in this folder too.", "\0"),
     "features": Flag(LIST, _NO_EFFECT, ","),
     **dict.fromkeys(
         ("debug", "smtprof", "profiling", "write-intermediate"), Flag(SWITCH, _NO_EFFECT)
@@ -89,6 +90,8 @@ _READERS = {name: read for section in settings.SECTIONS.values() for name, read 
 _READERS |= dict.fromkeys(("output-traces", "enable-stats"), settings.truth)
 _READERS |= {"max-run": settings.number(1), "tuning-options-file": settings.path}
 _READERS |= {"tuning-options": tuning.from_flag}
+# No configuration file has this key: one that came with a spec must not widen what it may do.
+_READERS["allow-write"] = lambda text: tuple(map(settings.path, text.split("\0")))
 _AS_TUNING = {"output-traces": "search.outputTraces", "max-run": "search.simulation.maxRun"}
 
 

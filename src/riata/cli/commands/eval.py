@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
 )
 @parameters.timeout_option
 @click.option("--allow-exec", is_flag=True, help="Let the expression run programs (IOUtils).")
+@parameters.allow_write_option
 @click.option("--seed", metavar="N", type=int, help="Make RandomElement and its kin repeatable.")
 @click.option("--json", "as_json", is_flag=True, help="Print the value as ITF.")
 def eval(expression: str | None, as_json: bool, **given: Any) -> int:
@@ -82,6 +84,7 @@ def _scope(
     constants: dict[str, str] | None,
     trace: str | None,
     step: int | None,
+    allow_write: tuple[Path, ...],
     **given: Any,
 ) -> Scope:
     from riata.api.evaluating import Scope
@@ -91,6 +94,7 @@ def _scope(
     options = Options(on_print=ProgressView(write_aside, Screen.of(sys.stderr)).print, **given)
     try:
         scope = Scope.of(spec, config, lib, constants, options)
+        scope.writable = allow_write
         if trace:
             scope.enter(scope.read(trace), step)
     except ValueError as error:

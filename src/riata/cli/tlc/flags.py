@@ -33,6 +33,7 @@ SPEC is a module, or a model of the Toolbox (.launch). The options are TLC's:
   -XmxSIZE, -cp PATH, -DTLA-Library=PATH, -Dtlc2.TLC.stopAfter=SECONDS
                          as Java takes them
   --allow-exec           let the spec run programs (IOUtils)
+  --allow-write DIR      let the spec write files in this folder too
 
 Flags about fingerprints, checkpoints and the states folder are accepted, and do nothing.
 """
@@ -74,6 +75,7 @@ class Flags:
     invariants: list[str] = field(default_factory=list)
     postconditions: list[str] = field(default_factory=list)
     allow_exec: bool = False
+    allow_write: tuple[str, ...] = ()
     seed: int | None = None
     simulates: bool = False
     runs: int | None = None
@@ -137,6 +139,10 @@ def _read_tlc(flag: str, rest: deque[str], flags: Flags) -> bool:
             flags.postconditions.append(f"LET Post_ == INSTANCE {named[1]} IN Post_!{named[2]}")
         case "--allow-exec":
             flags.allow_exec = True
+        case "--allow-write":
+            if not os.path.isdir(folder := _value(flag, rest)):
+                raise Refused(f"{flag} needs a folder, and {folder} is none")
+            flags.allow_write += (folder,)
         case "-simulate" | "-generate":
             flags.simulates = True
             if rest and re.match(r"(num|file|stats|sched)=", rest[0]):

@@ -102,7 +102,7 @@ class Run:
             lib = [*flags.lib, Path()]
             model = loader(
                 spec, config=config, lib=lib, check_deadlock=flags.check_deadlock, added=added
-            )()
+            )().writing_in(map(Path, flags.allow_write))
             files += [source.path for source in model.sources]
             warnings = list(filter(is_of_sany, model.warnings)) if flags.warns else []
             return replace(model, warnings=tuple(w for w in model.warnings if not is_of_sany(w)))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from riata.core.diagnostics import Diagnostic, Source
 from riata.core.extent import Entry
@@ -15,6 +17,16 @@ class Named:
 
     name: str
     expr: Expr
+
+
+@dataclass(frozen=True)
+class Files:
+    """What decides where a spec may write. The paths are absolute."""
+
+    own: tuple[Path, ...] = ()
+    """The modules and the cfg, which it may never write."""
+    writable: tuple[Path, ...] = ()
+    """The folders in which it may write, besides the working folder."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +65,7 @@ class Model:
     """Further definitions, whose values the caller wants to ask for."""
     left_out: tuple[Entry, ...] = ()
     """What the cfg lists, and the caller's choices replaced."""
+    files: Files = Files()
 
     # The rest is only for the symbolic engine.
     constants: tuple[Definition, ...] = ()
@@ -63,6 +76,11 @@ class Model:
     trace_invariants: tuple[Named, ...] = ()
     """Each is a `Lambda` of the sequence of states so far."""
     inductive: Named | None = None
+
+    def writing_in(self, folders: Iterable[Path]) -> Model:
+        """The model with leave to write in these folders too."""
+        writable = (*self.files.writable, *(folder.absolute() for folder in folders))
+        return replace(self, files=replace(self.files, writable=writable))
 
     @property
     def slots(self) -> int:

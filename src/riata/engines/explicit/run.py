@@ -195,5 +195,5 @@ class _Run:
 def run(model: Model, options: Options) -> Result:
     """Check a model. A limit or Ctrl-C gives `unknown`, and a fault of the spec `error`."""
     if options.seed is None:
-        options = replace(options, seed=random.getrandbits(62))
+        options = replace(options, seed=random.Random().getrandbits(62))
     return _Run(model, options).result()

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import io
+import os
 import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import metadata
 from typing import Any
@@ -13,7 +15,7 @@ from riata.core.diagnostics import Diagnostic, RiataError, Stage
 from riata.core.ir import Operator
 from riata.core.results import Stop
 from riata.core.stack import DeepCall
-from riata.engines.common.job import Job
+from riata.engines.common.job import Job, effects_of
 from riata.engines.common.limits import Limits
 from riata.engines.common.options import Options
 from riata.engines.common.search import Halted
@@ -52,7 +54,10 @@ def orders_from(pool: WalkerPool) -> bytes:
     job, file = pool.job, io.BytesIO()
     options = replace(job.options, on_progress=None, on_print=Options.on_print)
     walking = pool.walking, pool.sketches is not None, pool.max_run
-    _Pickler(file).dump((job.model, options, walking, job.host.registers))
+    # The environment may hold secrets, so it is sent only to a spec that reads it.
+    environment = dict(job.host.environment) if "IOEnv" in effects_of(job.model) else {}
+    origin = environment, os.getcwd()
+    _Pickler(file).dump((job.model, options, walking, job.host.registers, origin))
     return file.getvalue()
 
 
@@ -76,9 +81,12 @@ class RemoteWalker:
         if version != VERSION:
             message = f"a node of the cluster has Riata {VERSION}, and not {version}"
             raise RiataError(Diagnostic("cluster", message, stage=Stage.INTERNAL))
-        model, options, (walking, coverage, max_run), registers = pickle.loads(orders)
+        model, options, (walking, coverage, max_run), registers, origin = pickle.loads(orders)
+        environment, folder = origin
+        with suppress(OSError):  # On another machine there may be no such folder.
+            os.chdir(folder)
         job = Job(model, options, self._printed.append)
-        job.host.registers = registers
+        job.host.registers, job.host.environment = registers, environment
         pool = self._pool = WalkerPool(job, walking, Limits(options), coverage, max_run)
         pool.open(alone=True)
         with pool.replay.quietly():

@@ -70,6 +70,7 @@ class Unrolling:
         self.pool = Pool()
         self.choices = Choices(self.pool, self._type_of)
         self.host = options.host or Host()
+        self.host.files = model.files
         self.encoder = Encoder(
             model, self.choices, self.host, cancel_token, self._may_hold, options
         )

@@ -85,6 +85,7 @@ class _Builder:
         self._symbolic = symbolic
         self._config = config
         self._sources = modules.sources
+        self._files = modules.files(config.source)
         self._untranslated = bool(modules.untranslated)
         self._overrides = Overrides(root, modules, config, partial=symbolic)
         self._instantiator = _OpenInstantiator(modules, root, self._overrides)
@@ -125,6 +126,7 @@ class _Builder:
             check_deadlock=self._config.check_deadlock is not False,
             warnings=tuple(self._warnings),
             sources=self._sources,
+            files=self._files,
             periodic=single["_PERIODIC"],
             exports=named["an export"],
             constants=tuple(self._instantiator.constants.values()),

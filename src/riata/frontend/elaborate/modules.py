@@ -9,11 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from riata.core.diagnostics import Diagnostic, Source, Span, Stage
+from riata.core.ir.model import Files
 from riata.frontend.elaborate.levels import Levels
 from riata.frontend.elaborate.problems import error
 from riata.frontend.elaborate.symbols import Defined, Module, Symbol, Uses, origin
 from riata.frontend.elaborate.units import Resolver
-from riata.frontend.inputs import Texts, read_spec
+from riata.frontend.inputs import Texts, Translation, read_spec
 from riata.frontend.syntax import read_module, read_source, tree
 from riata.frontend.syntax.layout import HEADER
 from riata.frontend.syntax.spelling import did_you_mean
@@ -67,6 +68,16 @@ class Modules:
     @property
     def sources(self) -> tuple[Source, ...]:
         return tuple(self._ends)
+
+    def files(self, config: Source | None) -> Files:
+        def file(source: Source) -> Path:
+            path = Path(source.path).absolute()
+            return path.parent if isinstance(source, Translation) else path
+
+        spec = self._spec
+        root = spec.absolute() if isinstance(spec, Path) else file(spec.root)
+        own = (root, *map(file, self.sources), *([file(config)] if config else []))
+        return Files(own, (root.parent,) if os.path.isfile(root) else ())
 
     def let_definitions(self) -> dict[tree.Let, list[Defined]]:
         return {let: own for module in self.loaded.values() for let, own in module.lets.items()}

@@ -23,6 +23,7 @@ class Evaluator:
 
     def __init__(self, model: Model, host: Host) -> None:
         self.model, self.host = model, host
+        host.files = model.files
         self.analysis = Analysis()
         self._eval = Expressions(self.analysis, host)
         self._blank: PartialState = (None,) * model.slots

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import os
 import re
+from pathlib import Path
 
 from riata.core.ir import Effect
 from riata.core.values import TRUE, Value, brief, entries, function, show
 from riata.semantics.library.declare import primitive
-from riata.semantics.library.files import attempt, locate, malformed, read_lines
+from riata.semantics.library.files import locate, malformed, read_lines, write
 from riata.semantics.library.host import Host
 from riata.semantics.library.operands import any_function, sequence, string, truth
 from riata.semantics.library.refusals import bad_argument
@@ -20,9 +21,11 @@ from riata.semantics.library.text import fill
 
 
 def _append(host: Host, path: Value, lines: list[str]) -> Value:
-    if not host.replaying:
-        with attempt(host, "write", path) as file, file.open("a", encoding="utf-8") as stream:
+    def put(file: Path) -> None:
+        with file.open("a", encoding="utf-8") as stream:
             stream.writelines(f"{line}\n" for line in lines)
+
+    write(host, path, put)
     return TRUE
 
 

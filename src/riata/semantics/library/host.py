@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from riata.core.values import Value, function
+from riata.core.ir.model import Files
+from riata.core.values import Undefined, Value, function
 
 _NO_COUNTEREXAMPLE = function({"state": frozenset(), "action": frozenset()})
 
@@ -26,6 +28,12 @@ class Host:
     allow_exec: bool = False
     folder: Path | None = None
     """If set, a spec sees only the files in this folder, and not the environment."""
+    files: Files = field(default_factory=Files)
+    """Those of the model, set by whatever evaluates it."""
+    environment: Mapping[str, str] = field(default_factory=lambda: os.environ)
+    """Of the process in which the command was given."""
+    failed_writes: dict[Value, Undefined] = field(default_factory=dict)
+    """By path and options, for a replay, which must meet the same error."""
     workers: int = 1
     check_deadlock: bool = True
     seed: int = 0
@@ -45,7 +53,7 @@ class Host:
     """For the postconditions."""
     registers: dict[Value, Value] = field(default_factory=dict)
     outcomes: dict[Value, Value] = field(default_factory=dict)
-    """What each program or file write last gave, for a replay, which must not repeat it."""
+    """What each program last gave, for a replay, which must not repeat it."""
     exit_requested: bool = False
     """Set by `TLCSet("exit", TRUE)`. The engine then ends the search."""
     replaying: bool = False

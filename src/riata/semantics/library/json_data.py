@@ -7,6 +7,7 @@ functions become strings. What TLA+ has no value for, `null` and fractions, is r
 from __future__ import annotations
 
 from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
 from riata.core.atomic import write_atomically
@@ -24,7 +25,7 @@ from riata.core.values import (
     show,
 )
 from riata.semantics.library.declare import primitive
-from riata.semantics.library.files import attempt, malformed, read_lines, read_text
+from riata.semantics.library.files import malformed, read_lines, read_text, write
 from riata.semantics.library.host import Host
 from riata.semantics.library.operands import any_function, listed_set, sequence, wrong_kind
 from riata.semantics.library.text import unquoted
@@ -98,10 +99,11 @@ def _value(data: Any, room: int) -> Value:
 
 
 def _write(host: Host, path: Value, text: str) -> Value:
-    if not host.replaying:
-        with attempt(host, "write", path) as file:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(file, text)
+    def put(file: Path) -> None:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(file, text)
+
+    write(host, path, put)
     return TRUE
 
 

@@ -84,5 +84,5 @@ def _exec_template_with(host: Host, env: Value, templates: Value, parameters: Va
 def _environment(host: Host) -> Value:
     if host.folder is not None:
         raise Undefined("outside-folder", "this run may not read the environment")
-    pairs = os.environ.items()
+    pairs = host.environment.items()
     return function({_text(os.fsencode(name)): _text(os.fsencode(text)) for name, text in pairs})

@@ -8,6 +8,7 @@ JSON, with a tag on each set, function and model value.
 from __future__ import annotations
 
 import os
+from pathlib import Path
 
 from riata.core.atomic import write_atomically
 from riata.core.decoding import decode
@@ -25,7 +26,7 @@ from riata.core.values import (
     ordered,
 )
 from riata.semantics.library.declare import primitive
-from riata.semantics.library.files import attempt, malformed
+from riata.semantics.library.files import NOT_WRITABLE, attempt, malformed, write
 from riata.semantics.library.host import Host
 from riata.semantics.library.json_data import MAX_NESTING, parse_json, to_json, to_json_lines
 from riata.semantics.library.language import apply
@@ -65,16 +66,19 @@ def _open_flags(options: Value) -> int:
 def _write(host: Host, text: str, path: str, options: Value) -> Value | None:
     """Write the text, and return what went wrong with the file, in words."""
     charset, flags = _charset(options), _open_flags(options)
-    if not host.replaying:
-        host.outcomes.pop((path, options), None)
-        try:
-            with attempt(host, "write", path) as file:
-                data = text.encode(charset)
-                with open(os.open(file, flags, 0o666), "wb") as stream:
-                    stream.write(data)
-        except Undefined as failure:
-            host.outcomes[path, options] = failure.message
-    return host.outcomes.get((path, options))
+
+    def put(file: Path) -> None:
+        data = text.encode(charset)
+        with open(os.open(file, flags, 0o666), "wb") as stream:
+            stream.write(data)
+
+    try:
+        write(host, path, put, options)
+    except Undefined as failure:
+        if failure.code == NOT_WRITABLE:  # A spec that ignored the result would lose its output.
+            raise
+        return failure.message
+    return None
 
 
 @primitive("Serialize", Effect.WRITES)
@@ -136,9 +140,8 @@ def _save(host: Host, value: Value, path: Value, compressed: Value) -> Value:
     import gzip
 
     data = to_json((_MARK, _tagged(value, MAX_NESTING))).encode()
-    if not host.replaying:
-        with attempt(host, "write", path) as file:
-            write_atomically(file, gzip.compress(data) if truth(compressed) else data)
+    data = gzip.compress(data) if truth(compressed) else data
+    write(host, path, lambda file: write_atomically(file, data))
     return TRUE
 
 
