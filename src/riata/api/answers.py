@@ -22,13 +22,17 @@ def explained(model: Model, result: Result, seed: int) -> Result:
 
     def work() -> Result:
         from riata.explaining.tla import explain_failure
+        from riata.explaining.tla.footprints import footprints_of
 
         further = tuple(
             replace(other, explanation=explain_failure(model, other, seed=seed))
             for other in result.further
         )
         explanation = explain_failure(model, result, seed=seed)
-        return replace(result, explanation=explanation, further=further)
+        footprints = explanation.footprints if explanation else None
+        if result.trace and not explanation:
+            footprints = footprints_of(model, result.trace, seed)
+        return replace(result, explanation=explanation, further=further, footprints=footprints)
 
     try:
         return DeepCall(work).result()

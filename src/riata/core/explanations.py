@@ -7,7 +7,7 @@ page works out which operand values explain any one value.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ from riata.core.trace import Action, Trace
 from riata.core.values import Value
 
 if TYPE_CHECKING:
+    from riata.core.footprints import Footprints
     from riata.core.stories import Story, Suspect
 
 Bindings = tuple[tuple[str, Value], ...]
@@ -142,6 +143,8 @@ class Explanation:
     """What each step did, and which steps the failure depends on. It needs a TLA+ spec."""
     suspects: tuple[Suspect, ...] = ()
     """Up to three steps that may hold the bug, likeliest first."""
+    footprints: Footprints | None = field(default=None, repr=False)
+    """What each step read and wrote, from which a diagram learns who received what."""
 
 
 def step_at(trace: Trace, position: int) -> int:

@@ -14,6 +14,7 @@ from riata.core.trace import Trace
 from riata.core.values import Value
 
 if TYPE_CHECKING:
+    from riata.core.footprints import Footprints
     from riata.core.samples import Sample
 
 
@@ -156,6 +157,8 @@ class Result:
     seconds: float = 0.0
     explanation: Explanation | None = None
     """Why the property fails, or why no action is enabled."""
+    footprints: Footprints | None = field(default=None, repr=False)
+    """What each step of the trace read and wrote, even if it ends in an error."""
     simulation: Simulation | None = None
     induction: Induction | None = None
     constants: Mapping[str, Value] = field(default_factory=dict)

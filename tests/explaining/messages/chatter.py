@@ -25,7 +25,7 @@ def trace(*states, loop=None):
     return Trace(tuple(steps[0].state), tuple(steps), loop)
 
 
-def chatter(form, messages=60, seed=0, words=("ping", "vote", "append-entries-response")):
+def chatter(form, messages=60, seed=0, words=("ping", "vote", "append-entries-response"), name="y"):
     """Five nodes send at random. Gives the trace, and (from, to, sent, received) for each."""
     random, nodes = Random(seed), [ModelValue(f"n{n}") for n in range(1, 6)]
     clock, flying, truth = dict.fromkeys(nodes, 0), [], []
@@ -47,7 +47,7 @@ def chatter(form, messages=60, seed=0, words=("ping", "vote", "append-entries-re
             "inbox": lambda: {q: queue(None, q) for q in nodes},
         }[form]()
 
-    states = [{"x": dict(clock), "y": network()}]
+    states = [{"x": dict(clock), name: network()}]
     while len(truth) < messages:
         if flying and (len(flying) > 6 or random.random() < 0.4):
             _, actor, _, row = flying.pop(random.randrange(len(flying)))
@@ -59,5 +59,5 @@ def chatter(form, messages=60, seed=0, words=("ping", "vote", "append-entries-re
                 body = {"k": random.choice(words), "n": len(truth)}
                 flying.append((actor, target, body, truth[-1]))
         clock[actor] += 1
-        states.append((Action("Next"), {"x": dict(clock), "y": network()}))
+        states.append((Action("Next"), {"x": dict(clock), name: network()}))
     return trace(*states), [tuple(row) for row in truth]

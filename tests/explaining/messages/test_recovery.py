@@ -1,4 +1,4 @@
-"""Messages are found by structure alone."""
+"""Messages are found in a trace that comes without its spec."""
 
 import json
 from collections import Counter
@@ -112,7 +112,7 @@ def test_a_count_of_losses_is_no_effect_but_a_tally_is(kind, fate):
 def test_nodes_named_only_in_the_pairs_that_index_channels():
     steps = [(0, [], []), (1, [record(t="timer")], [record(t="ask")]), (2, [], [record(t="ask")])]
     made = trace(
-        *({"n": {"a": a, "b": 0}, "c": {("a", "a"): x, ("a", "b"): y}} for a, x, y in steps)
+        *({"n": {"a": a, "b": 0}, "net": {("a", "a"): x, ("a", "b"): y}} for a, x, y in steps)
     )
     assert arrows(recover(made)) == [("a", "a", 1, 2), ("a", "b", 1, None)]
 
@@ -142,15 +142,15 @@ def test_alternating_bit_has_two_parties_and_both_directions():
 def test_a_set_of_receivers_is_not_a_lane(receivers):
     steps = [(0, NONE, "no"), (1, frozenset([record(kind="hi")]), "no"), (1, NONE, "yes")]
     made = trace(*({"n": {A: a, B: 0, C: 0}, "net": net, "seen": s} for a, net, s in steps))
-    talk = recover(made, Choices(receiver=Selector("--to", "Peers", lambda *_: receivers)))
+    talk = recover(made, None, Choices(receiver=Selector("--to", "Peers", lambda *_: receivers)))
     assert set(talk.lanes) - {"(other)"} == {"a", "b", "c"}
 
 
 def test_an_option_is_refused_where_there_is_no_channel():
-    made = trace({"n": {A: 0, B: 0}}, (Action("Wake", (A,)), {"n": {A: 0, B: 1}}))
-    assert arrows(recover(made)) == [("a", "b", 1, 1)]
+    made = trace({"n": {A: 0, B: 0}, "token": A}, {"n": {A: 1, B: 0}, "token": B})
+    assert arrows(recover(made)) == [("a", "b", 1, None)]
     with pytest.raises(RiataError, match="--label does not apply"):
-        recover(made, Choices(label=Selector("--label", "m.kind", lambda *_: None)))
+        recover(made, None, Choices(label=Selector("--label", "m.kind", lambda *_: None)))
 
 
 def annotated(*channels):

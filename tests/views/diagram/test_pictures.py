@@ -10,10 +10,10 @@ from explaining.messages.chatter import chatter
 from pypdf import PdfReader
 
 from riata.explaining.messages import recover
+from riata.views.diagram.captions import Diagram
 from riata.views.diagram.console import console
 from riata.views.diagram.mermaid import mermaid
 from riata.views.diagram.pdf import pdf
-from riata.views.diagram.story import Story
 from riata.views.diagram.svg import svg
 from riata.views.screen import Screen
 
@@ -24,8 +24,10 @@ BOXES = """selector => [...document.querySelectorAll(selector)].map(element => {
 })"""
 
 
-def story(messages=60, **options):
-    return Story(recover(chatter("set", messages, **options)[0]), "Safe is violated", True)
+def diagram(messages=60, **options):
+    return Diagram(
+        recover(chatter("set", messages, name="net", **options)[0]), "Safe is violated", True
+    )
 
 
 def overlap(a, b):
@@ -34,7 +36,7 @@ def overlap(a, b):
 
 @pytest.mark.parametrize("font", ["Helvetica", "monospace"])
 def test_no_label_of_a_dense_diagram_overlaps_or_leaves_the_page(page, font):
-    dense = story(words=("i", "W" * 60, "請求" * 9, "append-entries"))
+    dense = diagram(words=("i", "W" * 60, "請求" * 9, "append-entries"))
     assert len(dense.conversation.lanes) == 5 and len(dense.conversation.messages) >= 60
     page.set_content(f"<style>text {{font-family: {font}}}</style>{svg(dense)}")
     texts, (sheet,) = page.evaluate(BOXES, "text"), page.evaluate(BOXES, "svg")
@@ -48,31 +50,31 @@ def test_no_label_of_a_dense_diagram_overlaps_or_leaves_the_page(page, font):
 
 
 def test_a_shortened_label_has_its_whole_value_on_hover():
-    label = ElementTree.fromstring(svg(story(1, words=["w" * 99]))).find(".//*[@class='label']")
+    label = ElementTree.fromstring(svg(diagram(1, words=["w" * 99]))).find(".//*[@class='label']")
     assert label.find("{*}text").text.endswith("w…")
     assert "w" * 99 in label.find("{*}title").text
 
 
 def test_markup_stays_text_in_svg():
-    root = ElementTree.fromstring(svg(story(3, words=[MARKUP])))
+    root = ElementTree.fromstring(svg(diagram(3, words=[MARKUP])))
     tags = {element.tag.split("}")[1] for element in root.iter()}
     assert tags == {"svg", "g", "rect", "path", "text", "title"}
     assert root.find(".//*[@class='label']/{*}text").text.startswith('<img src=x onerror="a()"')
 
 
 def test_markup_stays_text_in_mermaid():
-    lines = mermaid(story(1, words=["<b>;#%\n"])).splitlines()
+    lines = mermaid(diagram(1, words=["<b>;#%\n"])).splitlines()
     arrow = next(line for line in lines if "--)" in line)
     assert arrow.endswith(": #60;b#62;#59;#35;#37;#92;n n=1 (not received)")
 
 
 def test_control_characters_do_not_reach_the_terminal():
-    text = console(story(3, words=["\x1b[2J"]), Screen())
+    text = console(diagram(3, words=["\x1b[2J"]), Screen())
     assert "\x1b" not in text and "\\x1b[2J" in text
 
 
 def test_pdf_pages_repeat_the_lanes_and_show_each_step_once():
-    long = story(words=["請求"])
+    long = diagram(words=["請求"])
     pages = [page.extract_text() for page in PdfReader(io.BytesIO(pdf(long))).pages]
     assert len(pages) > 1
     assert all(f"n{n}" in page[:60] for page in pages for n in range(1, 6))
@@ -85,7 +87,7 @@ def test_work_grows_linearly():
         made, counted = chatter("set", messages)[0], []
         sys.setprofile(lambda *_: counted.append(None))
         try:
-            svg(Story(recover(made), ""))
+            svg(Diagram(recover(made), ""))
         finally:
             sys.setprofile(None)
         return len(counted) / len(made.steps)

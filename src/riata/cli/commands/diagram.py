@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +26,8 @@ from riata.views.screen import Screen
 
 if TYPE_CHECKING:
     from riata.explaining.messages import Choices, Selector
-    from riata.views.diagram.story import Story
+    from riata.explaining.tla.fitting import Fitted
+    from riata.views.diagram.captions import Diagram
 
 _SUFFIXES = (".svg", ".pdf", ".mmd")
 
@@ -41,15 +43,15 @@ def diagram_file(
 def write_diagram(result: Result, path: Path) -> None:
     """Draw a run's trace, or say why there is nothing to draw. Raises `OSError`."""
     from riata.explaining.messages import recover
-    from riata.views.diagram.story import Story
+    from riata.views.diagram.captions import Diagram
 
     def draw(trace: Trace) -> str | bytes:
-        talk = recover(trace)
-        if not talk.messages:
+        talk = recover(trace, result.footprints)
+        if not talk.messages and len(talk.lanes) < 2:
             raise _no_messages(trace, "write the trace with --trace, and give `riata diagram`")
         title = "Deadlock" if result.verdict is Verdict.DEADLOCK else "Evaluation fails"
         title = f"{result.property} is violated" if result.property else title
-        return _drawn(Story(talk, title, fails=True), path)
+        return _drawn(Diagram(talk, title, fails=True).explained_by(result.explanation), path)
 
     if trace := result.trace:
         try:
@@ -67,7 +69,10 @@ class _Request:
     spec: Path | None
     config: Path | None
     lib: Sequence[Path]
+    processes: bool
+    dim: bool
 
+    @cached_property
     def choices(self) -> Choices:
         from riata.explaining.messages import Choices
 
@@ -93,14 +98,44 @@ class _Request:
         help = "give --spec to use any TLA+ expression"
         raise choices.bad_choice(f"{option} {text!r} is not a name or a path of fields", help)
 
-    def fitted(self, finding: Finding, trace: Trace) -> Trace:
-        """JSON has no model values, so they are put back before the spec's constants meet them."""
-        if not self.spec or finding.format not in (Format.ITF, Format.TLC_JSON):
-            return trace
-        from riata.explaining.tla.fitting import fit
+    def drawing(self, finding: Finding, trace: Trace, title: str, marked: bool) -> Diagram:
+        """With a spec, the steps are repeated, and a failure on the trace is explained."""
+        from riata.explaining.messages import recover
+        from riata.views.diagram.captions import Diagram
+
+        footprints = explanation = None
+        if fitted := self._fitted(finding, trace):
+            from riata.explaining.tla import explain_finding
+            from riata.explaining.tla.footprints import footprints_of
+
+            trace, footprints = fitted.trace, footprints_of(fitted.model, fitted.trace)
+            explanation = explain_finding(fitted.model, finding)[0] if marked else None
+        talk = recover(trace, footprints, self.choices)
+        fails = bool(finding.reason) or (explanation is not None and explanation.verdict is False)
+        if explanation and explanation.name and fails and not finding.reason:
+            title = f"{explanation.name} is violated"
+        return Diagram(talk, title, fails, dims=self.dim).explained_by(explanation)
+
+    def _fitted(self, finding: Finding, trace: Trace) -> Fitted | None:
+        """The trace in the spec's own values. TLC's text may show an `ALIAS` in their place."""
+        from riata.explaining.messages.tlsd import is_annotated
+
+        if not self.spec or is_annotated(trace.steps):
+            return None
+        from riata.explaining.tla.findings import is_from_solver
+        from riata.explaining.tla.fitting import fit_both
         from riata.frontend.elaborate import load
 
-        return fit(load(self.spec, config=self.config, lib=self.lib), trace)
+        symbolic = is_from_solver(finding, self.spec, self.config)
+        model = load(self.spec, config=self.config, lib=self.lib, symbolic=symbolic)
+        try:
+            return fit_both(model, trace)
+        except RiataError as error:
+            if finding.format in (Format.ITF, Format.TLC_JSON):
+                raise
+            note = "the diagram is drawn from the trace alone"
+            _report(replace(error.diagnostic, notes=(note,)), warning=True)
+            return None
 
 
 _path = click.Path(readable=False, path_type=Path)
@@ -126,7 +161,10 @@ _path = click.Path(readable=False, path_type=Path)
 @click.option("--to", "receiver", metavar="EXPR", help="Its receiver, such as m.dst or keys[1].")
 @click.option("--label", metavar="EXPR", help="Its label, such as m.type.")
 @click.option(
-    "--spec", metavar="SPEC.tla", type=_path, help="Let those four be any TLA+ expressions."
+    "--spec",
+    metavar="SPEC.tla",
+    type=_path,
+    help="The trace's spec, which shows who read what. Those four may then be any expressions.",
 )
 @click.option("--config", metavar="FILE", type=_path, help="The spec's cfg.  [default: SPEC.cfg]")
 @click.option(
@@ -136,6 +174,10 @@ _path = click.Path(readable=False, path_type=Path)
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Look for the spec's modules in this folder too. May be repeated.",
 )
+@click.option(
+    "--processes", is_flag=True, help="If there are no messages, draw a lane for each process."
+)
+@click.option("--dim", is_flag=True, help="Dim what the failure does not depend on. Needs --spec.")
 @click.option("--json", "as_json", is_flag=True, help="Print the lanes and messages as JSON.")
 def diagram(file: str, output: Path | None, as_json: bool, **options: Any) -> int:
     """Draw who sent what to whom in a trace.
@@ -144,10 +186,12 @@ def diagram(file: str, output: Path | None, as_json: bool, **options: Any) -> in
     Exits with 2 if it has no trace that can be read, or no messages are found.
     """
     request = _Request(**options)
-    if not request.spec and (request.config or request.lib):
-        raise click.UsageError("--config and --lib need --spec")
+    if not request.spec and (request.config or request.lib or request.dim):
+        raise click.UsageError("--config, --lib and --dim need --spec")
     try:
-        DeepCall(lambda: _deliver(_stories(file, request), output, as_json)).result()
+        DeepCall(
+            lambda: _deliver(_drawings(file, request, bool(output) or not as_json), output, as_json)
+        ).result()
     except RiataError as error:
         _report(error.diagnostic, warning=False)
         return USAGE
@@ -156,63 +200,70 @@ def diagram(file: str, output: Path | None, as_json: bool, **options: Any) -> in
     return 0
 
 
-def _stories(file: str, request: _Request) -> list[Story]:
+def _drawings(file: str, request: _Request, marked: bool) -> list[Diagram]:
     from riata.explaining.ltl import settled
-    from riata.explaining.messages import recover
     from riata.formats.problems import no_trace
     from riata.formats.reading import load, read
-    from riata.views.diagram.story import Story
 
     source = load(file)
-    findings, choices = read(source), request.choices()
-    stories, first = [], None
+    findings = read(source)
+    drawings, first = [], None
     for finding in findings:
         for warning in finding.warnings:
             _report(warning, warning=True)
         if trace := settled(finding):
             first = first or trace
             title = (finding.reason or "").split("\n")[0].rstrip(".:")
-            talk = recover(request.fitted(finding, trace), choices)
-            stories.append(Story(talk, title or Path(source.path).name, fails=bool(title)))
+            drawings.append(
+                request.drawing(finding, trace, title or Path(source.path).name, marked)
+            )
     if first is None:
         raise no_trace("the file has only verdicts", findings[0].formula)
-    if not (drawn := [story for story in stories if story.conversation.messages]):
-        raise _no_messages(first, "give")
-    if silent := len(stories) - len(drawn):
-        message = f"{silent} of the {len(stories)} traces are left out, having no messages"
+    drawn = [
+        each
+        for each in drawings
+        if each.conversation.messages or (request.processes and each.conversation.lanes)
+    ]
+    if not drawn:
+        has_lanes = any(each.conversation.lanes for each in drawings)
+        raise _no_messages(
+            first, "give --processes for a lane for each process, or" if has_lanes else "give"
+        )
+    if silent := len(drawings) - len(drawn):
+        message = f"{silent} of the {len(drawings)} traces are left out, having no messages"
         _report(Diagnostic("no-messages", message), warning=True)
     return drawn
 
 
-def _deliver(stories: Sequence[Story], output: Path | None, as_json: bool) -> None:
+def _deliver(drawings: Sequence[Diagram], output: Path | None, as_json: bool) -> None:
     from riata.views.diagram.console import console
     from riata.views.diagram.document import document
 
     if as_json:
-        write_output(json.dumps(document(stories[0].conversation)) + "\n")
-        if len(stories) > 1:
-            message = f"the JSON is of the first of {len(stories)} traces"
+        write_output(json.dumps(document(drawings[0].conversation)) + "\n")
+        if len(drawings) > 1:
+            message = f"the JSON is of the first of {len(drawings)} traces"
             _report(Diagnostic("several-traces", message), warning=True)
     elif not output:
-        write_output("\n".join(console(story, Screen.of(sys.stdout)) for story in stories))
+        write_output("\n".join(console(drawing, Screen.of(sys.stdout)) for drawing in drawings))
     if output:
         screen = Screen.of(sys.stderr)
-        for number, story in enumerate(stories, 1):
+        for number, drawing in enumerate(drawings, 1):
             path = output.with_stem(f"{output.stem}-{number}") if number > 1 else output
-            write_atomically(path, _drawn(story, path))
-            lines = (*story.conversation.notes, f"Wrote {path}")
+            write_atomically(path, _drawn(drawing, path))
+            lines = (*drawing.conversation.notes, f"Wrote {path}")
             write_aside("".join(f"{screen.paint(line)}\n" for line in lines))
 
 
-def _drawn(story: Story, path: Path) -> str | bytes:
+def _drawn(drawing: Diagram, path: Path) -> str | bytes:
     if path.suffix.lower() == ".pdf":
         from riata.views.diagram.pdf import pdf
 
-        return pdf(story)
+        return pdf(drawing)
     from riata.views.diagram.mermaid import mermaid
     from riata.views.diagram.svg import svg
 
-    return svg(story) if path.suffix.lower() == ".svg" else mermaid(story)
+    return svg(drawing) if path.suffix.lower() == ".svg" else mermaid(drawing)
 
 
 def _no_messages(trace: Trace, advice: str) -> RiataError:

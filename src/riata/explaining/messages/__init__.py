@@ -1,7 +1,9 @@
-"""Who sent what to whom, recovered from the states of a trace.
+"""Who sent what to whom in a trace.
 
-Only structure is used: how collections gain and lose elements, and whose state changes when they
-do. No variable, field or action is recognised by its name, so renaming them changes nothing.
+`places` splits the state into parts, and `carriers` follows the elements of those that are
+collections. `steps` says whose state each step touches, and `channels` which collections pass
+values between nodes. `ends`, `actors` and `receipts` then settle each message. The steps'
+footprints, which only a spec gives, turn guesses into facts at each stage.
 """
 
 from riata.explaining.messages.choices import Choices, Selector

@@ -9,8 +9,8 @@ from enum import StrEnum
 from functools import cached_property
 
 from riata.core.values import Value, sort_key
-from riata.explaining.messages.parts import Path, is_atom, mapping
-from riata.explaining.messages.places import Place, Survey, holds_a_record_or_null, is_bag, versions
+from riata.explaining.messages.parts import Path, mapping
+from riata.explaining.messages.places import Place, holds_a_record_or_null, is_bag, versions
 
 MAX_COPIES = 100
 """A larger count in a bag is a quantity of something, not that many messages."""
@@ -41,6 +41,10 @@ class Parcel:
     """Where there are several, they are a set."""
     end_fields: set[Path] = field(default_factory=set)
     """The fields that name its ends, which a label need not repeat."""
+    readings: list[int] = field(default_factory=list)
+    """The steps that picked it, looked it up or counted it."""
+    looks: list[tuple[Value, int]] = field(default_factory=list)
+    guessed: bool = False
     receipts: list[tuple[Value, int]] = field(default_factory=list)
 
     @property
@@ -62,7 +66,7 @@ class Carrier:
 
     @cached_property
     def grows_only(self) -> bool:
-        return all(parcel.taken is None for parcel in self.parcels)
+        return all(parcel.taken in (None, parcel.sent) for parcel in self.parcels)
 
     @cached_property
     def has_records(self) -> bool:
@@ -73,7 +77,7 @@ class Carrier:
         return len(self.places[0].keys)
 
 
-def candidates(changing: Sequence[Place]) -> list[Carrier]:
+def candidates(changing: Sequence[Place], unchanged: Sequence[Place]) -> list[Carrier]:
     groups: dict[tuple[str, int], list[Place]] = defaultdict(list)
     flagged = {place.path for place in changing if place.flagged}
     for place in changing:
@@ -81,6 +85,10 @@ def candidates(changing: Sequence[Place]) -> list[Carrier]:
     found = []
     for (pattern, _), places in groups.items():
         if (form := _form(places)) and not any(place.path[:-1] in flagged for place in places):
+            # A message of the first state may wait for ever in a channel that nobody else uses.
+            places += [
+                p for p in unchanged if p.pattern == pattern and _form([*places[:1], p]) is form
+            ]
             parcels = [parcel for place in places for parcel in _parcels(place, form)]
             if parcels:
                 parcels.sort(key=lambda parcel: parcel.sent)
@@ -100,7 +108,7 @@ def _form(places: Sequence[Place]) -> Form | None:
         return Form.SLOT
     if is_bag(values, of_atoms=True):
         counts = (count for value in values for count in mapping(value).values())
-        return Form.BAG if max(counts, key=sort_key) in range(MAX_COPIES + 1) else None
+        return Form.BAG if max(counts, key=sort_key) in range(-1, MAX_COPIES + 1) else None
     return None
 
 
@@ -118,6 +126,9 @@ def _parcels(place: Place, form: Form) -> list[Parcel]:
             twins = waiting[value]
             parcels.append(Parcel(value, place, step, original=twins[-1] if twins else None))
             twins.append(parcels[-1])
+        if form is Form.BAG:
+            lost = [v for v, n in _counts(new).items() if n < 0 and v not in mapping(old)]
+            parcels += [Parcel(v, place, step, taken=step) for v in sorted(lost, key=sort_key)]
         old = new
     return parcels
 
@@ -128,102 +139,18 @@ def _difference(old: Value, new: Value, form: Form) -> tuple[Iterable[Value], It
     if form is Form.SLOT:
         return [old] if mapping(old) else [], [new] if mapping(new) else []
     if form is Form.BAG:
-        before, after = _counts(old), _counts(new)
+        before, after = +_counts(old), +_counts(new)
     else:
         assert isinstance(old, tuple) and isinstance(new, tuple)
-        if new[: len(old)] == old:
-            return (), new[len(old) :]
-        if new[: len(old) - 1] == old[1:]:
-            return old[:1], new[len(old) - 1 :]
+        for gone in range(len(old)):
+            if new[: len(old) - gone] == old[gone:] and (gone < 2 or len(new) == len(old) - gone):
+                return old[:gone], new[len(old) - gone :]
+        if len(old) < 2:
+            return old, new
         before, after = Counter(old), Counter(new)
     return (before - after).elements(), (after - before).elements()
 
 
 def _counts(bag: Value) -> Counter[Value]:
+    """A message that is lost as it is sent may have the count -1."""
     return Counter({key: count for key, count in mapping(bag).items() if isinstance(count, int)})
-
-
-def select(found: Sequence[Carrier], survey: Survey, args: Sequence[Path]) -> list[Carrier]:
-    """Tell channels from their lookalikes: logs, histories, and sets of votes or of nodes."""
-    containers = {place.path for carrier in found for place in carrier.places}
-    hints: list[set[Value]] = [set() for _ in args]
-    for place in survey.places:
-        if place.path not in containers and place.path[:-1] not in containers:
-            for step in place.changes:
-                hints[step].update(place.keys[:1])
-    for hint, given in zip(hints, args, strict=True):
-        if not hint:
-            hint.update([arg for arg in given if arg in survey.family][:1])
-    shared = [
-        c
-        for c in found
-        if not (_is_private(c, hints) or _holds_nodes(c, survey) or _is_register(c))
-    ]
-    emptied = [c for c in shared if c.has_records and not c.grows_only]
-    most = sum(len(carrier.parcels) for carrier in emptied)
-    growing = [
-        c
-        for c in shared
-        if c.has_records
-        and c.grows_only
-        and (c.depth or (c.form is not Form.QUEUE and len(c.parcels) > most))
-    ]
-    bare = [c for c in shared if not c.has_records and (c.depth or not c.grows_only)]
-    if not emptied and not growing:
-        # TLC's JSON writes a set as an array, which then grows in the middle too.
-        return bare or [c for c in shared if c.has_records and not _only_appends(c)]
-    taken = {parcel.taken for carrier in emptied for parcel in carrier.parcels}
-    sent = {parcel.sent for carrier in emptied for parcel in carrier.parcels}
-    # Beside one plain queue of messages, another is its way back, even if no step uses both.
-    queues = [c for c in (*emptied, *bare) if c.form is Form.QUEUE and not c.depth]
-    paired = queues if any(c in emptied for c in queues) else []
-    replies = [
-        c
-        for c in bare
-        if not c.grows_only
-        and (c.form is Form.QUEUE or not c.depth)
-        and (c in paired or any(p.sent in taken or p.taken in sent for p in c.parcels))
-    ]
-    return [c for c in found if c in (*emptied, *growing, *replies)]
-
-
-def _is_private(carrier: Carrier, hints: Sequence[set[Value]]) -> bool:
-    """Whether only the node at one of its keys ever touches it."""
-    for position in range(carrier.depth):
-        owners: dict[int, set[Value]] = defaultdict(set)
-        for place in carrier.places:
-            for step in place.changes:
-                owners[step].add(place.keys[position])
-        if any(len(own) > 1 or (hints[t] and not own <= hints[t]) for t, own in owners.items()):
-            continue
-        if carrier.grows_only:
-            return carrier.depth == 1 or carrier.form is not Form.QUEUE or not carrier.has_records
-        adds = [parcel.sent for parcel in carrier.parcels if parcel.sent]
-        # That p empties `net[p][p]` says nothing, since p is also its receiver.
-        is_network = carrier.depth == 2 and carrier.form is Form.QUEUE and carrier.has_records
-        takes = [
-            parcel.taken
-            for parcel in carrier.parcels
-            if parcel.taken and not (is_network and len(set(parcel.place.keys)) == 1)
-        ]
-        if (not adds or any(hints[t] for t in adds)) and any(hints[t] for t in takes):
-            return True
-    return False
-
-
-def _holds_nodes(carrier: Carrier, survey: Survey) -> bool:
-    values = (parcel.value for parcel in carrier.parcels)
-    return not carrier.depth and all(is_atom(v) and v in survey.family for v in values)
-
-
-def _is_register(carrier: Carrier) -> bool:
-    """Whether it only records the latest of something, and is never emptied again."""
-    if carrier.form is not Form.SLOT or carrier.depth or carrier.places[0].flagged:
-        return False
-    place = carrier.places[0]
-    return all(mapping(place.values[step]) for step in place.changes)
-
-
-def _only_appends(carrier: Carrier) -> bool:
-    last = carrier.places[0].values[-1]
-    return last == tuple(parcel.value for parcel in carrier.parcels)

@@ -36,6 +36,8 @@ class Message:
     """Whether an equal message was already on its way."""
     guessed: bool = False
     """Whether the trace only suggests the receipts, since nothing is taken out."""
+    looks: tuple[tuple[str, int], ...] = ()
+    """Each lane that read it and left it to be taken later, with the step."""
 
     @property
     def fate(self) -> Fate:

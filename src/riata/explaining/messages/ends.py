@@ -1,30 +1,29 @@
 """Learn where a message names its sender and its receiver.
 
 A *slot* is a field of the message, or a key of the place that holds it. It names the sender if it
-holds the node whose state changes as the message appears, and the receiver if it holds the one
-whose state changes as the message goes. Slots are learnt for each kind of message, since `client`
-is the sender of a request and the receiver of the reply.
+holds the node that acts as the message appears, and the receiver if it holds the one that takes or
+reads the message. Slots are learnt for each kind of message, since `client` is the sender of a
+request and the receiver of the reply.
 """
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
 
 from riata.core.values import Boolean, ModelValue, Value
+from riata.explaining.messages import names
 from riata.explaining.messages.carriers import Carrier, Parcel
 from riata.explaining.messages.parts import Path, is_atom, mapping, selector
-from riata.explaining.messages.steps import Event
+from riata.explaining.messages.steps import Course
 
-_FIRM = 10
-"""How many times a change of state outweighs an action's argument."""
+_NAMED, _SEEN, _LEFT = 1000, 100, 10
+"""The worth of a slot that is named as an end, of one that is seen to be it, and of a spare one."""
 _DISSENT = 3
 """How many steps that agree with a slot are undone by one that does not."""
-_SENDER_NAME = re.compile(r"m?(from|src|source|sender)", re.IGNORECASE)
 
 
 class Slot(NamedTuple):
@@ -36,169 +35,201 @@ class Slot(NamedTuple):
         return ("keys" if self.is_key else "m") + "".join(map(selector, self.path))
 
 
+class Roles(NamedTuple):
+    sender: Slot | None
+    receiver: Slot | None
+
+
 @dataclass
-class Roles:
-    sender: Slot | None = None
-    receiver: Slot | None = None
-    sure: bool = True
-    """Whether some step bears out the sender."""
+class _Tally:
+    """How often a slot held the node that acted, and how often another."""
+
+    agreeing: Counter[Value] = field(default_factory=Counter)
+    against: int = 0
+
+    @property
+    def support(self) -> int:
+        return self.agreeing.total()
+
+    @property
+    def balance(self) -> float:
+        return (self.support - self.against) / (self.support + self.against + 1)
+
+    @property
+    def rules_out_chance(self) -> bool:
+        """A small number is easily a node's by chance."""
+        return not self.against and len(self.agreeing) > 1 and self.support > 2
 
 
 class Ends:
-    def __init__(self, carrier: Carrier, events: Sequence[Event], nodes: Collection[Value]) -> None:
-        self._carrier, self._events, self._nodes = carrier, events, nodes
-        self.slots = {parcel: _slots(parcel, nodes) for parcel in carrier.parcels}
+    def __init__(self, carrier: Carrier, course: Course) -> None:
+        self._carrier, self._course, self._events = carrier, course, course.events
+        self._slots = {parcel: _slots(parcel, course.nodes) for parcel in carrier.parcels}
         self._values: dict[Slot, set[Value]] = defaultdict(set)
         kinds: dict[Value | None, list[Parcel]] = defaultdict(list)
-        for parcel, slots in self.slots.items():
+        for parcel, slots in self._slots.items():
             kinds[parcel.kind].append(parcel)
             for slot, value in slots.items():
                 self._values[slot].add(value)
-        self._usable = self._node_slots()
-        self._sends = self._votes(carrier.parcels, lambda parcel: parcel.sent)
-        self._takes = self._votes(carrier.parcels, lambda parcel: parcel.taken)
-        self.roles = {kind: self._learn(parcels) for kind, parcels in kinds.items()}
-        if carrier.grows_only and not carrier.depth:
-            self._drop_topics()
+        self._sends, self._uses = self._tallies(carrier.parcels)
+        sending = ((parcel.kind, self._events[parcel.sent]) for parcel in carrier.parcels)
+        self._seen_sending = {(kind, e.name) for kind, e in sending if e.changer is not None}
+        usable = self._node_slots()
+        self._common = {
+            kind: [slot for slot in usable if all(slot in self._slots[p] for p in parcels)]
+            for kind, parcels in kinds.items()
+        }
+        self.roles = {kind: self._learn(self._common[kind], of) for kind, of in kinds.items()}
 
     def node(self, parcel: Parcel, slot: Slot | None) -> Value | None:
-        return self.slots[parcel].get(slot) if slot else None
+        found = self._slots[parcel].get(slot) if slot else None
+        is_nobody = found == frozenset() or names.is_everyone(found)
+        return None if is_nobody and found not in self._course.nodes else found
+
+    def is_sure_of_sender(self, parcel: Parcel) -> bool:
+        """Another action may put the same field to another use, as the subject of the message."""
+        slot, event = self.roles[parcel.kind].sender, self._events[parcel.sent]
+        if slot is None:
+            return False
+        is_named = names.is_sender(slot.path[-1]) or names.is_node(slot.path[-1])
+        is_seen = (parcel.kind, event.name) in self._seen_sending
+        return slot.is_key or is_named or is_seen or self._is_first_argument(slot, [parcel])
 
     def _node_slots(self) -> list[Slot]:
-        def fits(slot: Slot, values: set[Value]) -> bool:
-            known = [value in self._nodes for value in values]
-            # A number is easily a node by chance.
-            return slot.is_key or all(known) or (any(known) and int not in map(type, values))
+        nodes = self._course.nodes
+        given = {v for event in self._events for v in event.parameters if type(v) is not int}
 
-        found = [slot for slot, values in self._values.items() if fits(slot, values)]
-        if found:
+        def is_named(slot: Slot) -> bool:
+            word = slot.path[-1]
+            if names.is_node(word):
+                return not self._values[slot].isdisjoint(nodes | given)
+            return slot.is_key or names.is_sender(word) or names.is_receiver(word)
+
+        has_names = any(map(is_named, self._values))
+
+        def fits(slot: Slot, values: set[Value]) -> bool:
+            if is_named(slot) or int not in map(type, values):
+                return is_named(slot) or not values.isdisjoint(nodes)
+            tallies = (self._sends[slot], self._uses[slot])
+            if has_names or not all(value in nodes for value in values):
+                return any(tally.rules_out_chance for tally in tallies)
+            held = [parcel for parcel, slots in self._slots.items() if slot in slots]
+            is_seen = any(tally.support > _DISSENT * tally.against for tally in tallies)
+            is_pair = all(
+                len(self._slots[parcel]) == 2 and type(parcel.value) is tuple for parcel in held
+            )
+            return is_seen or is_pair or self._is_first_argument(slot, held)
+
+        if found := [slot for slot, values in self._values.items() if fits(slot, values)]:
             return found
         # No variable is indexed by these nodes, but they turn up at both ends.
-        fields = {s: v for s, v in self._values.items() if s.path != (self._carrier.kind_field,)}
-        pairs = [(a, b) for a, b in combinations(fields, 2) if fields[a] & fields[b]]
-        pairs.sort(key=lambda pair: -len(fields[pair[0]] & fields[pair[1]]))
-        names = [slot for slot, values in fields.items() if {*map(type, values)} == {ModelValue}]
-        return list(pairs[0]) if pairs else names if len(names) == 2 else []
+        fields = {
+            slot: values
+            for slot, values in self._values.items()
+            if slot.path != (self._carrier.kind_field,)
+            and {*map(type, values)} <= {ModelValue, str}
+        }
+        pairs = [(a, b) for a, b in combinations(fields, 2) if len(fields[a] & fields[b]) > 1]
+        return list(pairs[0]) if pairs and not self._course.nodes else []
 
-    def _votes(
-        self, parcels: Iterable[Parcel], step_of: Callable[[Parcel], int | None]
-    ) -> Counter[Slot]:
-        votes: Counter[Slot] = Counter()
+    def _tallies(self, parcels: Iterable[Parcel]) -> tuple[dict[Slot, _Tally], dict[Slot, _Tally]]:
+        sends: dict[Slot, _Tally] = defaultdict(_Tally)
+        uses: dict[Slot, _Tally] = defaultdict(_Tally)
         for parcel in parcels:
-            if not (step := step_of(parcel)):
-                continue
-            event, slots = self._events[step], self.slots[parcel]
-            is_take = step == parcel.taken
-            if is_take and len(event.taken) > 1:
-                continue  # A step that clears out many messages is not their receiver's.
-            if is_take and self._events[parcel.sent].changer == event.changer is not None:
-                continue  # Its sender may be withdrawing it.
-            held = {slot: slots[slot] for slot in self._usable if slot in slots}
-            if (actor := event.changer) is not None:
-                weight = _FIRM
-            else:
-                given = event.action.args if event.action else ()
-                actor, weight = next((a for a in given if a in held.values()), None), 1
-                if actor is None or (is_take and not event.sent and not event.changed):
-                    continue
-            for slot, value in held.items():
-                votes[slot] += weight if value == actor else -_DISSENT * weight
-        return votes
+            sender = self._events[parcel.sent].changer
+            # Its sender may be withdrawing it, or checking that it was sent.
+            users = {self._events[step].changer for step in self._uses_of(parcel)} - {sender}
+            for tallies, actors in ((sends, {sender}), (uses, users)):
+                for actor in (actor for actor in actors if actor is not None):
+                    for slot, value in self._slots[parcel].items():
+                        if value == actor or (isinstance(value, frozenset) and actor in value):
+                            tallies[slot].agreeing[actor] += 1
+                        else:
+                            tallies[slot].against += 1
+        return sends, uses
 
-    def _learn(self, parcels: Sequence[Parcel]) -> Roles:
-        slots = [s for s in self._usable if all(s in self.slots[parcel] for parcel in parcels)]
-        sends = self._votes(parcels, lambda parcel: parcel.sent)
-        takes = self._votes(parcels, lambda parcel: parcel.taken)
-        claims = []
-        for is_sender, own, overall in ((True, sends, self._sends), (False, takes, self._takes)):
-            for slot in slots:
-                score = own.get(slot, overall[slot])
-                is_number = not slot.is_key and int in map(type, self._values[slot])
-                # Where nothing is taken, a second node in the message is all that is left to
-                # tell a sender from a topic; and a number must fit as well as the other slots do.
-                doubtful = (self._carrier.grows_only or is_number) and len(slots) == 1
-                if score > 0 and not (doubtful and overall[slot] <= 0):
-                    firm = min(own[slot], _FIRM) if slot in own else 0
-                    rank = (firm == _FIRM, slot.is_key, overall[slot] > 0, -len(slot.path))
-                    claims.append(((*rank, overall[slot], firm, not is_sender), is_sender, slot))
-        roles = Roles()
-        for _, is_sender, slot in sorted(claims, key=lambda claim: claim[0], reverse=True):
-            if is_sender and not roles.sender and slot != roles.receiver:
-                roles.sender = slot
-            elif not is_sender and not roles.receiver and slot != roles.sender:
-                roles.receiver = slot
-        self._guess(roles, slots, parcels, sends, takes)
-        return roles
+    def _uses_of(self, parcel: Parcel) -> list[int]:
+        if self._carrier.grows_only:
+            return parcel.readings
+        if not parcel.taken:
+            return [step for step in parcel.readings if parcel in self._events[step].picked]
+        event = self._events[parcel.taken]
+        # A step that clears out many messages is not their receiver's.
+        is_one = len(event.taken) == 1 and event.looks_at(parcel.place)
+        return [parcel.taken] if is_one or parcel in event.read else []
 
-    def _guess(
-        self,
-        roles: Roles,
-        slots: Sequence[Slot],
-        parcels: Sequence[Parcel],
-        sends: Counter[Slot],
-        takes: Counter[Slot],
-    ) -> None:
-        """Fill an end that no step speaks for from the slots that are left."""
+    def _learn(self, slots: Sequence[Slot], parcels: Sequence[Parcel]) -> Roles:
+        sends, uses = self._tallies(parcels)
+        senders: dict[Slot | None, float] = {None: 0}
+        receivers: dict[Slot | None, float] = {None: 0}
+        for slot in slots:
+            if slot.is_key:  # A channel runs the same way for every kind of message.
+                sends[slot], uses[slot] = self._sends[slot], self._uses[slot]
+            worth = _worth(slot, names.is_sender(slot.path[-1]), sends[slot], self._sends[slot])
+            if worth and (worth >= _SEEN or self._may_send(slot, slots, parcels)):
+                senders[slot] = worth + self._is_first_argument(slot, parcels) / 4
+            is_named = names.is_receiver(slot.path[-1])
+            # Others may look at a message that has an addressee.
+            own = _Tally() if is_named and self._carrier.grows_only else uses[slot]
+            worth = _worth(slot, is_named, own, self._uses[slot])
+            if worth and (worth >= _SEEN or self._may_receive(slot, parcels)):
+                receivers[slot] = worth + 2 * (slot.is_key and slot.path == (self._carrier.depth,))
+        pairs = [(s, r) for s in senders for r in receivers if s != r or s is None]
+        sender, receiver = max(pairs, key=lambda pair: senders[pair[0]] + receivers[pair[1]])
+        return Roles(sender, receiver)
 
-        def left(against: Counter[Slot], known: Slot | None) -> list[Slot]:
-            free = [s for s in slots if s != known and against[s] > -_FIRM]
-            if known:
-                free = [
-                    s
-                    for s in free
-                    if any(self.slots[p][s] != self.slots[p][known] for p in parcels)
-                ]
-            return sorted(free, key=lambda s: (not s.is_key, int in map(type, self._values[s])))
+    def _is_first_argument(self, slot: Slot, parcels: Sequence[Parcel]) -> bool:
+        return all(self._events[p.sent].parameters[:1] == (self._slots[p][slot],) for p in parcels)
 
-        if not roles.sender:
-            roles.sure = False
-            free = left(sends, roles.receiver)
-            keys = [slot for slot in free if slot.is_key]
-            if not roles.receiver:  # The one key of an inbox is its receiver.
-                free = free[1:] if len(keys) == 1 else free if len(free) > 1 else []
-            roles.sender = next(filter(_is_named_as_sender, free), free[0] if free else None)
-        if not roles.receiver and (free := left(takes, roles.sender)):
-            # Of several, take one that the sender is not also found in.
-            roles.receiver = min(free, key=lambda s: (not s.is_key, self._sends[s] > 0))
+    def _may_send(self, slot: Slot, slots: Sequence[Slot], parcels: Sequence[Parcel]) -> bool:
+        """A message's only node is its sender, unless some nameless party has a hand in it."""
+        if len(slot.path) > 1:
+            return False
+        if len(slots) > 1:
+            return True
+        events = [self._events[parcel.sent] for parcel in parcels]
+        if slot.is_key or any(event.taken or event.changed for event in events):
+            return False
+        if not self._carrier.grows_only or names.is_node(slot.path[-1]):
+            return True
+        is_seen = self._sends[slot].support or self._is_first_argument(slot, parcels)
+        return bool(is_seen) and not self._sends[slot].against
 
-    def _drop_topics(self) -> None:
-        """A node in a message may be what it is about, and not whom it is for.
-
-        It is, if others pass it on in their replies more often than that node acts.
-        """
-        for slot in {roles.receiver for roles in self.roles.values() if roles.receiver}:
-            addressed: dict[Value, set[Value | None]] = defaultdict(set)
-            support = doubt = 0
-            broadcast = False
-            for event in self._events:
-                actor = event.changer
-                support += actor is not None and actor in addressed
-                for parcel in event.sent:
-                    if parcel not in self.slots:
-                        continue
-                    if (value := self.slots[parcel].get(slot)) is None:
-                        broadcast = True
-                        continue
-                    stranger = actor is not None and actor not in addressed and actor != value
-                    doubt += stranger and not broadcast and bool(addressed[value] - {parcel.kind})
-                    addressed[value].add(parcel.kind)
-            is_number = int in map(type, self._values[slot])
-            if support <= 2 * doubt and (doubt or is_number):
-                for roles in self.roles.values():
-                    roles.receiver = None if roles.receiver == slot else roles.receiver
+    def _may_receive(self, slot: Slot, parcels: Sequence[Parcel]) -> bool:
+        """A spare node in a message may be what it is about, and not whom it is for."""
+        if slot.is_key:
+            return True
+        senders = [self._events[parcel.sent].changer for parcel in parcels]
+        if len(slot.path) > 1 or senders == [self._slots[parcel][slot] for parcel in parcels]:
+            return False
+        if not self._carrier.grows_only:
+            return True
+        if any(parcel.readings for parcel in parcels):
+            return False
+        is_paired = all(len(slots) > 1 for slots in self._common.values() if slot in slots)
+        return is_paired or (self._uses[slot].support > 0 and not self._uses[slot].against)
 
 
-def _is_named_as_sender(slot: Slot) -> bool:
-    """The last resort: where no step shows who acts, the two ends differ only in name."""
-    return bool(_SENDER_NAME.fullmatch(str(slot.path[-1])))
+def _worth(slot: Slot, is_named: bool, own: _Tally, overall: _Tally) -> float:
+    """How well a slot fits an end of one kind of message; 0 if the steps speak against it."""
+    if is_named and own.against <= own.support:
+        return _NAMED + overall.balance
+    if own.against * (1 if slot.is_key else _DISSENT) > own.support:
+        return 0
+    if not own.support:
+        return _LEFT + 2 * slot.is_key + overall.balance
+    return _SEEN + _LEFT * (2 * slot.is_key + overall.balance + 2) - len(slot.path)
 
 
 def _slots(parcel: Parcel, nodes: Collection[Value]) -> dict[Slot, Value]:
     found = {Slot(True, (n,)): key for n, key in enumerate(parcel.place.keys, 1)}
-    for field, value in mapping(parcel.value).items():
+    for name, value in mapping(parcel.value).items():
+        is_group = isinstance(value, frozenset) and names.is_receiver(name)
         parts: dict[Path, Value] = {(): value} if value in nodes or is_atom(value) else {}
         parts = parts or {(inner,): part for inner, part in mapping(value).items()}
         for path, part in parts.items():
             if part in nodes or (is_atom(part) and not isinstance(part, Boolean)):
-                found[Slot(False, (field, *path))] = part
+                found[Slot(False, (name, *path))] = part
+        if is_group:
+            found[Slot(False, (name,))] = value
     return found

@@ -1,7 +1,8 @@
 """Messages in a spec that has no channels.
 
-A token is a variable that names the node which alone may change it. And when `Send(p)` writes
-another node's state, a message is sent and received in one step.
+A token is a variable that names the node which alone may change it. A turn in shared memory looks
+much the same, so it must be called a token, or go round three nodes. Beside a token, a step such as
+`Send(p)` that writes another node's state is a message that is sent and received at once.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 from riata.core.values import Value, function
+from riata.explaining.messages import names
 from riata.explaining.messages.conversation import Message
 from riata.explaining.messages.kinds import compact
 from riata.explaining.messages.places import Place, Survey
@@ -22,15 +24,20 @@ def handovers(
     """The messages and the notes on them. Sets each step's actor."""
     for event in events:
         event.actor = event.changer
-        if len(event.named) == 1 and _are_peers(event.named[0], event.changer, survey):
-            event.actor = event.named[0]
+        given = _arguments(event)
+        if len(given) == 1 and _are_peers(given[0], event.changer, survey):
+            event.actor = given[0]
     tokens = [place for place in survey.places if _is_token(place, events, survey)]
     messages = [message for token in tokens for message in _moves(token, events, survey, lane)]
     notes = [f"{token.pattern} is a token: it names the node that holds it" for token in tokens]
-    writes = [message for event in events for message in _writes(event, survey, lane)]
+    writes = [message for event in events if tokens for message in _writes(event, survey, lane)]
     if writes:
         notes.append("a step that writes another node's state is a message that arrives at once")
     return sorted(messages + writes, key=lambda message: message.sent), notes
+
+
+def _arguments(event: Event) -> list[Value]:
+    return [node for node in event.named if event.action and node in event.action.args]
 
 
 def _are_peers(node: Value, other: Value | None, survey: Survey) -> bool:
@@ -46,7 +53,10 @@ def _is_token(place: Place, events: Sequence[Event], survey: Survey) -> bool:
         for step in place.changes
         if events[step].actor is not None
     ]
-    return all(seen) and bool(seen) and len(place.changes) > 1
+    is_evident = any(map(names.is_token, place.path)) or (
+        min(len(set(place.values)), len(place.changes)) > 2
+    )
+    return all(seen) and bool(seen) and is_evident
 
 
 def _moves(
@@ -77,7 +87,7 @@ def _moves(
 
 
 def _writes(event: Event, survey: Survey, lane: Callable[[Value], str]) -> list[Message]:
-    if event.actor is None or event.named != [event.actor]:
+    if event.actor is None or _arguments(event) != [event.actor]:
         return []
     written: dict[Value, list[Place]] = {}
     for place in event.changed:

@@ -4,32 +4,41 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
+from riata.core.trace import Action
 from riata.core.values import ModelValue, Value
+from riata.explaining.messages import names
 from riata.explaining.messages.carriers import Carrier, Parcel
 from riata.explaining.messages.parts import is_record, mapping, name
-from riata.explaining.messages.steps import Event
 
 
-def find_kinds(carrier: Carrier, events: Sequence[Event], nodes: Collection[Value]) -> None:
+def find_kinds(
+    carrier: Carrier, actions: Sequence[Action | None], nodes: Collection[Value]
+) -> None:
     """The kind is the named value that goes best with a message's fields and its action."""
     records = [mapping(parcel.value) for parcel in carrier.parcels]
     shapes = [
-        (frozenset(record), events[parcel.sent].name)
+        (frozenset(record), getattr(actions[parcel.sent], "name", None))
         for record, parcel in zip(records, carrier.parcels, strict=True)
     ]
 
-    def is_word(value: Value | None) -> bool:
-        return isinstance(value, str | ModelValue) and value not in nodes
+    def is_word(key: Value, value: Value | None) -> bool:
+        return isinstance(value, str | ModelValue) and (names.is_kind(key) or value not in nodes)
 
-    def misfit(field: Value) -> tuple[bool, bool, int]:
+    def misfit(field: Value) -> tuple[bool, bool, bool, int]:
         values = [record[field] for record in records]
         # A word that also turns up in another field is likely a node that indexes no variable.
         elsewhere = {part for each in records for key, part in each.items() if key != field}
         pairs = len(set(zip(values, shapes, strict=True)))
         spread = 2 * pairs - len(set(values)) - len(set(shapes))
-        return isinstance(values[0], ModelValue), elsewhere.issuperset(values), spread
+        is_model_value = isinstance(values[0], ModelValue)
+        return not names.is_kind(field), is_model_value, elsewhere.issuperset(values), spread
 
-    if fields := [key for key in records[0] if all(is_word(each.get(key)) for each in records)]:
+    # In `<<bit, data>>`, a model value is what is sent, and no name for it.
+    is_tuple = not is_record(carrier.parcels[0].value)
+    fields = [key for key in records[0] if all(is_word(key, each.get(key)) for each in records)]
+    fields = [key for key in fields if not is_tuple or type(records[0][key]) is str]
+    ends = (names.is_sender, names.is_receiver, names.is_node)
+    if fields := [key for key in fields if not any(is_end(key) for is_end in ends)]:
         carrier.kind_field = min(fields, key=misfit)
         for parcel, record in zip(carrier.parcels, records, strict=True):
             parcel.kind = record[carrier.kind_field]

@@ -44,6 +44,7 @@ class Survey:
 
     def __init__(self, columns: Mapping[str, Sequence[Value]], arguments: Iterable[Value]) -> None:
         self.places: list[Place] = []
+        self._by_path: dict[Path, Place] = {}
         self.family: dict[Value, frozenset[Value]] = {}
         self.tables: Counter[Value] = Counter()
         """For each possible node, how many variables have it as their first key."""
@@ -59,6 +60,14 @@ class Survey:
         for variable, column in columns.items():
             self._walk(column, (variable,), variable, ())
 
+    def at(self, path: Path) -> Place | None:
+        """The place that a path leads into, even if it never changes; none for a whole table."""
+        inner = (self._by_path.get(path[:end]) for end in range(len(path), 0, -1))
+        return next(filter(None, inner), None)
+
+    def unchanged(self) -> list[Place]:
+        return [place for place in self._by_path.values() if not place.changes]
+
     def split(self, column: Sequence[Value], path: Path, pattern: str) -> list[Place]:
         """The places in a value that is not a variable, or is only part of one."""
         known = len(self.places)
@@ -72,8 +81,9 @@ class Survey:
         indexed = bool(table) and self._is_indexed(table)
         if table and not indexed and (held := _flagged_slot(table)):
             self.places.append(Place(path, pattern, keys, held, _changes(held), True))
-        if not table and changes:
-            self.places.append(Place(path, pattern, keys, values, changes))
+        if keys or not table:
+            self._by_path.setdefault(path, place := Place(path, pattern, keys, values, changes))
+            self.places += [place] if changes and not table else []
         family = frozenset(node for key in table for node in _nodes(key))
         for key in sorted(table, key=sort_key):
             if not indexed:
@@ -130,7 +140,7 @@ def is_bag(values: Iterable[Value], of_atoms: bool = False) -> bool:
         or (
             isinstance(value, Function)
             and all(
-                type(count) is int and count >= 0 and (of_atoms or not is_atom(element))
+                type(count) is int and count >= -1 and (of_atoms or not is_atom(element))
                 for element, count in value.mapping.items()
             )
         )

@@ -1,8 +1,8 @@
 """Decide what became of each message.
 
 Where messages are taken out, the only question is whether that was a receipt or a loss. Where
-they stay for ever, a receipt is the step in which a node acts on one, and that is a guess: the
-message whose contents turn up again in what the step wrote.
+they stay for ever, a receipt is the step in which a node reads one. Without a spec that is a
+guess: the message whose contents turn up again in what the step wrote.
 """
 
 from __future__ import annotations
@@ -12,8 +12,9 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from riata.core.values import Value
+from riata.explaining.messages import names
 from riata.explaining.messages.actors import is_party, taker
-from riata.explaining.messages.carriers import Carrier, Parcel
+from riata.explaining.messages.carriers import Carrier, Form, Parcel
 from riata.explaining.messages.parts import atoms, mapping
 from riata.explaining.messages.places import versions
 from riata.explaining.messages.steps import Event
@@ -52,7 +53,7 @@ def discount_fault_counters(events: Sequence[Event]) -> None:
             and any((p.place.pattern, p.kind) in handled for e in steps for p in e.taken)
         ):
             for event in steps:
-                event.changed.clear()
+                event.changed, event.written = [], []
 
 
 def settle_removals(events: Sequence[Event], has_state: bool) -> None:
@@ -64,19 +65,70 @@ def settle_removals(events: Sequence[Event], has_state: bool) -> None:
     effective = {event.name for event in takers if event.sent or event.changed}
     names_tell = len({event.name for event in events[1:]}) > 1
     has_state = has_state or any(event.changed for event in events)
-    for event in takers:
+
+    def is_receipt(event: Event) -> bool:
+        if event.sent or event.taken[0].place.flagged:  # A flag is lowered on purpose.
+            return True
+        if (event.footprint and event.changer is not None) or names.is_disregard(event.name):
+            return True
+        if names.is_loss(event.name) != names.is_receipt(event.name):
+            return names.is_receipt(event.name)
         # An action that elsewhere handles a message may also ignore one.
-        counts = event.sent or event.changed or (names_tell and event.name in effective)
-        acknowledged = event.taken[0].place.flagged  # A flag is lowered on purpose.
-        if not (counts or acknowledged) and (effective or has_state):
+        is_handler = names_tell and event.name in effective and not event.footprint
+        return bool(event.changed) or is_handler or not (effective or has_state)
+
+    for event in takers:
+        if not is_receipt(event):
+            event.actor = event.changer
             continue
         if event.actor is None:
             event.actor = taker(event)
-        for parcel in event.taken:
+        for parcel in (each for each in event.taken if event.looks_at(each.place)):
             if parcel.receiver is None and (parcel.sender != event.actor or len(event.taken) == 1):
                 parcel.receiver = event.actor
             if event.actor in parcel.addressees:
                 parcel.receipts.append((event.actor, event.index))
+
+
+def settle_readings(carrier: Carrier, events: Sequence[Event]) -> None:
+    """Reading a message is its receipt, unless its kind is received by being taken out."""
+    consumed = {parcel.kind for parcel in carrier.parcels if parcel.receipts}
+    answered = {p.kind for p in carrier.parcels for step in p.readings if events[step].sent}
+    for parcel in carrier.parcels:
+        stays = carrier.form is Form.SET or (carrier.grows_only and parcel.kind in answered)
+        found = parcel.receipts if stays and parcel.kind not in consumed else parcel.looks
+        seen: set[tuple[Value, str | None]] = set()
+        for event in (events[step] for step in parcel.readings if step != parcel.taken):
+            actor = event.actor
+            if actor is None or not _is_for(parcel, event):
+                continue
+            # A message that is delivered again shows only if that has an effect.
+            is_new = (actor, event.name) not in seen
+            has_effect = parcel in event.picked and (event.changed or event.sent)
+            if has_effect or (is_new and found is parcel.receipts):
+                found.append((actor, event.index))
+                seen.add((actor, event.name))
+
+
+def _is_for(parcel: Parcel, event: Event) -> bool:
+    """Guards also look at messages for other nodes, and at what the node itself has sent."""
+    if parcel.receiver is not None:
+        return event.actor in parcel.addressees
+    if parcel.sender != event.actor:
+        return True
+    is_vote = any(each.kind == parcel.kind and each.sender != event.actor for each in event.read)
+    return not is_party(event.actor) and (is_vote or parcel in event.picked)
+
+
+def address_to_parties(carrier: Carrier) -> None:
+    """A message that waits is for the nameless party that takes all others of its kind."""
+    takers: dict[Value | None, set[Value]] = defaultdict(set)
+    for parcel in carrier.parcels:
+        takers[parcel.kind].update(parcel.addressees)
+    for parcel in carrier.parcels:
+        nodes = takers[parcel.kind]
+        if parcel.receiver is None and len(nodes) == 1 and is_party(node := next(iter(nodes))):
+            parcel.receiver = node
 
 
 class Guesser:
@@ -94,10 +146,11 @@ class Guesser:
     def guess(self) -> None:
         latest: dict[Value | None, deque[Parcel]] = defaultdict(lambda: deque(maxlen=_WINDOW))
         kinds: set[Value | None] = set()
+        shown = {parcel.kind for parcel in self._carrier.parcels if parcel.receipts}
         prompts: dict[object, frozenset[Value | None]] = {}
         for event in self._events:
             sent = [parcel for parcel in event.sent if parcel in self._payloads]
-            if (actor := event.actor) is not None:
+            if (actor := event.actor) is not None and not (event.read or names.is_loss(event.name)):
                 replies = frozenset(parcel.kind for parcel in sent)
                 # What first happened before a kind of message existed does not need that kind.
                 prompt = prompts.setdefault((replies, self._class(actor)), frozenset(kinds))
@@ -105,11 +158,16 @@ class Guesser:
                     parcel
                     for parcel in (*latest[None], *latest[actor])
                     if parcel.sender != actor
+                    and parcel.kind not in shown
                     and all(node != actor for node, _ in parcel.receipts)
-                    and (not sent or parcel.receiver is not None or parcel.kind in prompt - replies)
+                    and (
+                        not sent
+                        or parcel.kind in (kinds if parcel.addressees else prompt) - replies
+                    )
                 ]
                 for parcel in self._causes(event, sent, heard):
                     parcel.receipts.append((actor, event.index))
+                    parcel.guessed = True
             for parcel in sent:
                 kinds.add(parcel.kind)
                 for node in tuple(parcel.addressees) or (None,):
@@ -138,8 +196,14 @@ class Guesser:
             fields = len(self._payloads[parcel])
             return len(echoed(parcel)) / fields if fields else 1
 
+        written = event.clues() - {event.actor}
+
         def is_plausible(parcel: Parcel) -> bool:
-            if parcel.receiver is not None or parcel.sender in clues:
+            if parcel.receiver is not None:
+                answers = any(parcel.sender in each.addressees for each in sent)
+                is_kept = not sent and (share(parcel) > 0.5 or parcel.sender in written)
+                return answers or is_kept or (bool(sent) and share(parcel) > 0.5)
+            if parcel.sender in clues:
                 return True
             if is_party(event.actor):
                 return share(parcel) > 0 or not clues

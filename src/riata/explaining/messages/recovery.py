@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from riata.core.footprints import Footprints
 from riata.core.trace import Step, Trace
 from riata.core.values import Value, ordered, show, sort_key
-from riata.explaining.messages import actors, carriers, tlsd
+from riata.explaining.messages import actors, carriers, channels, receipts, relays, tlsd
 from riata.explaining.messages.carriers import Carrier, Form, Parcel
 from riata.explaining.messages.choices import Choices, Selector, bad_choice, parse_path
 from riata.explaining.messages.conversation import Conversation, Message, Turn
@@ -16,27 +17,33 @@ from riata.explaining.messages.handovers import handovers
 from riata.explaining.messages.kinds import find_kinds, label
 from riata.explaining.messages.parts import name, selector
 from riata.explaining.messages.places import Survey
-from riata.explaining.messages.receipts import Guesser, discount_fault_counters, settle_removals
-from riata.explaining.messages.steps import events
+from riata.explaining.messages.steps import Course
 
 _MOST_IDLE = 6
 """In a family up to this size, a node that does nothing still gets a lane."""
 _INFER_ALL = Choices()
 
 
-def recover(trace: Trace, choices: Choices = _INFER_ALL) -> Conversation:
-    """The conversation in a trace, which has no messages if none can be found."""
+def recover(
+    trace: Trace, footprints: Footprints | None = None, choices: Choices = _INFER_ALL
+) -> Conversation:
+    """The conversation in a trace, which has no messages if none can be found.
+
+    Its lanes are then the processes, if the trace has any.
+    """
     steps = list(trace.steps)
     if trace.loop is not None and (trace.loop < len(steps) - 1 or trace.loop_action):
         start = steps[trace.loop]
         steps.append(Step(start.state, trace.loop_action, start.alias))
     if choices == _INFER_ALL and tlsd.is_annotated(steps):
         return tlsd.read_annotations(steps, trace.loop)
-    return _Recovery(steps, choices).conversation(trace.loop)
+    return _Recovery(steps, footprints, choices).conversation(trace.loop)
 
 
 class _Recovery:
-    def __init__(self, steps: Sequence[Step], choices: Choices) -> None:
+    def __init__(
+        self, steps: Sequence[Step], footprints: Footprints | None, choices: Choices
+    ) -> None:
         self._steps, self._choices = steps, choices
         self._notes: list[str] = []
         self._lanes: dict[Value, str] = {}
@@ -44,14 +51,16 @@ class _Recovery:
         args = [action.args if action else () for action in actions]
         columns = _columns([step.state for step in steps])
         self._survey = Survey(columns, args)
-        if choices.messages:
-            self._carriers = self._chosen()
-        else:
-            self._carriers = carriers.select(
-                carriers.candidates(self._survey.places), self._survey, args
-            )
-        self._channels = {place.path for carrier in self._carriers for place in carrier.places}
-        self._events = events(actions, self._survey, self._carriers, self._channels)
+        found = self._chosen() if choices.messages else self._candidates()
+        for carrier in found:
+            find_kinds(carrier, actions, self._survey.family)
+        if not choices.messages:
+            course = Course(actions, footprints, self._survey, found)
+            found = channels.select(found, course, footprints.histories if footprints else ())
+        self._carriers = found
+        self._channels = {place.path for carrier in found for place in carrier.places}
+        self._course = Course(actions, footprints, self._survey, found)
+        self._events = self._course.events
 
     def conversation(self, loop: int | None) -> Conversation:
         if self._carriers:
@@ -63,6 +72,9 @@ class _Recovery:
                     f"{option.option} does not apply: no variable of this trace holds messages",
                     f"leave it out, or give --messages too. What was inferred: {self._notes[0]}",
                 )
+            if not messages and not self._has_processes():
+                for event in self._events:
+                    event.actor = None
         turns = [
             Turn(event.action, None if event.actor is None else self._lane(event.actor), step.state)
             for event, step in zip(self._events, self._steps, strict=True)
@@ -76,9 +88,19 @@ class _Recovery:
             frozenset(self._channels),
         )
 
+    def _has_processes(self) -> bool:
+        """The keys of a data structure are not what its actions take as arguments."""
+        events = [event for event in self._events if event.actor is not None]
+        if not self._course.is_informed and not any(event.parameters for event in self._events):
+            return 2 * len(events) >= len(self._events) - 1
+        return 2 * sum(event.actor in event.named for event in events) >= max(len(events), 1)
+
     def _overrides(self) -> list[Selector]:
         choices = self._choices
         return [option for option in (choices.sender, choices.receiver, choices.label) if option]
+
+    def _candidates(self) -> list[Carrier]:
+        return carriers.candidates(self._survey.places, self._survey.unchanged())
 
     def _chosen(self) -> list[Carrier]:
         found: list[Carrier] = []
@@ -91,7 +113,7 @@ class _Recovery:
             places = self._survey.split(
                 column, parse_path(choice.text) or (choice.text,), choice.text
             )
-            if not (held := carriers.candidates(places)):
+            if not (held := carriers.candidates(places, self._survey.unchanged())):
                 raise bad_choice(
                     f"--messages {choice.text} never gains or loses a message",
                     "it must be a set, a bag, a sequence or a record that is sometimes null, "
@@ -107,44 +129,53 @@ class _Recovery:
 
     def _carried(self) -> list[Message]:
         unsure: set[Parcel] = set()
+        actors.separate_servers(self._events, self._carriers)
         for carrier in self._carriers:
-            find_kinds(carrier, self._events, self._survey.family)
             self._find_ends(carrier, unsure)
         for option in self._overrides():
             self._override(option, unsure)
-        discount_fault_counters(self._events)
+        receipts.discount_fault_counters(self._events)
         actors.assign(self._events, self._carriers, unsure)
         for event in self._events[1:]:
             for parcel in event.sent:
+                # A step may stand for two nodes' steps, as when it connects them.
+                is_involved = any(place.keys[:1] == (parcel.sender,) for place in event.written)
+                is_given = self._choices.sender and parcel.sender is not None
                 if event.actor is not None and not (
-                    self._choices.sender and parcel.sender is not None
+                    is_given or (is_involved and parcel not in unsure)
                 ):
                     parcel.sender = event.actor
                 elif parcel.sender is None and parcel.original:
                     parcel.sender = parcel.original.sender
         variables = {channel[0] for channel in self._channels}
-        settle_removals(self._events, not variables.issuperset(self._steps[0].state))
+        receipts.settle_removals(self._events, not variables.issuperset(self._steps[0].state))
         for carrier in self._carriers:
-            # What is still in a queue or a slot has simply not been taken yet.
-            if carrier.grows_only and (carrier.form is Form.SET or not carrier.depth):
-                Guesser(carrier, self._events, self._survey.family).guess()
+            receipts.settle_readings(carrier, self._events)
+            if not carrier.grows_only:
+                receipts.address_to_parties(carrier)
+            # What is still in a node's queue, a slot or a bag has simply not been taken yet.
+            stays = carrier.form is Form.SET or (carrier.form is Form.QUEUE and not carrier.depth)
+            if stays and carrier.grows_only and not self._course.is_informed:
+                receipts.Guesser(carrier, self._events, self._survey.family).guess()
+        earlier = relays.join(self._carriers, self._events)
         found = [
             message
             for carrier in self._carriers
             for parcel in carrier.parcels
+            if parcel not in earlier
             for message in self._messages(parcel, carrier)
         ]
         return sorted(found, key=lambda message: message.sent)
 
     def _find_ends(self, carrier: Carrier, unsure: set[Parcel]) -> None:
-        ends = Ends(carrier, self._events, self._survey.family)
+        ends = Ends(carrier, self._course)
         for parcel in carrier.parcels:
             roles = ends.roles[parcel.kind]
             parcel.sender = ends.node(parcel, roles.sender)
             parcel.receiver = ends.node(parcel, roles.receiver)
             slots = (roles.sender, roles.receiver)
             parcel.end_fields = {slot.path for slot in slots if slot and not slot.is_key}
-            if not roles.sure:
+            if not ends.is_sure_of_sender(parcel):
                 unsure.add(parcel)
         senders = {kind: roles.sender for kind, roles in ends.roles.items()}
         receivers = {kind: roles.receiver for kind, roles in ends.roles.items()}
@@ -156,7 +187,7 @@ class _Recovery:
             f"to {_said(choices.receiver) or _roles(receivers, nobody)}",
             f"labelled by {_said(choices.label) or kind or 'content'}",
         ]
-        grows = " that only grows" if carrier.grows_only else ""
+        grows = " that only grows" if carrier.grows_only and carrier.form is Form.SET else ""
         self._notes.append(f"{carrier.pattern} is a {carrier.form}{grows}: {'; '.join(parts)}")
 
     def _override(self, choice: Selector, unsure: set[Parcel]) -> None:
@@ -181,7 +212,10 @@ class _Recovery:
         to = parcel.receiver
         sender = None if parcel.sender is None else self._lane(parcel.sender)
         for receiver in ordered(to) if isinstance(to, frozenset) else [to]:
-            receipts = [each for each in parcel.receipts if receiver in (None, each[0])]
+            taken, looks = (
+                tuple((self._lane(node), step) for node, step in uses if receiver in (None, node))
+                for uses in (parcel.receipts, parcel.looks)
+            )
             yield Message(
                 sender,
                 None if receiver is None else self._lane(receiver),
@@ -189,17 +223,20 @@ class _Recovery:
                 details,
                 parcel.value,
                 parcel.sent,
-                tuple((self._lane(node), step) for node, step in receipts),
-                lost=None if receipts else parcel.taken,
+                taken,
+                lost=None if taken else parcel.taken,
                 duplicate=parcel.original is not None and parcel.original.sender == parcel.sender,
-                guessed=carrier.grows_only and bool(receipts),
+                guessed=parcel.guessed and bool(taken),
+                looks=looks,
             )
 
     def _lane(self, node: Value) -> str:
         if node not in self._lanes:
             text = name(node)
             if actors.is_party(node):
-                text = actors.party_name(e.name for e in self._events if e.actor == node)
+                own = [event.name for event in self._events if event.actor == node]
+                others = (e.name for e in self._events if e.actor not in (None, node))
+                text = actors.party_name(own, others)
             while text in self._lanes.values():  # The string "1" is not the number 1.
                 text += "'"
             self._lanes[node] = text

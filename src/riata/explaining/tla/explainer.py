@@ -12,6 +12,7 @@ from riata.explaining.tla import sentences
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour
 from riata.explaining.tla.facts import shown
 from riata.explaining.tla.fairness import fairness_notes
+from riata.explaining.tla.footprints import footprints
 from riata.explaining.tla.guards import next_state_relation
 from riata.explaining.tla.narration import Narrator
 from riata.explaining.tla.places import Places, Use, implied
@@ -147,6 +148,7 @@ class Explainer:
             kept.settle()
             story = Teller(behaviour, facts, places).story(kept)
             found, sliced = replace(found, story=story), kept
+            found = replace(found, footprints=footprints(behaviour, facts))
         if sliced:
             with self._stage(_TELLING, "no suspects are named"):
                 found = replace(found, suspects=suspects(failure, facts, sliced))

@@ -14,6 +14,7 @@ from riata.explaining.tla.behaviour import NO_VALUE, Behaviour
 from riata.explaining.tla.explainer import Explainer
 from riata.explaining.tla.facts import listed
 from riata.explaining.tla.fitting import fit_both
+from riata.explaining.tla.footprints import footprints_of
 from riata.explaining.tla.guards import next_state_relation
 from riata.explaining.tla.terms import Term
 
@@ -45,6 +46,8 @@ def explain_finding(model: Model, finding: Finding) -> tuple[Explanation, ...]:
     if not found:
         summary = f"The trace is a behaviour of {model.name}, whose cfg names no property."
         found = [Explanation(model.name, None, summary, behaviour.trace)]
+    if found[0].footprints is None and behaviour.trace:
+        found[0] = replace(found[0], footprints=footprints_of(model, behaviour.trace))
     warnings = (*finding.warnings, *doubts)
     for item in model.trace_invariants:
         message = f"{item.name} is an invariant of whole traces, which is not evaluated here"

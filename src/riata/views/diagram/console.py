@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from riata.explaining.messages import Message
-from riata.views.diagram.story import Story, wording
+from riata.views.diagram.captions import Diagram, wording
 from riata.views.screen import Screen, Style
 
 _LANE = 12
@@ -13,10 +13,10 @@ _LANE = 12
 _LEAST_WORDS = 30
 
 
-def console(story: Story, screen: Screen) -> str:
-    talk = story.conversation
+def console(diagram: Diagram, screen: Screen) -> str:
+    talk = diagram.conversation
     lanes = _Lanes(talk.lanes, screen)
-    digits = len(str(len(talk.turns)))
+    digits = len(str(len(talk.turns))) + (diagram.story is not None)
     room = max(screen.room - digits - lanes.width - 3, _LEAST_WORDS)
 
     def line(step: int | str, picture: str, words: str, style: Style = Style.PLAIN) -> str:
@@ -25,32 +25,38 @@ def console(story: Story, screen: Screen) -> str:
     ended: dict[int, list[str]] = defaultdict(list)
     for message in talk.messages:
         origin = f"{message.label} of step {message.sent}"
+        for _, step in message.looks:
+            ended[step].append(f"reads {origin}, and leaves it")
         for _, step in message.receipts:
             if step != message.sent:
                 ended[step].append(f"{'acts on' if message.guessed else 'receives'} {origin}")
-        if message.lost is not None:
-            ended[message.lost].append(f"{origin} is lost")
-    lines = [screen.paint(story.title, Style.BAD if story.fails else Style.STRONG), ""]
+        if message.lost not in (None, message.sent):
+            ended[message.lost or 0].append(f"{origin} is lost")
+    lines = [screen.paint(diagram.title, Style.BAD if diagram.fails else Style.STRONG), ""]
     lines += [" " * (digits + 1) + heading for heading in lanes.headings()]
     idle = lanes.marked(None)
     for index, (caption, sent) in enumerate(
-        zip(story.captions(), story.sent_by_step(), strict=True)
+        zip(diagram.captions(), diagram.sent_by_step(), strict=True)
     ):
-        lines.append(
-            line(caption.number, lanes.marked(caption.actor), caption.action, Style.STRONG)
-        )
-        lines += [line("", idle, f"  {words}") for words in ended[index]]
+        is_faint = diagram.dims and caption.is_aside
+        strong, plain = (Style.FAINT, Style.FAINT) if is_faint else (Style.STRONG, Style.PLAIN)
+        number = f"{'>' * caption.in_story}{caption.number}"
+        lines.append(line(number, lanes.marked(caption.actor), caption.action, strong))
+        lines += [line("", idle, f"  {words}", plain) for words in ended[index]]
         if caption.written:
             words = ", ".join(each.text for each in caption.written)
             lines.append(line("", idle, f"  {words}", Style.FAINT))
         for message in sent:
             fate = _fate(message)
             words = _cut(wording(message), max(room - len(fate) - 3, 12), screen)
-            lines.append(line("", lanes.arrow(message), f"  {words} {fate}"))
+            lines.append(line("", lanes.arrow(message), f"  {words} {fate}", plain))
+        if caption.suspicion:
+            lines.append(line("", idle, f"  {caption.suspicion}", Style.CAUTION))
         if caption.remark:
             style = Style.BAD if caption.fails else Style.CAUTION
             lines.append(line("", idle, f"  {caption.remark}", style))
-    lines += ["", *(screen.paint(note, Style.FAINT) for note in talk.notes)]
+    notes = [*talk.notes, *["> marks the steps that the failure depends on"] * bool(diagram.story)]
+    lines += ["", *(screen.paint(note, Style.FAINT) for note in notes)]
     return "".join(f"{each.rstrip()}\n" for each in lines)
 
 

@@ -29,6 +29,8 @@ def _entry(message: Message, states: int) -> dict[str, Any]:
         "sent": message.sent,
         "received": receipts[0][1] if receipts else None,
         "fate": replace(message, receipts=receipts, lost=lost).fate.value,
+        "receipts": [{"by": lane, "step": step} for lane, step in receipts],
+        "guessed": message.guessed,
         "duplicate": message.duplicate,
         "value": show(message.value),
     }

@@ -10,12 +10,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from riata.explaining.messages import Fate, Message
 from riata.views.diagram.arrows import arrow
+from riata.views.diagram.captions import Caption, Diagram, describe
+from riata.views.diagram.footer import footer_of, story_mark
 from riata.views.diagram.lettering import Lettering
 from riata.views.diagram.scene import LANE_INKS, Box, Group, Ink, Line, Point, Scene, Text
-from riata.views.diagram.story import Caption, Story, describe
 
 _MARGIN = 16
 _LINE = 15
@@ -46,15 +48,25 @@ class Room:
     lane: float = 120
 
 
+class _Route(NamedTuple):
+    """One arrow."""
+
+    message: Message
+    lane: int | None
+    step: int | None
+    """In which it ends."""
+    is_look: bool
+
+
 @dataclass
 class _Port:
     """Where like messages leave a lane to one side, under one label."""
 
+    step: int
     lane: int
     side: int
     label: list[Text]
-    routes: list[tuple[Message, int | None, int | None]] = field(default_factory=list)
-    """Each arrow's message, the lane that it makes for, and the step in which it ends."""
+    routes: list[_Route] = field(default_factory=list)
     y: float = 0
     reach: float = 0
     """How far its arrows run level: past every label of the step on that side."""
@@ -64,18 +76,20 @@ class _Port:
         return self.label[-1].x + self.label[-1].width
 
 
-def lay_out(story: Story, lettering: Lettering, room: Room, titled: bool = True) -> Scene:
-    return _Layout(story, lettering, room).scene(titled)
+def lay_out(diagram: Diagram, lettering: Lettering, room: Room, titled: bool = True) -> Scene:
+    return _Layout(diagram, lettering, room).scene(titled)
 
 
 class _Layout:
-    def __init__(self, story: Story, lettering: Lettering, room: Room) -> None:
-        self._story, self._lettering, self._room = story, lettering, room
-        lanes = story.conversation.lanes
+    def __init__(self, diagram: Diagram, lettering: Lettering, room: Room) -> None:
+        self._diagram, self._lettering, self._room = diagram, lettering, room
+        lanes = diagram.conversation.lanes
         self._index = {lane: index for index, lane in enumerate(lanes)}
-        self._captions = story.captions()
+        self._captions = diagram.captions()
         self._lines = [self._caption_lines(caption) for caption in self._captions]
-        self._ports = [self._ports_of(messages) for messages in story.sent_by_step()]
+        self._ports = [self._ports_of(messages) for messages in diagram.sent_by_step()]
+        if not diagram.conversation.messages:
+            self._move_writes_to_lanes()
         self._names = [self._text(lane, room.lane, _NORMAL, Ink.PAPER, True) for lane in lanes]
         self._numbers_end = _MARGIN + 7 * len(str(len(self._captions))) + 4
         self._place_lanes()
@@ -96,24 +110,38 @@ class _Layout:
         if rest := written[len(shown) :]:
             more = self._text(f"and {len(rest)} more changes", room, _SMALL, Ink.FAINT)
             lines.append(replace(more, hover="\n".join(each.text for each in rest)))
+        if caption.suspicion:
+            lines.append(self._text(caption.suspicion, room, _SMALL, Ink.SUSPECT, True))
         if caption.remark:
             ink = Ink.BAD if caption.fails else Ink.LOOP
             lines.append(self._text(caption.remark, room, _SMALL, ink, True))
         return lines
+
+    def _move_writes_to_lanes(self) -> None:
+        """With no messages to draw, each lane has room for what its process wrote."""
+        for caption, lines, ports in zip(self._captions, self._lines, self._ports, strict=True):
+            if caption.actor is not None:
+                end = 1 + min(len(caption.written), _MOST_CHANGES)
+                lane = self._index[caption.actor]
+                for line in lines[1:end]:
+                    ports.append(_Port(caption.number, lane, 1, [line], reach=line.width - _SHORT))
+                del lines[1:end]
 
     def _ports_of(self, messages: list[Message]) -> list[_Port]:
         ports: dict[object, _Port] = {}
         last = len(self._index) - 1
         for message in messages:
             ends = message.receipts or ((message.receiver, message.lost),)
-            for name, step in ends:
+            for number, (name, step) in enumerate((*ends, *message.looks)):
                 target = None if name is None else self._index[name]
                 lane = (target or 0) if message.sender is None else self._index[message.sender]
                 is_left = lane == last > 0 if target in (None, lane) else (target or 0) < lane
                 key = (message.sender, lane, is_left, message.label, message.details)
                 if key not in ports:
-                    ports[key] = _Port(lane, -1 if is_left else 1, self._label(message))
-                ports[key].routes.append((message, target, step))
+                    ports[key] = _Port(
+                        message.sent, lane, -1 if is_left else 1, self._label(message)
+                    )
+                ports[key].routes.append(_Route(message, target, step, number >= len(ends)))
         widths = {port.side: port.width for port in sorted(ports.values(), key=lambda p: p.width)}
         for port in ports.values():
             port.reach = _INSET + widths[port.side] + 6
@@ -136,7 +164,8 @@ class _Layout:
             gap = port.lane if port.side > 0 else port.lane - 1
             gaps[gap] = max(gaps[gap], port.reach + _SLOPE)
         widest = max(line.width for lines in self._lines for line in lines)
-        self._x = [self._numbers_end + 10 + widest + max(halves[0], 24)]
+        self._caption_width = self._numbers_end + 14 + widest
+        self._x = [self._caption_width + max(halves[0], 24)]
         for width in gaps:
             self._x.append(self._x[-1] + width)
         self._width = max(self._x.pop() + _MARGIN, _LEAST_WIDTH)
@@ -145,7 +174,8 @@ class _Layout:
         header = self._header(titled)
         rows, bars, breaks = [], [], []
         top = header.bottom
-        arrivals = {step for m in self._story.conversation.messages for _, step in m.receipts}
+        messages = self._diagram.conversation.messages
+        arrivals = {step for m in messages for _, step in (*m.receipts, *m.looks)}
         for index in range(len(self._captions)):
             row, bar = self._row(index, top, index in arrivals)
             rows.append(row)
@@ -154,17 +184,26 @@ class _Layout:
         lifelines = Group("lanes", header.bottom, top)
         lifelines.shapes += [Line(((x, header.bottom), (x, top)), Ink.RULE, 1) for x in self._x]
         ports = [port for of_step in self._ports for port in of_step]
-        arrows = [self._arrow(port, *route, breaks) for port in ports for route in port.routes]
-        footer = self._footer(top)
+        arrows = [self._arrow(port, route, breaks) for port in ports for route in port.routes]
+        footer = footer_of(self._diagram, self._lettering, top, self._width, _MARGIN)
         groups = [*rows, lifelines, *bars, *arrows, *map(self._placed_label, ports), footer]
         breaks.append(footer.bottom)
-        return Scene(self._story.title, self._width, footer.bottom, header, groups, breaks)
+        return Scene(
+            self._diagram.title,
+            self._width,
+            footer.bottom,
+            header,
+            groups,
+            breaks,
+            self._caption_width,
+            self._x,
+        )
 
     def _header(self, titled: bool) -> Group:
         top = 44 if titled else 6
         header = Group("header", 0, top + 28)
         if titled:
-            title = self._text(self._story.title, self._width - 2 * _MARGIN, _LARGE, bold=True)
+            title = self._text(self._diagram.title, self._width - 2 * _MARGIN, _LARGE, bold=True)
             header.shapes.append(replace(title, x=_MARGIN, y=28))
         for lane, (x, name) in enumerate(zip(self._x, self._names, strict=True)):
             left = x - name.width / 2
@@ -181,20 +220,28 @@ class _Layout:
         first = top + _PAD + _ARRIVAL
         low = first
         for number, port in enumerate(ports):
-            low = port.y = first + (_PORT if arriving else _ARRIVAL) + number * _PORT
+            if port.routes:
+                low = port.y = first + (_PORT if arriving else _ARRIVAL) + number * _PORT
+            else:
+                low = first + number * _LINE
+                port.y = low + 9
         height = max(len(lines) * _LINE + 2 * _PAD, low - top + 2 * _PAD)
         band = Ink.BAND if index % 2 else Ink.PAPER
-        band = Ink.BAD_BAND if caption.fails else Ink.LOOP_BAND if caption.in_loop else band
-        row = Group("step", top, top + height, step=caption.step)
+        band = Ink.LOOP_BAND if caption.in_loop else band
+        band = Ink.SUSPECT_BAND if caption.suspicion else band
+        band = Ink.BAD_BAND if caption.fails else band
+        row = Group("step", top, top + height, step=caption.number, is_aside=caption.is_aside)
         row.shapes.append(Box(0, top, self._width, height, band))
         if caption.fails or caption.in_loop:
             row.shapes.append(Box(0, top, 4, height, Ink.BAD if caption.fails else Ink.LOOP))
+        if caption.in_story:
+            row.shapes.append(story_mark(7, first))
         baseline = top + _PAD + 11
         number_text = self._text(str(caption.number), self._numbers_end, _SMALL, Ink.FAINT)
         row.shapes.append(replace(number_text, x=self._numbers_end - number_text.width, y=baseline))
         for n, line in enumerate(lines):
             row.shapes.append(replace(line, x=self._numbers_end + 10, y=baseline + n * _LINE))
-        bar = Group("actor", top, row.bottom, step=caption.step)
+        bar = Group("actor", top, row.bottom, step=caption.number, is_aside=caption.is_aside)
         if caption.actor is not None:
             lane = self._index[caption.actor]
             x, action = self._x[lane], lines[0]
@@ -205,23 +252,26 @@ class _Layout:
 
     def _placed_label(self, port: _Port) -> Group:
         left = self._x[port.lane] + (_INSET if port.side > 0 else -_INSET - port.width)
-        messages = list({id(route[0]): route[0] for route in port.routes}.values())
-        group = Group("label", port.y - _LINE, port.y, step=self._captions[messages[0].sent].step)
-        group.hover = "\n\n".join(map(describe, messages))
+        messages = {id(route.message): route.message for route in port.routes}.values()
+        group = Group("label", port.y - _LINE, port.y, step=port.step)
+        group.hover = "\n\n".join(map(describe, messages)) or port.label[0].hover
+        ends = [route.step for route in port.routes] or [None]
+        group.is_aside = all(self._diagram.is_aside(port.step, end) for end in ends)
         # A backing keeps the label legible where another message's arrow passes.
-        group.shapes.append(Box(left - 2, port.y - 15.5, port.width + 4, 13.5, Ink.PAPER, 3))
+        if port.routes:
+            group.shapes.append(Box(left - 2, port.y - 15.5, port.width + 4, 13.5, Ink.PAPER, 3))
         group.shapes += [replace(t, x=left + t.x, y=port.y - 5, hover=None) for t in port.label]
         return group
 
-    def _arrow(
-        self, port: _Port, message: Message, target: int | None, step: int | None, ends: list[float]
-    ) -> Group:
+    def _arrow(self, port: _Port, route: _Route, ends: list[float]) -> Group:
+        message, target, step, is_look = route
+        fate = Fate.DELIVERED if is_look else message.fate
         x, y, side = self._x[port.lane], port.y, port.side
         elbow = x + side * port.reach
         low = y
         if step is not None and step != message.sent:
             low = ends[step - 1] + _PAD + _ARRIVAL
-        stop = _BAR if message.receipts else _SHORT
+        stop = _BAR if fate is Fate.DELIVERED else _SHORT
         points: list[Point] = [(x, y)]
         if target is None:
             points += [(elbow, y), (elbow + side * _SHORT, low)]
@@ -234,46 +284,13 @@ class _Layout:
         else:
             there = self._x[target]
             points += [(elbow, y), (there - side * _LANDING, low), (there - side * stop, low)]
-        group = Group(f"message {message.fate}", y, low + 1, hover=describe(message), until=step)
-        group.step = self._captions[message.sent].step
+        group = Group(f"message {fate}", y, low + 1, hover=describe(message), until=step)
+        group.step, group.is_aside = message.sent, self._diagram.is_aside(message.sent, step)
         ink = Ink.FAINT if message.sender is None else _ink(port.lane)
-        group.shapes += arrow(points, ink, message.fate, message.guessed, message.duplicate)
+        group.shapes += arrow(
+            points, ink, fate, message.guessed or is_look, message.duplicate and not is_look
+        )
         return group
-
-    def _footer(self, top: float) -> Group:
-        """A key to the kinds of arrow that occur, and what was inferred."""
-        talk = self._story.conversation
-        used = {(m.fate, m.guessed, False) for m in talk.messages}
-        used |= {(Fate.DELIVERED, False, True) for m in talk.messages if m.duplicate}
-        footer = Group("footer", top, top)
-        footer.shapes.append(Line(((0, top), (self._width, top)), Ink.RULE, 1))
-        x, y, room = float(_MARGIN), top + 22, self._width - 2 * _MARGIN
-        for look, meaning in _KEY.items():
-            if look in used:
-                text = self._text(meaning, room, _SMALL, Ink.FAINT)
-                if x + 40 + text.width > self._width - _MARGIN:
-                    x, y = _MARGIN, y + _PORT
-                footer.shapes += arrow([(x, y - 4), (x + 30, y - 4)], Ink.FAINT, *look)
-                footer.shapes.append(replace(text, x=x + 40, y=y))
-                x += 60 + text.width
-        y += _PAD
-        for note in talk.notes:
-            for line in self._lettering.wrap(note, room, _SMALL):
-                y += _LINE
-                footer.shapes.append(
-                    replace(self._text(line, room, _SMALL, Ink.FAINT), x=_MARGIN, y=y)
-                )
-        footer.bottom = y + _MARGIN
-        return footer
-
-
-_KEY = {
-    (Fate.DELIVERED, False, False): "received",
-    (Fate.DELIVERED, True, False): "acted on (a guess)",
-    (Fate.DELIVERED, False, True): "duplicate",
-    (Fate.PENDING, False, False): "not received",
-    (Fate.LOST, False, False): "lost",
-}
 
 
 def _ink(lane: int) -> Ink:

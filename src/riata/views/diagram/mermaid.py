@@ -10,8 +10,8 @@ import re
 from collections import defaultdict
 
 from riata.explaining.messages import Message
+from riata.views.diagram.captions import Caption, Diagram, wording
 from riata.views.diagram.lettering import Lettering
-from riata.views.diagram.story import Caption, Story, wording
 
 # Anything else may be markup, a comment, a directive or the end of a statement.
 _SPECIAL = re.compile(r"[^\w ,.=()\[\]+-]")
@@ -19,24 +19,27 @@ _MOST_LETTERS = 80
 _MOST_CHANGES = 4
 
 
-def mermaid(story: Story) -> str:
-    talk = story.conversation
+def mermaid(diagram: Diagram) -> str:
+    talk = diagram.conversation
     names: dict[str | None, str] = {lane: f"n{n}" for n, lane in enumerate(talk.lanes, 1)}
-    lines = [f"title {_text(story.title)}"]
+    lines = [f"title {_text(diagram.title)}"]
     lines += [f"participant {names[lane]} as {_text(lane)}" for lane in talk.lanes]
     names[None] = f"n1,n{len(talk.lanes)}" if len(talk.lanes) > 1 else "n1"
     taken: dict[int, list[str]] = defaultdict(list)
     for message in talk.messages:
+        for _, step in message.looks:
+            taken[step].append(f"reads {message.label} of step {message.sent}")
         for _, step in message.receipts:
             verb = "acts on" if message.guessed else "receives"
             taken[step].append(f"{verb} {message.label} of step {message.sent}")
     for index, (caption, sent) in enumerate(
-        zip(story.captions(), story.sent_by_step(), strict=True)
+        zip(diagram.captions(), diagram.sent_by_step(), strict=True)
     ):
         if index == talk.loop:
             lines.append("loop for ever")
         note = [f"Note over {names[caption.actor]}: {_note(caption, taken[index])}"]
-        lines += ["rect rgba(198, 40, 40, 0.15)", *note, "end"] if caption.fails else note
+        tint = "198, 40, 40" if caption.fails else "31, 111, 184" if caption.in_story else None
+        lines += [f"rect rgba({tint}, 0.15)", *note, "end"] if tint else note
         for message in sent:
             lines += _arrows(message, names)
     if talk.loop is not None:
@@ -49,8 +52,9 @@ def _note(caption: Caption, taken: list[str]) -> str:
     written = [each.text for each in caption.written]
     if len(written) > _MOST_CHANGES:
         written[_MOST_CHANGES - 1 :] = [f"and {len(written) - _MOST_CHANGES + 1} more changes"]
-    lines = [f"{caption.number}. {caption.action}", *taken, *written, caption.remark]
-    return "<br/>".join(_text(line) for line in lines if line)
+    lines = [f"{caption.number}. {caption.action}", *taken, *written]
+    lines += filter(None, (caption.suspicion, caption.remark))
+    return "<br/>".join(_text(line) for line in lines)
 
 
 def _arrows(message: Message, names: dict[str | None, str]) -> list[str]:

@@ -4,25 +4,29 @@ from __future__ import annotations
 
 from importlib.resources import files
 
-from riata.core.trace import Trace
+from riata.core.explanations import Explanation
 from riata.explaining.messages import recover
+from riata.views.diagram.captions import Diagram
 from riata.views.diagram.layout import Room, lay_out
 from riata.views.diagram.lettering import Lettering
-from riata.views.diagram.story import Story
 from riata.views.diagram.svg import picture
 from riata.views.report.panel import Panel
 
-_NARROW = Room(caption=160, label=85, lane=70)
+_NARROW = Room(caption=190, label=130, lane=110)
 _SLICE = 2000
 
 
-def panel(trace: Trace, name: str, fails: bool) -> Panel | None:
-    """`None` if the trace has no messages. Raises `RiataError` if tlsd's fields are malformed."""
-    talk = recover(trace)
-    if not talk.messages:
+def panel(explanation: Explanation) -> Panel | None:
+    """`None` if the trace has no lanes. Raises `RiataError` if tlsd's fields are malformed."""
+    assert explanation.trace
+    talk = recover(explanation.trace, explanation.footprints)
+    if not talk.messages and len(talk.lanes) < 2:
         return None
-    scene = lay_out(Story(talk, f"{name} fails", fails), Lettering(), _NARROW, titled=False)
-    rows = [group for group in scene.groups if group.role == "step"][: len(trace.steps)]
+    title = f"{explanation.name or explanation.formula} fails"
+    diagram = Diagram(talk, title, explanation.verdict is False).explained_by(explanation)
+    scene = lay_out(diagram, Lettering(), _NARROW, titled=False)
+    rows = [group for group in scene.groups if group.role == "step"]
+    places = dict(zip(talk.lanes, scene.lanes, strict=True))
     data = {
         "width": scene.width,
         "header": picture([scene.header], scene.width, 0, scene.header.bottom),
@@ -34,10 +38,15 @@ def panel(trace: Trace, name: str, fails: bool) -> Panel | None:
             }
             for page in scene.pages(_SLICE)
         ],
-        "rows": [[row.top, row.bottom] for row in rows],
+        "captions": scene.caption_width,
+        "story": diagram.story is not None,
+        "rows": [
+            [row.top, row.bottom, None if turn.actor is None else places[turn.actor]]
+            for row, turn in zip(rows, talk.turns, strict=True)
+        ],
     }
     script, style = (
         (files("riata.views.diagram") / name).read_text("utf-8")
         for name in ("panel.js", "panel.css")
     )
-    return Panel("diagram", "Messages", script, style, data)
+    return Panel("diagram", "Messages" if talk.messages else "Processes", script, style, data)

@@ -5,13 +5,15 @@ from __future__ import annotations
 import io
 import math
 from collections.abc import Iterable
+from functools import partial
 
+from reportlab.lib.colors import Color, HexColor, Whiter
 from reportlab.pdfgen.canvas import Canvas
 
+from riata.views.diagram.captions import Diagram
 from riata.views.diagram.layout import Room, lay_out
 from riata.views.diagram.lettering import Lettering
-from riata.views.diagram.scene import Box, Group, Ink, Line, Text
-from riata.views.diagram.story import Story
+from riata.views.diagram.scene import DIMMED, Box, Group, Ink, Line, Text
 
 _A4_WIDTH = 595.28
 _LEAST_SCALE = 0.55
@@ -19,9 +21,9 @@ _LEAST_SCALE = 0.55
 _MARGIN = 28
 
 
-def pdf(story: Story) -> bytes:
+def pdf(diagram: Diagram) -> bytes:
     # Every reader has Helvetica, but only with the letters of western Europe.
-    scene = lay_out(story, Lettering("cp1252"), Room())
+    scene = lay_out(diagram, Lettering("cp1252"), Room())
     scale = max(min((_A4_WIDTH - 2 * _MARGIN) / scene.width, 0.85), _LEAST_SCALE)
     width = max(scene.width * scale + 2 * _MARGIN, _A4_WIDTH)
     usual = width * math.sqrt(2)
@@ -45,21 +47,23 @@ def pdf(story: Story) -> bytes:
         window = canvas.beginPath()
         window.rect(0, page.top, scene.width, drawn)
         canvas.clipPath(window, stroke=0)
-        _draw(canvas, page.groups)
+        _draw(canvas, page.groups, diagram.dims)
         canvas.showPage()
     canvas.save()
     return file.getvalue()
 
 
-def _draw(canvas: Canvas, groups: Iterable[Group]) -> None:
-    for shape in (shape for group in groups for shape in group.shapes):
+def _draw(canvas: Canvas, groups: Iterable[Group], dims: bool = False) -> None:
+    for group, shape in ((each, shape) for each in groups for shape in each.shapes):
+        # Ink on white paper is dimmed by mixing, which needs no transparency.
+        paint = partial(_colour, strength=DIMMED if dims and group.is_aside else 1)
         match shape:
             case Text():
-                _write(canvas, shape)
+                _write(canvas, shape, paint(shape.ink))
             case Box(x, y, width, height, fill, radius, stroke):
-                canvas.setFillColor(fill.value)
+                canvas.setFillColor(paint(fill))
                 if stroke:
-                    _pen(canvas, stroke, 1, ())
+                    _pen(canvas, paint(stroke), 1, ())
                 if radius:
                     canvas.roundRect(x, y, width, height, radius, stroke=bool(stroke), fill=1)
                 else:
@@ -69,24 +73,28 @@ def _draw(canvas: Canvas, groups: Iterable[Group]) -> None:
                 path.moveTo(*points[0])
                 for point in points[1:]:
                     path.lineTo(*point)
-                canvas.setFillColor(ink.value)
-                _pen(canvas, ink, width, dash)
+                canvas.setFillColor(paint(ink))
+                _pen(canvas, paint(ink), width, dash)
                 canvas.drawPath(path, stroke=not filled, fill=filled)
 
 
-def _pen(canvas: Canvas, ink: Ink, width: float, dash: tuple[float, ...]) -> None:
-    canvas.setStrokeColor(ink.value)
+def _colour(ink: Ink, strength: float) -> Color:
+    return Whiter(HexColor(ink.value), strength)
+
+
+def _pen(canvas: Canvas, colour: Color, width: float, dash: tuple[float, ...]) -> None:
+    canvas.setStrokeColor(colour)
     canvas.setLineWidth(width)
     canvas.setDash(list(dash))
 
 
-def _write(canvas: Canvas, text: Text) -> None:
+def _write(canvas: Canvas, text: Text, colour: Color) -> None:
     font = "Helvetica-Bold" if text.bold else "Helvetica"
     natural = canvas.stringWidth(text.text, font, text.size)
     writer = canvas.beginText()
     # The page is upside down, so that y grows as in the scene; letters are turned back.
     writer.setTextTransform(text.width / natural if natural else 1, 0, 0, -1, text.x, text.y)
     writer.setFont(font, text.size)
-    writer.setFillColor(text.ink.value)
+    writer.setFillColor(colour)
     writer.textOut(text.text)
     canvas.drawText(writer)

@@ -21,6 +21,8 @@ class Ink(StrEnum):
     BAD_BAND = "#fdecec"
     LOOP = "#8a5a00"
     LOOP_BAND = "#fdf5e1"
+    SUSPECT = "#a3246b"
+    SUSPECT_BAND = "#fbeaf4"
     # The lanes' colours only repeat what position says. None is red, which marks failure.
     BLUE = "#1f6fb8"
     GREEN = "#12855f"
@@ -31,6 +33,8 @@ class Ink(StrEnum):
 
 
 LANE_INKS = (Ink.BLUE, Ink.GREEN, Ink.ORANGE, Ink.PURPLE, Ink.TEAL, Ink.OLIVE)
+DIMMED = 0.25
+"""The opacity of what is no part of the story."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +89,8 @@ class Group:
     hover: str | None = None
     until: int | None = None
     """For an arrow, the step in which it ends."""
+    is_aside: bool = False
+    """Whether it is no part of the story, and so may be dimmed."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +111,10 @@ class Scene:
     """From the back to the front."""
     breaks: Sequence[float]
     """The heights at which a page may end, the last being `height`."""
+
+    caption_width: float
+    """Where the captions end and the lanes begin."""
+    lanes: Sequence[float]
 
     def pages(self, room: float) -> list[Page]:
         """Stretches of at most `room`, but for a step that is taller on its own."""

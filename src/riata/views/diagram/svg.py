@@ -5,20 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterable
 from html import escape
 
+from riata.views.diagram.captions import Diagram
 from riata.views.diagram.layout import Room, lay_out
 from riata.views.diagram.lettering import Lettering
-from riata.views.diagram.scene import Box, Group, Ink, Line, Shape, Text
-from riata.views.diagram.story import Story
+from riata.views.diagram.scene import DIMMED, Box, Group, Ink, Line, Shape, Text
 
 _LETTERING = Lettering()
 
 
-def svg(story: Story) -> str:
-    scene = lay_out(story, _LETTERING, Room())
-    return picture([scene.header, *scene.groups], scene.width, 0, scene.height) + "\n"
+def svg(diagram: Diagram) -> str:
+    scene = lay_out(diagram, _LETTERING, Room())
+    return picture([scene.header, *scene.groups], scene.width, 0, scene.height, diagram.dims) + "\n"
 
 
-def picture(groups: Iterable[Group], width: float, top: float, bottom: float) -> str:
+def picture(
+    groups: Iterable[Group], width: float, top: float, bottom: float, dims: bool = False
+) -> str:
     """The stretch between two heights as an `<svg>` element."""
     size = f'width="{_n(width)}" height="{_n(bottom - top)}"'
     return "\n".join(
@@ -28,16 +30,18 @@ def picture(groups: Iterable[Group], width: float, top: float, bottom: float) ->
             "font-family=\"Helvetica, Arial, 'Liberation Sans', sans-serif\" "
             'stroke-linejoin="round" style="white-space: pre">',
             f'<rect y="{_n(top)}" {size} fill="{Ink.PAPER}"/>',
-            *(_group(group) for group in groups if group.shapes),
+            *(_group(group, dims) for group in groups if group.shapes),
             "</svg>",
         ]
     )
 
 
-def _group(group: Group) -> str:
+def _group(group: Group, dims: bool) -> str:
     data = _data(step=group.step, until=group.until)
+    data += f' opacity="{DIMMED}"' * (dims and group.is_aside)
     shapes = "".join(map(_shape, group.shapes))
-    return f'<g class="{group.role}"{data}>{_title(group.hover)}{shapes}</g>'
+    role = group.role + " aside" * group.is_aside
+    return f'<g class="{role}"{data}>{_title(group.hover)}{shapes}</g>'
 
 
 def _shape(shape: Shape) -> str:

@@ -16,7 +16,6 @@ import jinja2
 
 from riata.core.diagnostics import RiataError
 from riata.core.explanations import Explanation
-from riata.core.trace import Trace
 from riata.views.diagram.panel import panel as diagram_panel
 from riata.views.report.data import PageData
 from riata.views.report.panel import Panel
@@ -47,7 +46,7 @@ def report(title: str, explanations: Sequence[Explanation], whole: Panel | None 
     for explanation in explanations:
         trace = explanation.trace
         if trace and id(trace) not in numbers:
-            panels = _panels(trace, explanation)
+            panels = _panels(explanation)
             kinds |= {panel.name: panel for panel in panels}
             numbers[id(trace)] = data.add_trace(trace, panels)
         data.add_property(explanation, numbers.get(id(trace)))
@@ -64,10 +63,9 @@ def report(title: str, explanations: Sequence[Explanation], whole: Panel | None 
     )
 
 
-def _panels(trace: Trace, explanation: Explanation) -> list[Panel]:
-    fails = explanation.verdict is False
+def _panels(explanation: Explanation) -> list[Panel]:
     try:
-        found = diagram_panel(trace, explanation.name or explanation.formula, fails)
+        found = diagram_panel(explanation)
     except RiataError:
         return []  # `riata diagram` says what is wrong with the messages. The rest needs none.
     return [found] if found else []

@@ -98,6 +98,7 @@ class _Search(Demand):
     def __init__(self, behaviour: Behaviour, assigned: Mapping[str, Site], access: Access) -> None:
         super().__init__(behaviour)
         self._assigned, self._access, self._for_all = assigned, access, False
+        self._passes_over = False
         self.elements: dict[tuple[str, Path, Value], Element] = {}
 
     @contextmanager
@@ -117,6 +118,8 @@ class _Search(Demand):
             self._found(variable.name, ask.path, descend(whole, ask.path), ask.element)
 
     def _found(self, variable: str, path: Path, collection: Value | None, key: Value) -> None:
+        if self._passes_over:
+            return
         found = Element(variable, path, key, self._access)
         if type(collection) is tuple and type(key) is int:
             found = found._replace(value=collection[key - 1], position=key)
@@ -192,7 +195,10 @@ class _Search(Demand):
                     self.need(domain, member(witness))
             self.need(body)
         if kind is Binds.CHOOSE or not found:
+            # A search that finds nothing has counted nothing, even if it searched a filtered set.
+            passes, self._passes_over = self._passes_over, self._passes_over or not found
             self._each(domain for domain in domains if not self._is_collection(domain))
+            self._passes_over = passes
         if not found:
             outer, self._for_all = self._for_all, True
             self._each(others)

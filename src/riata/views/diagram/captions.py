@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from riata.core.explanations import Explanation
 from riata.core.values import Value, brief
 from riata.explaining.messages import Conversation, Message
 from riata.views.changes import changes
@@ -22,22 +23,48 @@ class Written:
 @dataclass(frozen=True)
 class Caption:
     number: int
-    step: int
-    """The state that it leads to, which for the closing step of a lasso is the loop's start."""
     action: str
     actor: str | None
     written: tuple[Written, ...]
     remark: str | None
     in_loop: bool
     fails: bool
+    in_story: bool
+    is_aside: bool
+    """Whether there is a story, and the step is no part of it."""
+    suspicion: str | None
 
 
 @dataclass(frozen=True)
-class Story:
+class Diagram:
     conversation: Conversation
     title: str
     fails: bool = False
     """Whether the trace is a counterexample, which the title then names."""
+    story: frozenset[int] | None = None
+    """The steps that the failure depends on, unless that is all of them."""
+    suspects: tuple[int, ...] = ()
+    dims: bool = False
+    """Whether what is no part of the story is drawn faintly."""
+
+    def explained_by(self, explanation: Explanation | None) -> Diagram:
+        if explanation is None or explanation.story is None:
+            return self
+        events = explanation.story.events
+        story = frozenset(event.step for event in events if event.matters)
+        suspects = tuple(suspect.step for suspect in explanation.suspects)
+        is_partial = 0 < len(story) < len(events)
+        return replace(self, story=story.union(suspects) if is_partial else None, suspects=suspects)
+
+    def is_aside(self, *steps: int | None) -> bool:
+        """Whether any of these steps, such as the two ends of an arrow, is outside the story."""
+        return self.story is not None and any(step and step not in self.story for step in steps)
+
+    def _suspicion(self, step: int) -> str | None:
+        if step not in self.suspects:
+            return None
+        rank = self.suspects.index(step) + 1
+        return f"suspect {rank} of {len(self.suspects)}" if self.suspects[1:] else "suspect"
 
     def captions(self) -> list[Caption]:
         talk = self.conversation
@@ -45,21 +72,23 @@ class Story:
         found = []
         for index, turn in enumerate(talk.turns):
             fails = self.fails and talk.loop is None and index == last
-            step, remark = index, self.title if fails else None
+            remark = self.title if fails else None
             if index == talk.loop:
                 remark = "stutters for ever" if index == last else "the loop starts here"
             elif index == last and talk.loop is not None:
-                step, remark = talk.loop, f"back to step {talk.loop}, for ever"
+                remark = f"back to step {talk.loop}, for ever"
             found.append(
                 Caption(
                     index,
-                    step,
                     "initial state" if not index else str(turn.action or f"step {index}"),
                     turn.actor,
                     tuple(self._written(talk.turns[index - 1].state, turn.state)) if index else (),
                     remark,
                     talk.loop is not None and index >= talk.loop,
                     fails,
+                    index in (self.story or ()),
+                    self.is_aside(index),
+                    self._suspicion(index),
                 )
             )
         return found
@@ -97,6 +126,7 @@ def describe(message: Message) -> str:
     ends = f"from {message.sender or 'nobody known'} to {message.receiver or 'anyone'}"
     lines = [brief(message.value, _MOST_VALUE), f"{ends}, sent in step {message.sent}"]
     verb = "seems to act on it" if message.guessed else "receives it"
+    lines += [f"{lane} reads it, and leaves it, in step {step}" for lane, step in message.looks]
     lines += [f"{lane} {verb} in step {step}" for lane, step in message.receipts]
     if not message.receipts:
         lines.append("not received" if message.lost is None else f"lost in step {message.lost}")
