@@ -76,3 +76,12 @@ def test_a_failed_build_names_its_folder_and_a_full_disk(free, said, folder, mon
         build.Builder().runtime()
     message = raised.value.diagnostic.message
     assert said in message and str(folder) in message
+
+
+def test_a_system_compiler_without_headers_does_not_matter(monkeypatch, tmp_path):
+    monkeypatch.setenv("CC", str(tmp_path / "missing"))
+    unit = "#include <string.h>\nint riata_probe;"
+    builder = build.Builder()
+    (tmp_path / "unit.c").write_text(unit)
+    builder._compile(tmp_path, ["-c", "unit.c", "-o", "unit.o"])
+    assert (tmp_path / "unit.o").stat().st_size

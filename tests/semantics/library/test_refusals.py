@@ -13,7 +13,6 @@ UNSUPPORTED = [
     ("TLC", "TLCGet(-1)", "TLCGet(-1)"),
     ("TLC", 'TLCSet("pause", TRUE)', 'TLCSet("pause"'),
     ("TLC", 'TLCSet("level", 3)', 'TLCSet("level"'),
-    ("TLCExt", 'AssertError("", 1)', "AssertError"),
     ("TLCExt", 'TLCEvalDefinition("A")', "TLCEvalDefinition"),
     ("TLCExt", "PickSuccessor(FALSE)", "PickSuccessor"),
     ("SVG", "NodesOfDirectedMultiGraph({}, {}, <<>>)", "NodesOfDirectedMultiGraph"),

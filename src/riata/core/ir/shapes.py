@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from enum import IntEnum
 
 from riata.core.ir.facts import Analysis, Level
+from riata.core.ir.infinite import INFINITE_SETS
 from riata.core.ir.nodes import (
     Binder,
     Binds,
@@ -30,8 +31,7 @@ from riata.core.values import clash_within
 TAKE_DESCRIPTIONS = {"RandomElement", "RandomSubset", "Cardinality", "IsFiniteSet"}
 """The built-in operators that need neither a set nor the sets that it is made from to be listed."""
 
-_INFINITE = {"Nat", "Int", "STRING", "Seq"}
-_DESCRIBED = {"..", "SUBSET", "kSubset", "[S -> T]", "\\X", *_INFINITE}
+_DESCRIBED = {"..", "SUBSET", "kSubset", "[S -> T]", "\\X", *INFINITE_SETS}
 _VAST = {"SUBSET", "kSubset", "[S -> T]"}
 _ALGEBRA = {"\\cup", "\\cap", "\\"}
 
@@ -133,7 +133,7 @@ class Shapes:
 def is_description(expr: Expr) -> bool:
     """Whether `expr` is a set whose elements can be made one at a time."""
     if isinstance(expr, Op):
-        return expr.operator.name in _DESCRIBED - _INFINITE
+        return expr.operator.name in _DESCRIBED - INFINITE_SETS
     return isinstance(expr, Record) and expr.is_set
 
 
@@ -147,4 +147,4 @@ def is_function(expr: Expr) -> bool:
 
 
 def _may_be_infinite(domain: Expr) -> bool:
-    return any(isinstance(e, Op) and e.operator.name in _INFINITE for e in reachable(domain))
+    return any(isinstance(e, Op) and e.operator.name in INFINITE_SETS for e in reachable(domain))

@@ -27,6 +27,9 @@ from riata.semantics.evaluate import Cancelled
 RUNTIME = Path(__file__).parent / "csrc"
 
 _ZIG = Path(ziglang.__file__).parent / ("zig.exe" if sys.platform == "win32" else "zig")
+# Told no target, Zig asks the system's compiler for headers. Told one, it uses its own.
+_SYSTEM = sysconfig.get_config_var("MULTIARCH") if sys.platform == "linux" else None
+_TARGET = ("-target", _SYSTEM.replace("i386", "x86")) if _SYSTEM else ()
 _COMMON = ("-g0", "-fPIC", "-fvisibility=hidden", "-fno-sanitize=all", "-mcpu=baseline", "-w")
 _CHEAP = ("-fno-stack-protector", "-fno-asynchronous-unwind-tables", "-fbracket-depth=100000")
 # Zig would take seconds to build a C library of its own. The process already has one.
@@ -77,7 +80,7 @@ class Builder:
         self._sources = sorted(RUNTIME.rglob("*.[ch]"))
         compiler = f"{sysconfig.get_platform()} {_ZIG.stat().st_size}"
         texts = [source.read_text(encoding="utf-8") for source in self._sources]
-        self._version = key_of(compiler, *_COMMON, *_CHEAP, *_RUNTIME_FLAGS, *texts)
+        self._version = key_of(compiler, *_TARGET, *_COMMON, *_CHEAP, *_RUNTIME_FLAGS, *texts)
         self._running: subprocess.Popen[str] | None = None
         self._cancelled = False
         self._lock = threading.Lock()
@@ -127,7 +130,7 @@ class Builder:
             raise _failure(message, "set RIATA_CACHE to a folder that you can write to") from None
 
     def _compile(self, scratch: Path, arguments: list[str]) -> None:
-        command = [str(_ZIG), "cc", *_COMMON, *_CHEAP, "-I", str(RUNTIME), *arguments]
+        command = [str(_ZIG), "cc", *_TARGET, *_COMMON, *_CHEAP, "-I", str(RUNTIME), *arguments]
         caches = {"ZIG_GLOBAL_CACHE_DIR": str(scratch), "ZIG_LOCAL_CACHE_DIR": str(scratch)}
         with self._lock:
             if self._cancelled:

@@ -121,6 +121,7 @@ class Encoder:
             "DOMAIN": self._domain,
             "FoldLeft": self._fold,
             "Assert": self._assertion,
+            "Fails": _failure,
             "'": self.calls.unfolded,
             "UNCHANGED": lambda expr, env, at, sign: self.unchanged(expr.args[0], env, at),
             "[A]_v": self._step_or_stutter,
@@ -409,6 +410,10 @@ class Encoder:
             return functions.update(faults, function, key, lambda old: changed(old, depth + 1))
 
         return changed(base, 0)
+
+
+def _failure(expr: Expr, env: Env, at: Context, sign: Sign) -> Sym:
+    raise Refused("the symbolic engine cannot evaluate AssertError")
 
 
 def _temporal(expr: Expr, env: Env, at: Context, sign: Sign) -> Sym:

@@ -20,7 +20,7 @@ class Semantics:
     """There is no verdict on a temporal property unless some fair behaviour comes to a loop."""
     undefined_is_any_value: bool = False
     """A term that TLA+ leaves undefined may have any value of its type, and is no error."""
-    checks_kinds: bool = False
+    checks_kinds: bool = True
     """Comparing values of different kinds is an error. A type checker makes this needless."""
     assert_is_condition: bool = False
     """`Assert(c, m)` is `c`."""

@@ -25,10 +25,11 @@ from riata.core.ir import (
     Variable,
 )
 from riata.core.ir.actions import MAX_GUESSES, guesses, pattern_parts
+from riata.core.ir.shapes import is_function
 from riata.core.values import FALSE, TRUE, Function, Undefined, Value, boolean
 from riata.semantics.evaluate.errors import EvaluationError, Unassigned
 from riata.semantics.evaluate.names import Closure
-from riata.semantics.evaluate.scope import Context, Env, PartialState
+from riata.semantics.evaluate.scope import Context, Env, PartialState, deeper
 from riata.semantics.library import sets
 from riata.semantics.library.operands import comparable
 
@@ -116,6 +117,12 @@ class Actions:
             case "\\subseteq" if opened := self._opened(args[0], env, at):
                 subsets = sets.describe_subsets(evaluator.value(args[1], env, at))
                 return self._match_any(opened, sets.elements(subsets), then)
+            case "f[x]":
+                function, home, there = self._names.peel(args[0], env, at)
+                if type(function) is Binder and is_function(function):
+                    key = evaluator.value(args[1], env, at)
+                    bound = evaluator.described.bind_key(function, home, there, key, deeper(env))
+                    return self.solve(function.body, bound, there, then)
             case "UNCHANGED":
                 return self._keep(args[0], env, at, then)
             case "[A]_v":

@@ -9,11 +9,14 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from riata.core.ir import Binder, Binds, Expr, Level, Literal, Op, Record
+from riata.core.ir.infinite import rows_need_themselves
 from riata.core.ir.shapes import is_description, is_function, powerset_base
 from riata.core.values import Undefined, Value, brief, entries
+from riata.semantics.evaluate.errors import NoTable
 from riata.semantics.evaluate.folding import Folding
+from riata.semantics.evaluate.functions import Wanted
 from riata.semantics.evaluate.names import Closure
-from riata.semantics.evaluate.scope import DEPTH, Context, Env, bind, deeper
+from riata.semantics.evaluate.scope import DEPTH, Context, Env, Thunk, bind, deeper
 from riata.semantics.library import language, sets
 from riata.semantics.library.operands import any_function, any_set, comparable, integer, wrong_kind
 from riata.semantics.library.sets import Answer
@@ -31,7 +34,7 @@ class Described:
         self._names = expressions.names
         self._fold = Folding(expressions.analysis)
 
-    def _inside(self, expr: Expr, env: Env, at: Context) -> Closure | None:
+    def inside(self, expr: Expr, env: Env, at: Context) -> Closure | None:
         if type(expr) is Op and expr.operator.name in ("IF", "CASE"):
             return self._eval.branch(expr, env, at)
         return self._names.unfold(expr, env, at)
@@ -79,6 +82,14 @@ class Described:
     def elements(self, expr: Expr, env: Env, at: Context) -> Iterable[Value]:
         return sets.elements(self.description(expr, env, at))
 
+    def sifted(self, expr: Op, side: int, env: Env, at: Context) -> Value:
+        """A `\\cap` or a `\\`, by listing one operand and testing its elements in the other."""
+        wanted, other, kept = expr.operator.name == "\\cap", expr.args[1 - side], []
+        for element in self.elements(expr.args[side], env, at):
+            if sets.decided(self.admits(other, env, at, element)) is wanted:
+                kept.append(element)
+        return frozenset(kept)
+
     def includes(self, whole: Expr, part: Expr, env: Env, at: Context) -> Answer:
         """`SUBSET A` lies in `SUBSET B` exactly if `A` lies in `B`."""
         subset, superset = (part, env, at), (whole, env, at)
@@ -117,7 +128,7 @@ class Described:
             if self._names.is_lazy(expr, env):
                 if type(known := self._fold(expr)) is frozenset:
                     return sets.admits(known, element)
-                if inner := self._inside(expr, env, at):
+                if inner := self.inside(expr, env, at):
                     return self.admits(inner[0], inner[1], inner[2], element)
                 found = self._admits_by_form(expr, env, at, element)
                 if found is not None:
@@ -199,24 +210,33 @@ class Described:
         return answer
 
     def apply(self, expr: Expr, env: Env, at: Context, key: Value) -> Value:
-        if not self._names.is_pointwise(expr, env):
-            return language.apply(self._eval.value(expr, env, at), key)
-        return self._apply_at(expr, env, at, key, deeper(env))
+        try:
+            if not self._names.is_pointwise(expr, env):
+                return language.apply(self._eval.value(expr, env, at), key)
+            return self._apply_at(expr, env, at, key, deeper(env))
+        except NoTable as failure:
+            return self._eval.functions.retry(failure, expr, env, at, (key,), Wanted.VALUE)
 
     def _apply_at(self, expr: Expr, env: Env, at: Context, key: Value, depth: int) -> Value:
         if thunk := self._names.thunk(expr, env):
             self._eval.refresh(thunk, at)
             points = thunk.points
             if key not in points:
-                points[key] = self._apply_at(thunk.expr, thunk.env, at, key, depth)
+                points[key] = self._point_of(thunk, at, key, depth)
             return points[key]
         if isinstance(expr, Binder) and is_function(expr):
-            return self._eval.value(expr.body, self._bind_key(expr, env, at, key, depth), at)
-        if self._names.is_pointwise(expr, env) and (inner := self._inside(expr, env, at)):
+            return self._eval.value(expr.body, self.bind_key(expr, env, at, key, depth), at)
+        if self._names.is_pointwise(expr, env) and (inner := self.inside(expr, env, at)):
             return self._apply_at(inner[0], inner[1], inner[2], key, depth)
         return language.apply(self._eval.value(expr, env, at), key)
 
-    def _bind_key(self, expr: Binder, env: Env, at: Context, key: Value, depth: int) -> Env:
+    def _point_of(self, thunk: Thunk, at: Context, key: Value, depth: int) -> Value:
+        if not rows_need_themselves(thunk.expr):
+            return self._apply_at(thunk.expr, thunk.env, at, key, depth)
+        with self._eval.functions.computing(thunk, (Wanted.VALUE.value, key)):
+            return self._apply_at(thunk.expr, thunk.env, at, key, depth)
+
+    def bind_key(self, expr: Binder, env: Env, at: Context, key: Value, depth: int) -> Env:
         bounds = expr.bounds
         parts = (key,) if len(bounds) == 1 else key
         if type(parts) is not tuple or len(parts) != len(bounds):
@@ -235,10 +255,12 @@ class Described:
             head, head_env, head_at = self._names.peel(expr, env, at)
             head, head_env, _ = self._names.unfold(head, head_env, head_at) or (head, head_env, at)
             if isinstance(head, Binder) and is_function(head):
-                parts = [
-                    any_set(self._eval.value(bound.domain, head_env, head_at))
-                    for bound in head.bounds
-                    if bound.domain
-                ]
-                return parts[0] if len(parts) == 1 else sets.settle(sets.describe_product(*parts))
-        return sets.domain(any_function(self._eval.value(expr, env, at)))
+                return self.written_domain(head, head_env, head_at)
+        try:
+            return sets.domain(any_function(self._eval.value(expr, env, at)))
+        except NoTable as failure:
+            return self._eval.functions.retry(failure, expr, env, at, (), Wanted.DOMAIN)
+
+    def written_domain(self, function: Binder, env: Env, at: Context) -> Value:
+        parts = [any_set(self._eval.value(b.domain, env, at)) for b in function.bounds if b.domain]
+        return parts[0] if len(parts) == 1 else sets.settle(sets.describe_product(*parts))

@@ -14,6 +14,13 @@ class AssertionFailed(EvaluationError):
     """The condition of an `Assert` is false."""
 
 
+class NoTable(EvaluationError):
+    """A function cannot be built whole, though it may have a value at the point that is needed."""
+
+    retries = 0
+    """How many applications around it have asked for just their point, and failed."""
+
+
 class Unassigned(EvaluationError):
     """A variable was read before it was given a value."""
 

@@ -27,6 +27,7 @@ from riata.core.ir import (
     Ref,
     Var,
 )
+from riata.core.ir.infinite import finite_side, has_infinite_domain
 from riata.core.ir.shapes import TAKE_DESCRIPTIONS
 from riata.core.values import (
     FALSE,
@@ -43,12 +44,12 @@ from riata.core.values import (
 from riata.semantics.evaluate.actions import Actions
 from riata.semantics.evaluate.cancellation import CancelToken
 from riata.semantics.evaluate.described import Described
-from riata.semantics.evaluate.errors import AssertionFailed, EvaluationError, Unassigned
+from riata.semantics.evaluate.errors import AssertionFailed, EvaluationError, NoTable, Unassigned
+from riata.semantics.evaluate.functions import Functions
 from riata.semantics.evaluate.names import Closure, Names
 from riata.semantics.evaluate.scope import Context, Env, Thunk, bind, too_deep
-from riata.semantics.library import Host, language, sets
+from riata.semantics.library import Host, sets
 from riata.semantics.library.operands import (
-    any_function,
     comparable,
     sequence,
     too_large,
@@ -66,6 +67,8 @@ class Expressions:
         self.analysis, self.host = analysis, host
         self.names = Names(analysis)
         self.described = Described(self)
+        self.functions = Functions(self)
+        self.warn_of_absent_key = self.functions.warn_of_absent_key
         self.actions = Actions(self)
         self.cancel_token = CancelToken()
         self.knows_next = False
@@ -81,7 +84,7 @@ class Expressions:
             Op: self._operator,
             Binder: self._binder,
             Record: self._record,
-            Except: self._except,
+            Except: self.functions.updated,
             Enabled: lambda expr, env, at: boolean(self.actions.enabled(expr, env, at)),
             Fairness: _temporal,
         }
@@ -102,6 +105,7 @@ class Expressions:
             "DOMAIN": lambda expr, env, at: self.described.domain(expr.args[0], env, at),
             "FoldLeft": self._fold,
             "Assert": self._assertion,
+            "Fails": self._failure,
             "'": self._name,
             "UNCHANGED": lambda expr, env, at: boolean(self.unchanged(expr.args[0], env, at)),
             "[A]_v": self._step_or_stutter,
@@ -137,6 +141,11 @@ class Expressions:
         notes = (f"where {', '.join(sorted(known))}",) if known else ()
         diagnostic = Diagnostic(problem.code, problem.message, expr.span, notes, problem.help)
         return (AssertionFailed if problem.code == "assertion" else EvaluationError)(diagnostic)
+
+    def without_table(self, function: Expr, reason: str) -> NoTable:
+        message = f"cannot list the values of this function: {reason}"
+        advice = "such a function can be applied, but not compared or kept in a variable"
+        return NoTable(Diagnostic("cannot-enumerate", message, function.span, help=advice))
 
     # Names
 
@@ -216,6 +225,8 @@ class Expressions:
         if operator.name in sets.DESCRIBERS:
             return self.described.listed(expr, env, at)
         value = self.described.unlisted if operator.name in TAKE_DESCRIPTIONS else self.value
+        if operator.name in ("\\cap", "\\") and (side := finite_side(expr)) is not None:
+            return self.described.sifted(expr, side, env, at)
         operands = [value(arg, env, at) for arg in expr.args]
         if not operator.effect:
             return operator.function(*operands)
@@ -300,6 +311,13 @@ class Expressions:
         text = reason if isinstance(reason, str) else brief(reason, 2000)
         raise Undefined("assertion", f"assertion failed: {text}")
 
+    def _failure(self, expr: Op, env: Env, at: Context) -> Value:
+        try:
+            self.value(expr.args[0], env, at)
+        except (EvaluationError, Undefined):
+            return TRUE
+        return FALSE
+
     def unchanged(self, expr: Expr, env: Env, at: Context) -> bool:
         """Tuples are compared part by part, and only as far as the first that differs."""
         inner, inner_env, _ = self.names.peel(expr, env, at.prime())
@@ -325,30 +343,6 @@ class Expressions:
             return self.described.listed(expr, env, at)
         values = [self.value(value, env, at) for value in expr.values]
         return Function(dict(zip(expr.names, map(comparable, values), strict=True)))
-
-    def _except(self, expr: Except, env: Env, at: Context) -> Value:
-        way = [self.value(expr.base, env, at)]
-        keys = [self.value(key, env, at) for key in expr.path]
-        for key in keys:
-            inner = language.lookup(way[-1], key)
-            if inner is None:  # TLA+ defines an update outside the domain to change nothing.
-                language.check_absent_key(way[-1], key)
-                self.warn_of_absent_key(expr.span, way[-1], key)
-                return way[0]
-            way.append(inner)
-        value = self.value(expr.value, {**env, expr.old: way.pop()}, at)
-        for outer, key in zip(reversed(way), reversed(keys), strict=True):
-            value = language.replace(outer, key, value)
-        return value
-
-    def warn_of_absent_key(self, span: Span, of: Value, key: Value) -> None:
-        """Note, once for each place, an `EXCEPT` that changes nothing."""
-        if self.host.replaying or span.source.builtin or span in self.warnings:
-            return
-        keys = brief(sets.domain(any_function(of)))
-        message = f"this EXCEPT changes nothing: {brief(key)} is not in the domain, which is {keys}"
-        advice = "check the spelling; to add a key, write  (key :> value) @@ f"
-        self.warnings[span] = Diagnostic("except-outside-domain", message, span, help=advice)
 
     def bindings(self, expr: Binder, env: Env, at: Context) -> Iterator[Env]:
         """The environment of the body, for each choice of the bound variables in their order."""
@@ -381,6 +375,8 @@ class Expressions:
             return self._choose(expr, env, at)
         if kind is Binds.TEMPORAL_FORALL or kind is Binds.TEMPORAL_EXISTS:
             return _temporal(expr, env, at)
+        if kind is Binds.FUNCTION and has_infinite_domain(expr):
+            raise self.without_table(expr, "its domain is infinite")
         found: list[Value] = []
         keys: list[Value] = []
         for inner in self.bindings(expr, env, at):

@@ -18,6 +18,7 @@ from riata.semantics.library import (  # noqa: F401 - importing a module declare
     refusals,
     registers,
     sequences,
+    set_operators,
     sets,
     statistics,
     storage,

@@ -23,6 +23,7 @@ special("f[x]", 2)  # `r.a` is `r["a"]`, and `f[x, y]` is `f[<<x, y>>]`
 special("DOMAIN", 1)
 special("FoldLeft", 3)  # op(so far, item), base, sequence: the one loop that library modules need
 special("Assert", 2)
+special("Fails", 1)  # whether evaluating the argument is an error
 
 special("'", 1)
 special("UNCHANGED", 1)

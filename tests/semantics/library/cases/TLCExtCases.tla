@@ -9,4 +9,7 @@ ASSUME TLCModelValue("m") = TLCModelValue("m") /\ TLCModelValue("m") # TLCModelV
 ASSUME ToString(TLCModelValue("m")) = "m"
 ASSUME TLCFP({1, 2}) = TLCFP({2, 1}) /\ TLCFP(1) # TLCFP(2) /\ TLCFP("x") \in Int
 ASSUME TLCNoOp(3) = 3 /\ TLCCache(2 + 2, {}) = 4
+ASSUME \A s \in {<<1>>} : ~AssertError("none", s[1])
+ASSUME \A s \in {<<1>>} :
+    AssertError("Attempted to access index 2 of tuple\n<<1>>\nwhich is out of bounds.", s[2])
 ====

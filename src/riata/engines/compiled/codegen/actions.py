@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 
 from riata.core.ir import Binder, Binds, Bound, Enabled, Expr, Mapped, Op, Operator, Record, Var
 from riata.core.ir.actions import guesses, pattern_parts
+from riata.core.ir.shapes import is_function
 from riata.engines.compiled.codegen.frames import Function, Slot, block
 from riata.engines.compiled.codegen.goals import Goal, Then, Want, ending
 from riata.engines.compiled.codegen.names import is_variable
@@ -114,6 +115,13 @@ class Actions:
                 return self._equation(args[0], args[1], scope, then)
             case "\\in" | "\\subseteq" if is_open := self._openness(args[0], scope):
                 return self._choice(expr, is_open, scope, then)
+            case "f[x]":
+                function, home = self._names.peel(args[0], scope)
+                if isinstance(function, Binder) and is_function(function):
+                    statement, key = scope.hold(gen.value(args[1], scope))
+                    statements, inner = gen.described.bind_key(function, home, key)
+                    step = self.solve(function.body, inner, _steps(then))
+                    return block(statement + statements, step)
             case "UNCHANGED":
                 return self._keep(args[0], scope, then)
             case "[A]_v":

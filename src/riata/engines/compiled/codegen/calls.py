@@ -17,6 +17,7 @@ from enum import Enum
 from typing import TYPE_CHECKING
 
 from riata.core.ir import Call, Definition, Expr, Lambda, Let, Level, Local, Mapped, Op, Ref
+from riata.core.ir.infinite import binds_over_sets
 from riata.core.ir.shapes import is_function
 from riata.engines.compiled.codegen.frames import (
     Function,
@@ -183,7 +184,9 @@ class Calls:
                 moved = primes_all or param in facts.primed or param in facts.enabled
                 assigned = goal.then and names.may_assign(arg.expr, scope.within(arg.scope.env))
                 lazy = names.stands_for_lazy(arg) and self._gen.fold(arg.expr) is None
-                if (varies and moved) or assigned or (lazy and not again):
+                # A filter of an infinite set, or a function on one, has no word.
+                endless = names.stands_for_infinite(arg) and binds_over_sets(arg.expr, callee.body)
+                if (varies and moved) or assigned or (lazy and not again) or endless:
                     ways.append(_By.NAME)
                     continue
             early = param in needed and names.may_be_early(arg)
@@ -238,7 +241,8 @@ class Calls:
     def _body(self, call: Call, scope: Scope, goal: Goal, local: Binding | None) -> str:
         callee, gen = call.definition, self._gen
         if self._unfinished[callee] == _MOST_SPECIALISATIONS:
-            raise unsupported(f"it cannot follow the primed arguments of {callee.name}", call.span)
+            reason = f"each call of {callee.name} makes a new primed argument or infinite set"
+            raise unsupported(reason, call.span)
         self._unfinished[callee] += 1
         body, recursive = callee.body, gen.analysis.is_recursive(callee)
         keys = None

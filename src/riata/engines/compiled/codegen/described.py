@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from riata.core.ir import Binder, Binds, Call, Expr, Level, Op, Record
+from riata.core.ir.infinite import rows_need_themselves
 from riata.core.ir.shapes import is_function, powerset_base
 from riata.core.values import Shape, SymbolicSet, Value
-from riata.engines.compiled.codegen.frames import Slot, block
+from riata.engines.compiled.codegen.frames import Slot, block, unsupported
 from riata.engines.compiled.codegen.goals import TRUTH, Goal, Want
 from riata.engines.compiled.codegen.scope import Scope
 
@@ -183,6 +184,18 @@ class Described:
         )
         return block(f"V {answer}=TRUE;(void){loop};", answer)
 
+    def sifted(self, expr: Op, side: int, scope: Scope) -> str:
+        """A `\\cap` or a `\\`, by listing one operand and testing its elements in the other."""
+        sign, start = "" if expr.operator.name == "\\cap" else "!", self._gen.unit.fresh("r")
+        statement, listed = scope.hold(self.description(expr.args[side], scope))
+
+        def keep(element: Slot) -> str:
+            wanted = f"{sign}TRUTH({self._has(expr.args[1 - side], scope, element)})"
+            return f"({wanted}&&(rt_push(w,{element.name}),0))"
+
+        loop = self._gen.expressions.any_element(listed.name, scope, keep)
+        return block(f"{statement}V*{start}=w->top;{loop};", f"rt_sorted_set(w,{start})")
+
     def _base(self, expr: Expr, scope: Scope) -> tuple[Expr, Scope] | None:
         if not self._names.is_lazy(expr, scope.env) or self._gen.fold(expr) is not None:
             return None
@@ -205,6 +218,12 @@ class Described:
         return self._gen.remembering(expr, scope, TRUTH, write)
 
     def _at_point(self, expr: Binder, scope: Scope, key: Slot) -> str:
+        if rows_need_themselves(expr):
+            raise unsupported("a row of this function refers to itself", expr.span)
+        statements, inner = self.bind_key(expr, scope, key)
+        return block(statements, self._gen.value(expr.body, inner))
+
+    def bind_key(self, expr: Binder, scope: Scope, key: Slot) -> tuple[str, Scope]:
         statements, inner = "", scope
         for index, bound in enumerate(expr.bounds):
             part = key
@@ -216,7 +235,7 @@ class Described:
             statements += f"if({self._has(bound.domain, scope, part)}!=TRUE)rt_fail(w);"
             statement, inner = self._gen.expressions.bind(bound, part, inner)
             statements += statement
-        return block(statements, self._gen.value(expr.body, inner))
+        return statements, inner
 
     def domain(self, expr: Expr, scope: Scope) -> str:
         if self._names.is_pointwise(expr, scope.env):

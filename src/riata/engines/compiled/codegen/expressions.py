@@ -18,9 +18,10 @@ from riata.core.ir import (
     Record,
     Var,
 )
+from riata.core.ir.infinite import finite_side, has_infinite_domain
 from riata.core.ir.shapes import TAKE_DESCRIPTIONS
 from riata.core.values import Boolean, ModelValue, model_type
-from riata.engines.compiled.codegen.frames import Slot, block
+from riata.engines.compiled.codegen.frames import Function, Slot, block, unsupported
 from riata.engines.compiled.codegen.goals import VALUE, Goal, Want
 from riata.engines.compiled.codegen.narrowing import narrow
 from riata.engines.compiled.codegen.scope import Env, Scope
@@ -84,6 +85,7 @@ class Expressions:
             "\\notin": lambda e, s: f"!{self._membership(e, s)}",
             "\\subseteq": lambda e, s: gen.described.inclusion(e, s),
             "Assert": lambda e, s: f"({self._test(e.args[0], s)}||FAIL)",
+            "Fails": self._failure,
             "UNCHANGED": lambda e, s: self.unchanged(e.args[0], s),
             "[A]_v": lambda e, s: f"({self.unchanged(e.args[1], s)}||{self._test(e.args[0], s)})",
             "<<A>>_v": lambda e, s: (
@@ -139,6 +141,9 @@ class Expressions:
                 return f"rt_build(w,{shape},{len(expr.names)},{self.array(expr.values, scope)})"
             case Except():
                 return self._except(expr, scope)
+            case Binder(kind=Binds.FUNCTION) if has_infinite_domain(expr):
+                reason = "this function on an infinite set is changed, or kept in another value"
+                raise unsupported(reason, expr.span)
             case Binder(kind=Binds.CHOOSE | Binds.FILTER | Binds.MAP | Binds.FUNCTION):
                 return gen.remembering(expr, scope, VALUE, lambda s: self._binder(expr, s))
         return "FAIL"  # A temporal formula.
@@ -163,6 +168,8 @@ class Expressions:
 
     def _primitive(self, expr: Op, scope: Scope) -> str:
         operator, args, gen = expr.operator, expr.args, self._gen
+        if operator.name in ("\\cap", "\\") and (side := finite_side(expr)) is not None:
+            return gen.described.sifted(expr, side, scope)
         if operator.name in _WITH_ONE and _is_singleton(args[1]):
             assert isinstance(args[1], Op)
             whole, element = self._value(args[0], scope), self._value(args[1].args[0], scope)
@@ -185,6 +192,12 @@ class Expressions:
         statements, names = self._operands(expr.args, scope, self._gen.described.unlisted)
         asked = self._gen.host(expr.operator, "0", names)
         return block(statements, f"(TAG({names[0]})==SET||{asked}==TRUE)")
+
+    def _failure(self, expr: Op, scope: Scope) -> str:
+        function = Function(self._gen.unit, "V", scope.function)
+        function.body = self._value(expr.args[0], scope.moved_to(function))
+        frame = scope.function.frame_of(scope.function)
+        return f"rt_fails(w,&(Thunk){{0,{function.name},{frame}}})"
 
     def _ordering(self, expr: Op, scope: Scope) -> str:
         statements, names = self._operands(expr.args, scope)

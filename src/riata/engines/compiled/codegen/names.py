@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from riata.core.ir import Call, Definition, Expr, Lambda, Let, Level, Local, Mapped, Op, Ref, Var
+from riata.core.ir.infinite import is_infinite
 from riata.core.ir.shapes import Shapes
 from riata.engines.compiled.codegen.estimates import INLINE_SIZE
 from riata.engines.compiled.codegen.frames import Function, Slot, innermost, nested
@@ -39,6 +40,16 @@ class Names:
         if bound.lazy is None:
             bound.lazy = self.is_lazy(bound.expr, bound.scope.env)
         return bound.lazy
+
+    def stands_for_infinite(self, bound: Binding) -> bool:
+        if not isinstance(bound, Deferred):
+            return False
+        if bound.infinite is None:
+            env = bound.scope.env
+            bound.infinite = is_infinite(
+                bound.expr, lambda local: self.stands_for_infinite(env[local])
+            )
+        return bound.infinite
 
     def argument(self, arg: Expr, scope: Scope, is_new: bool = True) -> Binding:
         if isinstance(arg, Ref) and not arg.args:

@@ -32,6 +32,14 @@ bool attempt(W *w, void (*work)(W *, void *), void *argument) {
     return true;
 }
 
+static void force(W *w, void *thunk) { rt_force(w, thunk); }
+
+int rt_fails(W *w, Thunk *thunk) {
+    if (attempt(w, force, thunk)) return false;
+    if (LOAD(RUN->halt)) rt_fail(w);
+    return true;
+}
+
 void set_halt(Run *run, enum Halt why) {
     u32 running = RUNNING;
     if (SWAP_IF(run->halt, running, why)) ADD(run->attention, 1);

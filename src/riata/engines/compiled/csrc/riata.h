@@ -77,6 +77,7 @@ int rt_has_offers(W *w);
 int rt_enabled(W *w, Continuation *action, Cell *up, const V *s, V guesses);
 V rt_constant(W *w, u32 index, Formula *compute);
 V rt_force(W *w, Thunk *thunk);
+int rt_fails(W *w, Thunk *thunk);
 V rt_host(W *w, u32 operation, V level, u32 count, const V *args);
 V rt_recall(W *w, u32 site, u64 a, u64 b, u64 c);
 V rt_recall_always(W *w, u32 site, u64 a, u64 b, u64 c);

@@ -1,6 +1,7 @@
 ---- MODULE TLCExt ----
 LOCAL INSTANCE TLC
 LOCAL Refuse(reason) == PRIMITIVE
+LOCAL Fails(val) == PRIMITIVE
 
 \* Despite its name, it is only FALSE where the two differ.
 AssertEq(a, b) == IF a = b THEN TRUE ELSE ~(PrintT("Assertion failed") /\ PrintT(a) /\ PrintT(b))
@@ -23,6 +24,7 @@ TLCDefer(val) == TRUE  \* TLC evaluates the argument only when it simulates.
 PickSuccessor(wanted) ==
     IF wanted THEN TRUE ELSE Refuse("PickSuccessor cannot ask which step to take during a search")
 
-AssertError(message, val) == Refuse("AssertError, which expects TLC's wording, is not supported")
+\* The message is TLC's own wording of the error, so it is not compared.
+AssertError(message, val) == Fails(val)
 TLCEvalDefinition(name) == Refuse("TLCEvalDefinition is not supported; use the name without quotes")
 ====
