@@ -26,7 +26,7 @@ from riata.core.results import Progress, Result, Stop, Verdict
 from riata.core.stack import DeepCall
 from riata.core.trace import Trace
 from riata.core.words import count as counted
-from riata.engines.common.job import _cores as cores
+from riata.engines.common.job import cores
 from riata.engines.common.options import Options
 from riata.engines.simulation.settings import MAX_NUMBER, Settings
 from riata.formats.dot import encode_graph

@@ -10,7 +10,7 @@ from riata.core.results import Result, Verdict
 from riata.engines.common.job import Formula, Group, Job
 from riata.engines.common.replay import Replay
 from riata.engines.common.run_records import counterexample
-from riata.semantics.evaluate import AssertionFailed, Cancelled
+from riata.semantics.evaluate import AssertionFailed, Cancelled, EvaluationError
 from riata.semantics.library.registers import witnesses
 
 
@@ -27,6 +27,8 @@ def false_assumption(
                 raise replay.unrepeated_fault(formula)
         except AssertionFailed as failed:
             return Result(Verdict.ASSUMPTION, property=formula.name, error=failed.diagnostic)
+        except EvaluationError as error:
+            return Result(Verdict.ERROR, error=error.diagnostic, found_in="assumption")
         if not holds:
             return false("assumption", formula.name, formula.expr)
     return None

@@ -68,7 +68,7 @@ class Job:
         self.host = Host(
             print=print,
             allow_exec=options.allow_exec,
-            workers=options.workers or _cores(),
+            workers=options.workers or cores(),
             check_deadlock=model.check_deadlock,
             seed=options.seed or 0,
         )
@@ -153,7 +153,7 @@ class Job:
         return Random(f"{self.host.seed}/{parent}")
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

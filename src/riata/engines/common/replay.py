@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -60,9 +61,10 @@ class Replay:
         """Like `failure`, but a finding outlasts the limit that ends its replay."""
         try:
             with self.quietly():
-                return self.failure(finding, visits, relation)
+                found = self.failure(finding, visits, relation)
         except (Cancelled, MemoryError):
-            return unreplayed_failure(self._job.model, finding, [visit.state for visit in visits])
+            found = unreplayed_failure(self._job.model, finding, [visit.state for visit in visits])
+        return replace(found, found_in=finding.formula.group.name.lower())
 
     def lasso_result(self, obligation: Obligation, visits: list[Visit], loop: int) -> Result:
         """Like `result`, for a `lasso`."""

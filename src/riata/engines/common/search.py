@@ -9,7 +9,7 @@ key, whatever the number of workers, so they report the same counterexample.
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -91,7 +91,7 @@ class Halted(Exception):
 
 
 class Search(Protocol):
-    """Only `counts` and `stop` may be called while another method runs."""
+    """Only `counts`, `initial_count` and `stop` may be called while another method runs."""
 
     name: str
 
@@ -136,8 +136,11 @@ class Search(Protocol):
     def graph(self, poll: Poll) -> Graph:
         """The explored states and the steps between them."""
 
-    def fired(self) -> Collection[Definition | None]:
-        """The actions that have taken a step."""
+    def initial_count(self) -> int:
+        """The distinct initial states, or 0 until all are known."""
+
+    def tallies(self) -> dict[Definition | None, tuple[int, int]]:
+        """For each action, its steps, and the states that one of them was the first to reach."""
 
     def triggered(self, formula: Formula) -> bool: ...
 

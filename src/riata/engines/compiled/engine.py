@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from ctypes import c_uint32, c_uint64, string_at
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -125,10 +125,16 @@ class CompiledSearch:
 
         return read_graph(self._surveys(), self._job.plan, self.distinct_up_to((1, 0)), poll)
 
-    def fired(self) -> Collection[Definition | None]:
+    def initial_count(self) -> int:
+        return int(self._machine.counts().initial)
+
+    def tallies(self) -> dict[Definition | None, tuple[int, int]]:
         actions = self._program.actions
-        flags = [string_at(survey.fired, len(actions)) for survey in self._surveys()]
-        return [action for action, *fired in zip(actions, *flags, strict=True) if any(fired)]
+        tables = [(c_uint64 * 2 * len(actions)).from_address(s.tallies) for s in self._surveys()]
+        return {
+            action: (sum(row[0] for row in rows), sum(row[1] for row in rows))
+            for action, *rows in zip(actions, *tables, strict=True)
+        }
 
     def triggered(self, formula: Formula) -> bool:
         return string_at(self._survey().triggered + formula.number, 1) != b"\0"

@@ -42,12 +42,12 @@ class Layout(Structure):
 
 
 class Counts(Structure):
-    _fields_ = numbers("distinct generated explored depth halt")
+    _fields_ = numbers("distinct generated explored depth initial halt")
 
 
 class Survey(Structure):
     _fields_ = numbers(
-        "worker heap rows order state_bits edges fired triggered merges "
+        "worker heap rows order state_bits edges tallies triggered merges "
         "row_bytes state_offset numbered explored ids edge_words merge_count dequeued"
     )
 

@@ -7,7 +7,7 @@ import time
 from dataclasses import replace
 
 from riata.core.diagnostics import Diagnostic, RiataError
-from riata.core.results import Counterexample, Result, Stop, Verdict
+from riata.core.results import ActionCount, Counterexample, Coverage, Result, Stop, Verdict
 from riata.engines.common.conditions import concluded, false_assumption
 from riata.engines.common.extent import extent_of, no_fair_behaviour, no_initial_state
 from riata.engines.common.job import Group, Job
@@ -32,7 +32,7 @@ class Checker:
         self._bound: int | None = None
         """The length, once it has kept the search from a step."""
         self._final: Counts | None = None
-        self._initial = 0
+        self._coverage: Coverage | None = None
         self._cancelled = self._has_fair_behaviour = False
         self.activity = "assumptions"
         job.host.statistics, job.host.behaviour = self._statistics, self._replay.behaviour
@@ -99,7 +99,7 @@ class Checker:
         return {
             "generated": counts.generated,
             "distinct": counts.distinct,
-            "initial": self._initial or self.search.distinct_up_to((1, 0)),
+            "initial": self.search.initial_count() or self.search.distinct_up_to((1, 0)),
             "queue": queue,
             "diameter": diameter,
             "duration": int(time.monotonic() - self._limits.started),
@@ -131,7 +131,7 @@ class Checker:
             pause_at = counts.distinct * _LIVENESS_CHECK_GROWTH
         if self._has_found():
             return self._failure()
-        self._final, self._initial = counts, self.search.distinct_up_to((1, 0))
+        self._final, self._coverage = counts, self._covered(counts)
         success = self._success(counts)
         return self._hidden_failure() or success
 
@@ -223,14 +223,18 @@ class Checker:
         if rest and (fault := next((r.error for r in rest if r.error), None)):
             self._job.warnings.append(fault)  # It ended the search for more.
         further = [
-            Counterexample(r.verdict, r.property, r.trace) for r in rest if r.trace and not r.error
+            Counterexample(r.verdict, r.property, r.trace, found_in=r.found_in)
+            for r in rest
+            if r.trace and not r.error
         ]
         counts = self.search.counts()
         is_cut = len(findings) == self._job.options.max_errors or any(r.error for r in results)
         if is_cut and not self._final:  # Other workers may have been further on.
             last = results[len(findings) - 1].trace
             distinct = self.search.distinct_up_to(findings[-1].key)
-            counts = counts._replace(distinct=distinct, depth=len(last.steps) if last else 0)
+            # As in TLC, the state that fails is never queued.
+            explored = findings[-1].key[0] + (findings[-1].successor is not None)
+            counts = Counts(distinct, counts.generated, explored, len(last.steps) if last else 0)
         self._final = self._final or counts
         return replace(first, further=tuple(further), replayed=all(r.replayed for r in results))
 
@@ -246,12 +250,23 @@ class Checker:
             if not search.triggered(trigger):
                 message = f"this is false in every state, so {trigger.name} says nothing here"
                 job.warnings.append(Diagnostic("vacuous", message, trigger.expr.span))
-        fired = {action.name for action in search.fired() if action}
+        fired = {action.name for action, (steps, _) in search.tallies().items() if action and steps}
         names = dict.fromkeys(a.name for a in job.evaluator.action_tree.actions)
         return Result(Verdict.OK, unused_actions=tuple(name for name in names if name not in fired))
 
     def _counted(self, result: Result) -> Result:
         if not self._job.model.init:
             return result
-        distinct, generated, _, depth = self.counts()
-        return replace(result, distinct=distinct, generated=generated, depth=depth)
+        distinct, generated, _, depth = counts = self.counts()
+        coverage = self._coverage or self._covered(counts)
+        return replace(
+            result, distinct=distinct, generated=generated, depth=depth, coverage=coverage
+        )
+
+    def _covered(self, counts: Counts) -> Coverage:
+        tallies, actions = self.search.tallies(), self._job.evaluator.action_tree.actions
+        return Coverage(
+            self.search.initial_count(),
+            max(0, counts.distinct - counts.explored),
+            tuple(ActionCount(a.name, a.span, *tallies.get(a, (0, 0))) for a in actions),
+        )

@@ -7,7 +7,8 @@ but must still satisfy the invariants and the properties of steps, and still pre
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -37,7 +38,10 @@ class InterpretedSearch:
         self._states: list[State] = []
         self._keys: list[Key] = []
         self._generated = self._explored = self._depth = 0
-        self._fired: set[Definition | None] = set()
+        self._initial = 0
+        self._steps, self._firsts = Counter[Definition | None](), Counter[Definition | None]()
+        self._takers: list[Definition | None] = []
+        """The action of each successor of the state at hand."""
         self._waiting = list(job.groups[Group.TRIGGER])
         self._state_bits: list[int] = []
         self._edges: dict[tuple[int, int, int], None] = {}
@@ -88,6 +92,7 @@ class InterpretedSearch:
         self._level = range(self._explored, len(self._states))
         if not self._depth:
             self._explore_initial()
+            self._initial = self._initial or len(self._states)
         for number in self._level:
             if self._job.host.exit_requested:
                 break
@@ -125,9 +130,11 @@ class InterpretedSearch:
     def _explore(self, number: int) -> None:
         state = self._state = self._states[number]
         successors: list[State] = []
+        self._takers.clear()
 
         def found(successor: State, taken: Taken | None) -> bool:
-            self._fired.add(taken.definition if taken else None)
+            self._takers.append(action := taken.definition if taken else None)
+            self._steps[action] += 1
             successors.append(successor)
             if self._job.stepwise:
                 self._generated += 1
@@ -178,6 +185,7 @@ class InterpretedSearch:
                     self._states.append(successor)
                     self._keys.append(self._key)
                     self._unqueued = parent > 0
+                    self._firsts[self._takers[ordinal - 1] if parent else None] += 1
                 self._check_state(parent)
             elif self._reduces and self._states[self._numbers[identity]] != successor:
                 self._merges[self._depth] = self._level
@@ -283,8 +291,11 @@ class InterpretedSearch:
             step_bits=words([edge[2] for edge in edges], Group.STEP_ATOM),
         )
 
-    def fired(self) -> Collection[Definition | None]:
-        return self._fired
+    def initial_count(self) -> int:
+        return self._initial
+
+    def tallies(self) -> dict[Definition | None, tuple[int, int]]:
+        return {action: (steps, self._firsts[action]) for action, steps in self._steps.items()}
 
     def triggered(self, formula: Formula) -> bool:
         return formula not in self._waiting

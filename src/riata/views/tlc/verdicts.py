@@ -17,7 +17,6 @@ _EXIT_CODES = {
     Code.ASSUMPTION_FALSE: 10,
     Code.ASSUMPTION_FAILED: 10,
     Code.POSTCONDITION_FALSE: 10,
-    Code.POSTCONDITION_FAILED: 10,
     Code.DEADLOCK: 11,
     Code.INVARIANT: 12,
     Code.INVARIANT_INITIAL: 12,
@@ -36,7 +35,6 @@ _FAULTS = {
     "invariant": (Code.INVARIANT_FAILED, "Evaluating an invariant failed.\n"),
     "step": (Code.ACTION_PROPERTY_FAILED, "Evaluating an action property failed.\n"),
     "assumption": (Code.ASSUMPTION_FAILED, "Evaluating an assumption failed.\n"),
-    "postcondition": (Code.POSTCONDITION_FAILED, "Evaluating a postcondition failed.\n"),
 }
 _SUCCESS = """\
 Model checking completed. No error has been found.
@@ -97,6 +95,8 @@ def _headline(result: Result) -> Message | None:
             return error(Code.ASSUMPTION_FALSE, f"Assumption {Location.of(fault.span)} is false.")
         text = f"Postcondition {result.property} at {Location.of(fault.span)} is false."
         return error(Code.POSTCONDITION_FALSE, text)
+    if fault and fault.code == "never-possible":
+        return error(Code.POSTCONDITION_FALSE, worded(fault))
     if fault and result.verdict is Verdict.ASSUMPTION:
         return _fault(fault, "assumption")
     if fault and not result.property:

@@ -8,7 +8,7 @@
 enum { INITIAL_BATCH = 1024 };
 
 typedef struct {
-    u32 hash, ordinal;
+    u32 hash, ordinal, action;
     u32 id; /* Until the state is stored, whether it is within the constraints. */
     V level;
     V state[]; /* Under a view or symmetry, its identity follows. */
@@ -122,6 +122,7 @@ static void take_batch(W *w, u64 siblings) {
         if (key > LOAD(run->last_key)) break;
         if (!it->id || store_state(w, identity_of(run, it), it->state, it->hash, key, &it->id)) {
             worker->unqueued = parent && it->id;
+            worker->tallies[it->action].distinct += it->id != 0;
             check_state(w, it->state, it->id);
         }
         if (parent && !all_hold(w, STEP, worker->state, it->state)) report(w, FALSE_FORMULA, 0);
@@ -157,7 +158,7 @@ void rt_emit(W *w, u32 action) {
         if (!LIKELY(value && TAG(value) != SYMBOLIC)) check_comparable(w, value ?: FAIL);
         differences |= value ^ worker->state[i];
     }
-    worker->fired[action] = 1;
+    worker->tallies[it->action = action].steps++;
     it->ordinal = ++worker->emitted;
     it->level = worker->state[-1] + 8;
     /* Stuttering leads nowhere new and satisfies every property; only a view could tell. */

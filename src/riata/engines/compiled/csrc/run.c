@@ -111,21 +111,22 @@ EXPORT bool riata_lay_out(Run *run, const Layout *layout) {
     run->identity_words = view ? 1 : (u32)layout->variables;
     u32 words = run->identity_words + (run->reduced ? (u32)layout->variables : 0);
     run->row_bytes = (u32)(sizeof(Row) + words * sizeof(V) + 7) & ~7u;
-    run->batch_words = 4 + words;
+    run->batch_words = 5 + words;
     if (layout->orbits) list_movable(run);
     run->constants = calloc(layout->constants + 1, sizeof(V));
     run->triggered = calloc(layout->first[GROUPS] + 1, 1);
     for (Worker *worker = run->workers; worker < run->workers + run->worker_count; worker++) {
         u64 vector = layout->slots + 1, margin = 16; /* Workers must share no cache line. */
-        u64 size = 2 * margin + 3 * vector + layout->constants + 2 * layout->sites + layout->actions;
+        u64 size = 2 * margin + 3 * vector + layout->constants + 2 * layout->sites;
+        size += layout->actions * sizeof(Tally) / sizeof(V);
         if (!(worker->tables = calloc(size, sizeof(V)))) return false;
-        worker->state = worker->tables + margin + 1;
+        worker->tallies = (Tally *)(worker->tables + margin);
+        worker->state = (V *)(worker->tallies + layout->actions) + 1;
         worker->next = worker->state + vector;
         worker->blank = worker->next + vector;
         worker->hot.constants = worker->blank + layout->slots;
         worker->credit = (i32 *)worker->hot.constants + layout->constants;
         worker->warned = (char *)(worker->credit + layout->sites);
-        worker->fired = worker->warned + layout->sites;
     }
     return run->constants && run->triggered;
 }
@@ -139,6 +140,7 @@ EXPORT void riata_stop(Run *run) { set_halt(run, ASKED); }
 
 EXPORT void riata_count(Run *run, Counts *counts) {
     *counts = (Counts){.explored = LOAD(run->cursor), .depth = LOAD(run->depth), .halt = LOAD(run->halt)};
+    counts->initial = LOAD(run->initial);
     for (u32 i = 0; i < run->worker_count; i++) {
         counts->distinct += LOAD(run->workers[i].found);
         counts->generated += LOAD(run->workers[i].generated);
@@ -149,7 +151,7 @@ EXPORT void riata_survey(Run *run, u32 worker, Survey *survey) {
     Worker *it = &run->workers[worker];
     *survey = (Survey){
         .worker = it, .heap = run->heap.base, .rows = run->rows.base, .order = run->order.base,
-        .state_bits = run->state_bits.base, .edges = it->edges.base, .fired = it->fired,
+        .state_bits = run->state_bits.base, .edges = it->edges.base, .tallies = it->tallies,
         .triggered = run->triggered, .row_bytes = run->row_bytes,
         .state_offset = sizeof(Row) + (run->reduced ? run->identity_words : 0) * sizeof(V),
         .numbered = run->distinct, .explored = run->explored, .ids = run->ids_taken + 1,

@@ -55,11 +55,15 @@ typedef struct {
 } Layout;
 
 typedef struct {
-    u64 distinct, generated, explored, depth, halt;
+    u64 distinct, generated, explored, depth, initial, halt;
 } Counts;
 
 typedef struct {
-    void *worker, *heap, *rows, *order, *state_bits, *edges, *fired, *triggered, *merges;
+    u64 steps, distinct;
+} Tally;
+
+typedef struct {
+    void *worker, *heap, *rows, *order, *state_bits, *edges, *tallies, *triggered, *merges;
     u64 row_bytes, state_offset, numbered, explored, ids, edge_words, merge_count;
     u64 dequeued; /* The states that have left TLC's queue, or are about to enter it. */
 } Survey;
@@ -130,7 +134,8 @@ typedef struct {
     u32 batched, emitted;
     const V *subject;
     u64 generated, found, claimed, merged, edge_words;
-    char *fired, *warned;
+    Tally *tallies; /* One for each action. */
+    char *warned;
     i32 *credit;
 
     Operation *operations;
@@ -158,7 +163,7 @@ struct Run {
     u32 movable_count;
     V movable[MAX_MOVABLE];
     u32 orbit_start[MAX_MOVABLE];
-    u64 distinct, explored, depth, chunk, stack_bytes, merge_count;
+    u64 distinct, explored, depth, initial, chunk, stack_bytes, merge_count;
 
     Table values, states;
     _Alignas(64) u64 memory_used, heap_used, ids_taken, cursor;

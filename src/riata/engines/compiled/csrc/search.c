@@ -68,6 +68,7 @@ EXPORT void riata_search(Run *run, u64 depth, u64 pause_at) {
         work_on_level(first);
         for (u32 i = 1; i < started; i++) join_thread(threads[i]);
         if (LOAD(run->halt) || !attempt(first, finish_level, NULL)) return;
+        if (!run->initial) STORE(run->initial, run->distinct);
     } while (run->explored < run->distinct && run->distinct < pause_at && run->depth < depth
              && run->last_key == NO_KEY);
 }
