@@ -37,6 +37,10 @@ def facts(result):
         "depth": str(result.depth),
         "unused": ", ".join(result.unused_actions),
         "warnings": ", ".join(warning.code for warning in result.warnings),
+        **{
+            part.replace("_", " "): ", ".join(map(str, entries))
+            for part, entries in (vars(result.extent) if result.extent else {}).items()
+        },
         "message": result.error and result.error.message,
         "at": result.error and result.error.span and result.error.span.text,
     }

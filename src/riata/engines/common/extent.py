@@ -63,7 +63,7 @@ def no_fair_behaviour(model: Model, property: str) -> Result:
     if constraints := (*model.constraints, *model.action_constraints):
         name, span = constraints[0].name, constraints[0].expr.span
         message = f"no fair behaviour stays within {name}, so {property} was checked on none"
-        advice = "bound the model in the guards of its actions, and not with a constraint"
+        advice = "bound the model in the guards of its actions, or weaken the fairness conditions"
     return nothing_checked("no-fair-behaviour", message, span, advice)
 
 

@@ -46,9 +46,10 @@ def plan(model: Model, evaluator: Evaluator) -> Plan:
         parts.add(item.name, Term(item.expr), ())
         if parts.size == before:
             idle.setdefault(item, always_true(item))
-    # One of several checks may be meant for other constants. With no other, nothing is checked.
+    # One of several checks may be meant for other constants, and `<>TRUE` is meant to be true.
     if all(item in idle for item in formulas):
-        vacuous = vacuous or next(iter(idle.values()), None)
+        meant = (why for item, why in idle.items() if evaluator.analysis[item.expr].reads)
+        vacuous = vacuous or next(meant, None)
     warnings = [why for why in idle.values() if why is not vacuous]
     for expr in model.fairness:
         warnings += map(_not_enforced, _safety_conjuncts(Term(expr), terms))

@@ -245,6 +245,7 @@ class Checker:
         if not counts.distinct:
             return no_initial_state(job.model, counts.generated > 0)
         if job.plan.obligations and not self._has_fair_behaviour:
+            job.warnings = [w for w in job.warnings if w.code != "liveness-under-constraint"]
             return no_fair_behaviour(job.model, job.plan.obligations[0].name)
         for trigger in job.groups[Group.TRIGGER]:
             if not search.triggered(trigger):

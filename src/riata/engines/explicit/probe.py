@@ -65,7 +65,7 @@ class Probe:
             return False
         level, start = search.counts().depth, search.counts().distinct
         stops = _spread([at for at in self._merges if at >= level], _MOST_LEVELS)
-        width = self._budget // (2 * len(stops) + _LEVELS_AFTER)
+        width = max(2, self._budget // (2 * len(stops) + _LEVELS_AFTER))
         spent = allowed = 0
         while stops or (front and spent < self._budget):
             if stops and stops[0] != level and (not front or spent > allowed):

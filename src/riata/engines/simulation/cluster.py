@@ -30,8 +30,8 @@ def _refusal(message: str, advice: str, *notes: str) -> RiataError:
 
 class Cluster:
     def __init__(self, address: str, pool: WalkerPool) -> None:
-        if pool.job.sets_registers:
-            message = "a spec that sets registers with TLCSet runs on one worker"
+        if pool.job.sets_registers or pool.job.model.possible:
+            message = "a spec that sets registers, with TLCSet or _POSSIBLE, runs on one worker"
             raise _refusal(message, "simulate it without a cluster")
         check_reachable(address)
         hook = sys.excepthook

@@ -155,6 +155,7 @@ class CompiledWalker:
             branches=len(choices.branches),
             temporals=violations.count,
             obligations=len(violations.roots),
+            fairness=violations.fairness,
             sketches=addressof(c_char.from_buffer(sketches.cells)) if sketches else 0,
             **{name: table.buffer_info()[0] for name, table in self._tables.items()},
         )
@@ -262,7 +263,7 @@ class CompiledWalker:
         with self._closing:
             it = native.Status.from_buffer_copy(self._status)
         figures = it.behaviours, it.generated, it.retries, it.ended, it.lengths, it.squares
-        return Totals(*figures, +actions)
+        return Totals(*figures, +actions, it.fair)
 
     def stop(self) -> None:
         self._machine.stop()

@@ -138,6 +138,7 @@ class InterpretedWalker:
         except AtomFault as fault:
             flaw = Flaw(Kind.FAULT, fault.formula.number)
             return Failure(number, self._path[: fault.shown], flaw, stutters=fault.stutters)
+        self._totals.fair = self._lassos.saw_fair
         return Failure(number, self._path, None, *broken) if broken else None
 
     def _draw(self) -> int:

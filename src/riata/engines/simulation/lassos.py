@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
 from riata.engines.common.job import Formula, Group, Job
+from riata.engines.liveness.formula import FALSE, Obligation
 from riata.semantics.evaluate import EvaluationError, State
 
 _MOST_LOOPS = 16
@@ -23,16 +25,20 @@ class Lassos:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._holds = lru_cache(1 << 14)(job.evaluator.holds)
+        self.saw_fair = False
 
     def broken(self, states: Sequence[State], obligations: Sequence[int]) -> tuple[int, int] | None:
         """The first obligation that a loop at the last state breaks, and that loop's start."""
         for loop in islice(_loops(states), _MOST_LOOPS + 1):
             for number in obligations:
-                if self._breaks(number, states, loop):
+                obligation = self._job.plan.obligations[number]
+                if not self.saw_fair:
+                    self.saw_fair = self._breaks(replace(obligation, claim=FALSE), states, loop)
+                if self._breaks(obligation, states, loop):
                     return number, loop
         return None
 
-    def _breaks(self, number: int, states: Sequence[State], loop: int) -> bool:
+    def _breaks(self, obligation: Obligation, states: Sequence[State], loop: int) -> bool:
         job, last = self._job, len(states) - 1
 
         def holds(group: Group, atom: int, at: int) -> bool:
@@ -43,7 +49,7 @@ class Lassos:
             except EvaluationError:
                 raise AtomFault(formula, following + 1, following == at) from None
 
-        return job.plan.obligations[number].violated_by(
+        return obligation.violated_by(
             last + (loop == last),
             loop,
             lambda atom, at: holds(Group.STATE_ATOM, atom, at),

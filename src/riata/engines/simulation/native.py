@@ -27,7 +27,7 @@ class Outcome(IntEnum):
 class WalkSettings(Structure):
     _fields_ = numbers(
         "seed length guided remembers heap_bytes choices arity branches temporals obligations "
-        "choice first_choice temporal operands violation sketches taken"
+        "fairness choice first_choice temporal operands violation sketches taken"
     )
 
 
@@ -35,7 +35,7 @@ class Status(Structure):
     _fields_ = (
         *numbers("behaviours generated retries ended lengths"),
         ("squares", c_double),
-        *numbers("number shown kind formula loop stutters path step_bytes starts"),
+        *numbers("fair number shown kind formula loop stutters path step_bytes starts"),
     )
 
 
@@ -59,6 +59,7 @@ class Violations:
         self.count = 0
         self._numbers: dict[Formula, int] = {}
         self.roots = array("I", map(self._violation, obligations))
+        self.fairness = self._number(obligations[0].assumed) if obligations else 0
 
     def _violation(self, obligation: Obligation) -> int:
         """Fairness comes last: it is dearer than most claims, since it asks what is enabled."""

@@ -9,7 +9,6 @@ from riata.core.ir import Model
 from riata.core.results import Progress, Result, Simulation, Verdict
 from riata.core.samples import Run
 from riata.core.stack import DeepCall
-from riata.engines.common.extent import extent_of
 from riata.engines.common.job import Job
 from riata.engines.common.limits import TICK, Limits, resident_memory, wind_up
 from riata.engines.common.options import Options
@@ -26,19 +25,14 @@ _PATIENCE = 2.0
 
 def simulate(model: Model, options: Options, settings: Settings) -> Result:
     """`options` has a seed and a length. A limit or Ctrl-C gives `unknown`."""
-    watch = DeepCall(lambda: _Watch(model, options, settings)).result()
-    result = watch.result()
-    if result.verdict is not Verdict.OK:
-        return result
-    unused = ("view", "symmetry", *watch.job.plan.idle)
-    return replace(result, extent=DeepCall(lambda: extent_of(model, options.seed, unused)).result())
+    return DeepCall(lambda: _Watch(model, options, settings)).result().result()
 
 
 class _Watch:
     def __init__(self, model: Model, options: Options, settings: Settings) -> None:
         self._options, self._settings, self._limits = options, settings, Limits(options)
-        self.job = Job(simulated(model), options, options.on_print)
-        self._simulator = Simulator(self.job, settings, self._limits)
+        self._job = Job(simulated(model), options, options.on_print)
+        self._simulator = Simulator(model, self._job, settings, self._limits)
         self._statistics = self._simulator.pool.statistics
         self._run = Run()
         self._due = _FIRST_SAMPLE
@@ -94,9 +88,9 @@ class _Watch:
     def _counted(self, result: Result) -> Result:
         self._sample()
         totals, samples = self._statistics.totals(), tuple(self._run.samples)
-        simulation = Simulation(self.job.host.seed, totals.behaviours, totals.steps, samples)
+        simulation = Simulation(self._job.host.seed, totals.behaviours, totals.steps, samples)
         if failure := self._simulator.failure:
-            steps = len(failure.path) - 1 - failure.stays(self.job)
+            steps = len(failure.path) - 1 - failure.stays(self._job)
             steps -= failure.flaw is None and failure.loop < steps  # The step that closes a loop.
             simulation = replace(
                 simulation,

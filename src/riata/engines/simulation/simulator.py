@@ -10,11 +10,11 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 
 from riata.core.diagnostics import Diagnostic, RiataError
-from riata.core.ir import Effect
+from riata.core.ir import Effect, Model
 from riata.core.results import Result, Stop, Verdict
 from riata.core.values import FALSE
 from riata.engines.common.conditions import concluded, false, false_assumption
-from riata.engines.common.extent import no_initial_state
+from riata.engines.common.extent import extent_of, no_initial_state
 from riata.engines.common.job import Group, Job, effects_of
 from riata.engines.common.limits import Limits
 from riata.engines.common.search import Halted
@@ -37,7 +37,9 @@ class _Refuted(Exception):
 class Simulator:
     """`cancel` and the attributes are for the thread that watches."""
 
-    def __init__(self, job: Job, settings: Settings, limits: Limits) -> None:
+    def __init__(self, model: Model, job: Job, settings: Settings, limits: Limits) -> None:
+        """`model` is the job's, with the view and the symmetry that a simulation leaves out."""
+        self._model = model
         assert job.options.length is not None
         self._job, self._settings, self._limits = job, settings, limits
         walking = WalkSettings(job.host.seed, job.options.length, settings.guided)
@@ -131,7 +133,7 @@ class Simulator:
         if scheduler.failure:
             finder = next((w for w in self.pool.walkers if w is scheduler.finder), first)
             result = self._result_of(scheduler.failure, finder)
-            return replace(result, stopped=stopped or self._limits.stopped)
+            return replace(result, stopped=stopped or result.stopped)
         self._warn_of_early_ends()
         # Where only a time was given, reaching it is the end that was asked for.
         is_timed = self._settings.max_run is None and self.pool.statistics.totals().steps > 0
@@ -177,7 +179,25 @@ class Simulator:
         """What is checked once the behaviours have passed."""
         self._job.evaluator.cancel_token.cancel(False)
         self.pool.statistics.sample()  # So that `TLCGet` has the final estimates.
-        return concluded(self._job, result) if self._periodic_holds() else self._refuted()
+        if not self._periodic_holds():
+            return self._refuted()
+        result = concluded(self._job, result)
+        return self._with_extent(result) if result.verdict is Verdict.OK else result
+
+    def _with_extent(self, result: Result) -> Result:
+        """Liveness is checked only on the fair loops that the behaviours happen to close."""
+        job, plan = self._job, self._job.plan
+        unused = ["view", "symmetry", *plan.idle]
+        if plan.obligations and not self.pool.statistics.totals().fair:
+            names = dict.fromkeys(obligation.name for obligation in plan.obligations)
+            message = f"no behaviour closed a fair loop, so {', '.join(names)} went unchecked"
+            advice = "use  riata check , longer behaviours or a smaller model"
+            doubt = Diagnostic("no-fair-behaviour", message, plan.obligations[0].span, help=advice)
+            if not (plan.initial or plan.invariants or plan.steps):
+                return replace(result, verdict=Verdict.UNKNOWN, error=doubt)
+            job.warnings.append(doubt)
+            unused += names
+        return replace(result, extent=extent_of(self._model, job.host.seed, unused))
 
     def _hand_over(self, path: Sequence[Move]) -> None:
         assert self._settings.on_behaviour
@@ -194,7 +214,7 @@ class Simulator:
             with self._cancelling:
                 self.activity = "replaying"
                 job.evaluator.cancel_token.cancel(False)
-        return concluded(job, self.pool.replayed(failure))
+        return replace(concluded(job, self.pool.replayed(failure)), stopped=self._limits.stopped)
 
     def _may_shrink(self, failure: Failure) -> bool:
         """Not if a step depends on more than its state and level, or changes the world."""

@@ -80,6 +80,8 @@ class Totals:
     squares: float = 0.0
     """The sums of the lengths of the behaviours that ended, and of their squares."""
     actions: Counter[str] = field(default_factory=Counter)
+    fair: int = 0
+    """Not 0 once a behaviour has closed a fair loop, on which liveness was then checked."""
 
     def __add__(self, other: Totals) -> Totals:
         return Totals(

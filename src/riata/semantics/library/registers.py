@@ -96,6 +96,7 @@ def action_record(
     place: dict[Value, Value] = {"module": "--TLA+ BUILTINS--"}
     place |= dict.fromkeys(("beginLine", "beginColumn", "endLine", "endColumn"), 0)
     if span:
+        span = span.written
         last = Span(span.source, max(span.start, span.end - 1), span.end)
         place = {"module": PurePath(span.file).stem, "beginLine": span.line, "endLine": last.line}
         place |= {"beginColumn": span.column, "endColumn": last.column}

@@ -57,6 +57,10 @@ static bool holds_at(W *w, const Lasso *lasso, u32 number, i64 at) {
 /* A violation is a conjunction. Its first part speaks only of the loop, and rules out most. */
 static bool breaks_obligation(W *w, Lasso lasso) {
     Walk *walk = lasso.walk;
+    if (!walk->status.fair) {
+        walk->stamp++;
+        walk->status.fair = holds_at(w, &lasso, (u32)walk->settings.fairness, 0);
+    }
     for (u32 i = 0; i < walk->settings.obligations; i++) {
         const Temporal *violation = &walk->settings.temporal[walk->settings.violation[i]];
         bool broken = true;

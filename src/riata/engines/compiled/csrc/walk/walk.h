@@ -26,6 +26,7 @@ typedef struct {
     u64 remembers; /* Whether the invariants and constraints depend on nothing but the state. */
     u64 heap_bytes; /* How much the heap may grow before it should be recycled. */
     u64 choices, arity, branches, temporals, obligations;
+    u64 fairness; /* The formula that the obligations assume. */
     const u32 *choice; /* For each: its branch of Next, then `arity` arguments. */
     const u32 *first_choice; /* For each branch, and after the last. */
     const Temporal *temporal;
@@ -46,6 +47,7 @@ typedef struct {
 typedef struct {
     u64 behaviours, generated, retries, ended, lengths;
     double squares;
+    u64 fair; /* Whether any loop has been fair. */
     u64 number; /* Of the behaviour at hand, or of the next. */
     u64 shown; /* How many states of the path lead to what is being evaluated. */
     u64 kind, formula, loop, stutters; /* The failure. For a lasso, `formula` is the obligation. */
