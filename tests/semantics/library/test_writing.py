@@ -75,7 +75,7 @@ def test_every_engine(writing, engine):
         "check M.tla --engine=interpreted",
         "simulate M.tla --engine=interpreted --workers=1 --max-run=1",
         "tlc M.tla",
-        'eval JsonSerialize("../other/new",1)',
+        'eval --spec=M.tla JsonSerialize("../other/new",1)',
     ],
 )
 def test_every_command(run, writing, monkeypatch, command):
