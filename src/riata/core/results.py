@@ -153,6 +153,8 @@ class Result:
     stopped: Stop | None = None
     unused_actions: tuple[str, ...] = ()
     """The actions that never took a step in a complete search."""
+    untaken_branches: tuple[Span, ...] = ()
+    """Likewise, the disjuncts and the arms of `IF` and `CASE`, outside of those actions."""
     warnings: tuple[Diagnostic, ...] = ()
     seconds: float = 0.0
     explanation: Explanation | None = None

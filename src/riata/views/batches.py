@@ -51,7 +51,7 @@ def _remark(result: Result) -> str:
         return f"{error.span}: " * bool(error.span) + error.message.partition("\n")[0]
     if result.verdict is not Verdict.OK or result.goal or result.bound is not None:
         return verdict_sentence(result)
-    warnings = len(result.warnings) + bool(result.unused_actions)
+    warnings = len(result.warnings) + bool(result.unused_actions) + bool(result.untaken_branches)
     return count(warnings, "warning") if warnings else ""
 
 

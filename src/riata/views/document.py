@@ -38,6 +38,10 @@ def document(result: Result) -> dict[str, Any]:
             error=result.error and _diagnostic(result.error),
             warnings=[_diagnostic(warning) for warning in result.warnings],
             unused_actions=list(result.unused_actions),
+            untaken_branches=[
+                {"file": span.file, "line": span.line, "column": span.column}
+                for span in result.untaken_branches
+            ],
             induction=result.induction and result.induction.value,
             constants=_constants(result.constants),
             trace=result.trace and encode_trace(result.trace),

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from riata.core.diagnostics import Span
 from riata.core.explanations import Explanation
 from riata.core.results import Counterexample, Induction, Result, Verdict
 from riata.core.trace import Trace
@@ -11,7 +12,10 @@ from riata.core.values import Value, show
 from riata.views.closing import closing_lines, failure_sentence
 from riata.views.diagnostic import diagnostic_lines
 from riata.views.screen import Screen, Style
+from riata.views.tables import Cell, clip, table_lines
 from riata.views.trace import trace_lines
+
+_MOST_BRANCHES = 20
 
 
 def render(result: Result, screen: Screen, tested: str | None = None) -> str:
@@ -40,6 +44,7 @@ def render(result: Result, screen: Screen, tested: str | None = None) -> str:
             f": never took a step: {', '.join(result.unused_actions)}", Style.STRONG
         )
         lines += [screen.paint("warning[unused-action]", Style.CAUTION) + never, ""]
+    lines += _untaken(result.untaken_branches, screen)
     if result.error:
         lines += [*diagnostic_lines(result.error, screen), ""]
     lines += closing_lines(result, screen, tested)
@@ -69,6 +74,27 @@ def _explained(explanation: Explanation | None, screen: Screen) -> list[str]:
     from riata.views.explanation import explanation_lines
 
     return explanation_lines(explanation, screen)
+
+
+def _untaken(branches: Sequence[Span], screen: Screen) -> list[str]:
+    if not branches:
+        return []
+    shown = branches[:_MOST_BRANCHES]
+    places = [f"  {span.file}:{span.line}  " for span in shown]
+    width = max(map(screen.cells, places))
+    texts = (" ".join(span.written.text.split()) for span in shown)
+    rows = [
+        [Cell(place, Style.LANDMARK), Cell(clip(text, max(screen.room - width - 1, 20), screen))]
+        for place, text in zip(places, texts, strict=True)
+    ]
+    heading = ": never taken:"
+    lines = [
+        screen.paint("warning[untaken-branch]", Style.CAUTION) + screen.paint(heading, Style.STRONG)
+    ]
+    lines += table_lines(rows, screen)
+    if rest := len(branches) - len(shown):
+        lines.append(f"  and {rest:,} more, which --json lists")
+    return [*lines, ""]
 
 
 def _constants(chosen: Mapping[str, Value], screen: Screen) -> list[str]:

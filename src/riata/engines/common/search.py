@@ -9,12 +9,12 @@ key, whatever the number of workers, so they report the same counterexample.
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from riata.core.ir import Definition
+from riata.core.ir import Definition, Expr
 from riata.core.results import Stop
 from riata.engines.common.job import Formula
 from riata.semantics.evaluate import EvaluationError, State
@@ -141,6 +141,9 @@ class Search(Protocol):
 
     def tallies(self) -> dict[Definition | None, tuple[int, int]]:
         """For each action, its steps, and the states that one of them was the first to reach."""
+
+    def taken(self) -> Collection[Expr]:
+        """The branches that have been taken, in the sense of `branches`."""
 
     def triggered(self, formula: Formula) -> bool: ...
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from ctypes import c_uint32, c_uint64, string_at
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from riata.core.ir import Definition
+from riata.core.ir import Definition, Expr
 from riata.core.results import Stop
+from riata.engines.common.branches import branches_of
 from riata.engines.common.job import Formula, Group, Job
 from riata.engines.common.limits import Limits
 from riata.engines.common.search import Counts, Finding, Halted, Key, Kind
@@ -136,6 +137,11 @@ class CompiledSearch:
             for action, *rows in zip(actions, *tables, strict=True)
         }
 
+    def taken(self) -> Collection[Expr]:
+        branches = self._program.branches
+        flags = [native.words_at(survey.taken, len(branches)) for survey in self._surveys()]
+        return {branch for branch, *taken in zip(branches, *flags, strict=True) if any(taken)}
+
     def triggered(self, formula: Formula) -> bool:
         return string_at(self._survey().triggered + formula.number, 1) != b"\0"
 
@@ -149,6 +155,8 @@ class CompiledSearch:
 
 def _generate(job: Job, heap: Heap) -> Program:
     generator = Generator(job.evaluator, heap.word)
+    if job.model.next:
+        generator.note_branches(branches_of(job.evaluator.action_tree))
     for formula in job.formulas:
         if formula.group in (Group.INIT, Group.NEXT):
             generator.add_relation(formula.expr, initial=formula.group is Group.INIT)

@@ -70,6 +70,7 @@ class Machine:
             constants=program.constants,
             sites=len(program.sites),
             actions=len(program.actions),
+            branches=len(program.branches),
             check_deadlock=job.model.check_deadlock,
             keep_graph=bool(job.plan.obligations),
             stepwise=job.stepwise,

@@ -35,7 +35,7 @@ class Host(Structure):
 
 class Layout(Structure):
     _fields_ = (
-        *numbers("variables slots constants sites actions check_deadlock keep_graph"),
+        *numbers("variables slots constants sites actions branches check_deadlock keep_graph"),
         *numbers("stepwise orbits permutations"),
         ("first", c_uint64 * (len(Group) + 1)),
     )
@@ -47,7 +47,7 @@ class Counts(Structure):
 
 class Survey(Structure):
     _fields_ = numbers(
-        "worker heap rows order state_bits edges tallies triggered merges "
+        "worker heap rows order state_bits edges tallies taken triggered merges "
         "row_bytes state_offset numbered explored ids edge_words merge_count dequeued"
     )
 

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from riata.core.ir import Definition
+from riata.core.ir import Definition, Expr
 from riata.core.results import Stop
 from riata.engines.common.job import Formula, Group, Job
 from riata.engines.common.search import Counts, Finding, Findings, Halted, Key, Kind
@@ -296,6 +296,9 @@ class InterpretedSearch:
 
     def tallies(self) -> dict[Definition | None, tuple[int, int]]:
         return {action: (steps, self._firsts[action]) for action, steps in self._steps.items()}
+
+    def taken(self) -> Collection[Expr]:
+        return self._evaluator._eval.actions.taken
 
     def triggered(self, formula: Formula) -> bool:
         return formula not in self._waiting

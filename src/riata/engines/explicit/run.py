@@ -112,9 +112,9 @@ class _Attempt:
         activity = self.checker.activity if self.checker else preparing
         seconds = time.monotonic() - self._limits.started
         queued = max(0, distinct - explored)
-        return Progress(
-            self.engine, activity, distinct, generated, queued, depth, seconds, resident_memory()
-        )
+        figures = distinct, generated, queued, depth, seconds, resident_memory()
+        initial = self.checker.search.initial_count() if self.checker else 0
+        return Progress(self.engine, activity, *figures, initial=initial or None)
 
 
 class _Run:

@@ -47,6 +47,10 @@ class Actions:
     def __init__(self, expressions: Expressions) -> None:
         self._eval = expressions
         self._names = expressions.names
+        self.steps = 0
+        """How many successors have been found."""
+        self.taken: set[Expr] = set()
+        """The arms that were chosen, and the disjuncts that were true or led to a successor."""
         self._frames: dict[Expr, tuple[int, ...] | None] = {}
 
     def solve(self, expr: Expr, env: Env, at: Context, then: Then) -> bool:
@@ -92,9 +96,12 @@ class Actions:
             case "/\\":
                 return self.conjoin([(arg, env) for arg in args], 0, at, then)
             case "\\/":
-                for arg in args:  # noqa: SIM110
+                for arg in args:
+                    before = self.steps
                     if self.solve(arg, env, at, then):
                         return True
+                    if self.steps != before:
+                        self.taken.add(arg)
                 return False
             case "IF" | "CASE":
                 return self.solve(evaluator.branch(expr, env, at)[0], env, at, then)

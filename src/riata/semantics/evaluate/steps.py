@@ -74,9 +74,13 @@ class Steps:
             return each(Way(taken, ((expr, env), *after), at))
         try:
             if form is Form.DISJUNCTION:
-                for part in branches:  # noqa: SIM110
+                actions = self._eval.actions
+                for part in branches:
+                    before = actions.steps
                     if self._visit(part, env, at, taken, after, each):
                         return True
+                    if actions.steps != before:
+                        actions.taken.add(part.expr)
                 return False
             if type(expr) is Binder:
                 for inner in self._eval.bindings(expr, env, at):

@@ -87,7 +87,8 @@ class Actions:
                 )
             case Op() if expr.operator.name == "\\/":
                 goal = replace(goal, then=self.shared(then, scope))
-                return f"({'||'.join([self.solve(arg, scope, goal) for arg in expr.args])})"
+                ways = [self._gen.solved_disjunct(a, self.solve(a, scope, goal)) for a in expr.args]
+                return f"({'||'.join(ways)})"
             case Op() if expr.operator.name == "/\\":
                 named = (
                     None if goal.action is None else self._gen.action_node(expr).branches[0].expr

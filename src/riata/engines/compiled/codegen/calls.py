@@ -79,11 +79,15 @@ class Calls:
     def _choice(self, args: tuple[Expr, ...], scope: Scope, goal: Goal) -> str:
         if goal.then:
             goal = replace(goal, then=self._gen.actions.shared(goal.then, scope))
+
+        def arm(expr: Expr) -> str:
+            return self._gen.chosen(expr, self._gen.write(expr, scope, goal))
+
         arms = [
-            f"{self._gen.test(args[i], scope)}?{self._gen.write(args[i + 1], scope, goal)}:"
+            f"{self._gen.test(args[i], scope)}?{arm(args[i + 1])}:"
             for i in range(0, len(args) - 1, 2)
         ]
-        otherwise = self._gen.write(args[-1], scope, goal) if len(args) % 2 else "FAIL"
+        otherwise = arm(args[-1]) if len(args) % 2 else "FAIL"
         return f"({''.join(arms)}{otherwise})"
 
     def _let(self, expr: Let, scope: Scope, goal: Goal) -> str:

@@ -75,7 +75,7 @@ class Expressions:
         self._value, self._test = gen.value, gen.test
         self.tests: dict[str, _Rule] = {
             "/\\": lambda e, s: f"({'&&'.join([self._test(arg, s) for arg in e.args]) or 1})",
-            "\\/": lambda e, s: f"({'||'.join([self._test(arg, s) for arg in e.args]) or 0})",
+            "\\/": self._disjunction,
             "~": lambda e, s: f"!{self._test(e.args[0], s)}",
             "=>": lambda e, s: f"(!{self._test(e.args[0], s)}||{self._test(e.args[1], s)})",
             "<=>": lambda e, s: f"(!{self._test(e.args[0], s)}==!{self._test(e.args[1], s)})",
@@ -202,6 +202,10 @@ class Expressions:
     def _ordering(self, expr: Op, scope: Scope) -> str:
         statements, names = self._operands(expr.args, scope)
         return block(statements, _ORDERINGS[expr.operator.name].format(*names))
+
+    def _disjunction(self, expr: Op, scope: Scope) -> str:
+        tests = [self._gen.true_disjunct(arg, self._test(arg, scope)) for arg in expr.args]
+        return f"({'||'.join(tests) or 0})"
 
     def _equation(self, expr: Op, scope: Scope) -> str:
         known = [self._gen.fold(arg) for arg in expr.args]

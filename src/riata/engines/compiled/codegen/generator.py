@@ -14,7 +14,7 @@ from riata.engines.compiled.codegen.calls import Calls
 from riata.engines.compiled.codegen.described import Described
 from riata.engines.compiled.codegen.estimates import Estimates
 from riata.engines.compiled.codegen.expressions import Expressions
-from riata.engines.compiled.codegen.frames import Function, Slot, Unit, nested, unsupported
+from riata.engines.compiled.codegen.frames import Function, Slot, Unit, block, nested, unsupported
 from riata.engines.compiled.codegen.goals import TRUTH, VALUE, Goal, Want, ending
 from riata.engines.compiled.codegen.names import Names
 from riata.engines.compiled.codegen.scope import Scope, States, inputs
@@ -38,6 +38,7 @@ class Program:
     sites: list[Span]
     """The places that may warn, or that remember results."""
     actions: list[Definition | None]
+    branches: list[Expr]
     host_operations: list[Operator | Call]
     """What `rt_host` asks for: an operator, or a constant that replay must agree on."""
 
@@ -63,6 +64,7 @@ class Generator:
         self._constants: dict[Expr, str] = {}
         self._sites: list[Span] = []
         self._action_numbers: dict[Definition | None, int] = {None: 0}
+        self._branches: dict[Expr, int] = {}
         self._host_operations: list[Operator | Call] = [OPERATORS[name] for name in FALLBACKS]
 
     # The formulas that the runtime calls, numbered in the order in which they are added.
@@ -101,7 +103,14 @@ class Generator:
             f"EXPORT Formula*const riata_formulas[]={{{table}0}};\n"
         )
         actions = list(self._action_numbers)
-        return Program(source, len(self._constants), self._sites, actions, self._host_operations)
+        return Program(
+            source,
+            len(self._constants),
+            self._sites,
+            actions,
+            list(self._branches),
+            self._host_operations,
+        )
 
     # Translation
 
@@ -160,6 +169,25 @@ class Generator:
 
     def action_number(self, action: Definition) -> int:
         return self._action_numbers.setdefault(action, len(self._action_numbers))
+
+    def note_branches(self, branches: Sequence[Expr]) -> None:
+        """Have the code that is written from now on record which of these it takes."""
+        self._branches = {branch: number for number, branch in enumerate(dict.fromkeys(branches))}
+
+    def chosen(self, arm: Expr, code: str) -> str:
+        return f"(w->taken[{self._branches[arm]}]=1,{code})" if arm in self._branches else code
+
+    def true_disjunct(self, disjunct: Expr, code: str) -> str:
+        if disjunct not in self._branches:
+            return code
+        return f"({code}&&(w->taken[{self._branches[disjunct]}]=1))"
+
+    def solved_disjunct(self, disjunct: Expr, code: str) -> str:
+        if disjunct not in self._branches:
+            return code
+        before, stop = self.unit.fresh("b"), self.unit.fresh("r")
+        note = f"w->taken[{self._branches[disjunct]}]|={before}^w->steps;"
+        return block(f"u32 {before}=w->steps;int {stop}={code};{note}", stop)
 
     def host(self, operation: Operator | Call, level: str, args: list[str]) -> str:
         if operation not in self._host_operations:

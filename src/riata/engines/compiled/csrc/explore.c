@@ -159,6 +159,7 @@ void rt_emit(W *w, u32 action) {
         differences |= value ^ worker->state[i];
     }
     worker->tallies[it->action = action].steps++;
+    w->steps++;
     it->ordinal = ++worker->emitted;
     it->level = worker->state[-1] + 8;
     /* Stuttering leads nowhere new and satisfies every property; only a view could tell. */

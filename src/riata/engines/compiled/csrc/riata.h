@@ -48,6 +48,8 @@ typedef struct {
     u64 depth; /* In units of CALL and of DEFINITION. */
     u32 plain_tags; /* A bit for each tag whose values never clash with one another. */
     u32 action; /* The one that names the step which is being generated. */
+    u32 steps; /* Changes with each successor. */
+    u32 *taken; /* Nonzero for each branch of Next that has been taken. */
 } W;
 
 #define NODE(v) ((const Node *)(w->heap + (u64)((v) & ~7u) * 2))

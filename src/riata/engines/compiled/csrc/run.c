@@ -118,7 +118,7 @@ EXPORT bool riata_lay_out(Run *run, const Layout *layout) {
     for (Worker *worker = run->workers; worker < run->workers + run->worker_count; worker++) {
         u64 vector = layout->slots + 1, margin = 16; /* Workers must share no cache line. */
         u64 size = 2 * margin + 3 * vector + layout->constants + 2 * layout->sites;
-        size += layout->actions * sizeof(Tally) / sizeof(V);
+        size += layout->branches + layout->actions * sizeof(Tally) / sizeof(V);
         if (!(worker->tables = calloc(size, sizeof(V)))) return false;
         worker->tallies = (Tally *)(worker->tables + margin);
         worker->state = (V *)(worker->tallies + layout->actions) + 1;
@@ -126,7 +126,8 @@ EXPORT bool riata_lay_out(Run *run, const Layout *layout) {
         worker->blank = worker->next + vector;
         worker->hot.constants = worker->blank + layout->slots;
         worker->credit = (i32 *)worker->hot.constants + layout->constants;
-        worker->warned = (char *)(worker->credit + layout->sites);
+        worker->hot.taken = (u32 *)worker->credit + layout->sites;
+        worker->warned = (char *)(worker->hot.taken + layout->branches);
     }
     return run->constants && run->triggered;
 }
@@ -152,7 +153,7 @@ EXPORT void riata_survey(Run *run, u32 worker, Survey *survey) {
     *survey = (Survey){
         .worker = it, .heap = run->heap.base, .rows = run->rows.base, .order = run->order.base,
         .state_bits = run->state_bits.base, .edges = it->edges.base, .tallies = it->tallies,
-        .triggered = run->triggered, .row_bytes = run->row_bytes,
+        .taken = it->hot.taken, .triggered = run->triggered, .row_bytes = run->row_bytes,
         .state_offset = sizeof(Row) + (run->reduced ? run->identity_words : 0) * sizeof(V),
         .numbered = run->distinct, .explored = run->explored, .ids = run->ids_taken + 1,
         .edge_words = it->edge_words, .merges = run->merges.base, .merge_count = run->merge_count,

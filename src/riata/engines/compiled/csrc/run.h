@@ -47,7 +47,7 @@ typedef struct {
 } Host;
 
 typedef struct {
-    u64 variables, slots, constants, sites, actions, check_deadlock, keep_graph;
+    u64 variables, slots, constants, sites, actions, branches, check_deadlock, keep_graph;
     u64 stepwise;     /* Whether each successor is taken before the next is generated. */
     u64 orbits;       /* A tuple of tuples of model values, or 0 without symmetry. */
     u64 permutations; /* A tuple of their images, or 0 if any order within each orbit will do. */
@@ -63,7 +63,7 @@ typedef struct {
 } Tally;
 
 typedef struct {
-    void *worker, *heap, *rows, *order, *state_bits, *edges, *tallies, *triggered, *merges;
+    void *worker, *heap, *rows, *order, *state_bits, *edges, *tallies, *taken, *triggered, *merges;
     u64 row_bytes, state_offset, numbered, explored, ids, edge_words, merge_count;
     u64 dequeued; /* The states that have left TLC's queue, or are about to enter it. */
 } Survey;
