@@ -8,16 +8,24 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from riata.core.diagnostics import TOO_DEEP, Diagnostic, RiataError, Stage
-from riata.core.results import Result, Stop, Verdict
+from riata.core.results import Progress, Result, Stop, Verdict
 from riata.core.stack import DeepCall
+from riata.engines.common.limits import TICK, Limits, resident_memory
 
 if TYPE_CHECKING:
     from riata.core.ir import Model
 
 
-def explained(model: Model, result: Result, seed: int) -> Result:
-    """The verdict may have taken hours, so it is kept whatever becomes of its explanation."""
-    if result.verdict in (Verdict.OK, Verdict.UNKNOWN):
+_GRACE = 2.0
+"""Seconds past the timeout that an explanation may take."""
+
+
+def explained(model: Model, result: Result, seed: int, limits: Limits | None = None) -> Result:
+    """The verdict may have taken hours, so it is kept whatever becomes of its explanation.
+
+    `limits` are those of the whole run.
+    """
+    if result.verdict in (Verdict.OK, Verdict.UNKNOWN) or not result.replayed:
         return result
 
     def work() -> Result:
@@ -35,13 +43,30 @@ def explained(model: Model, result: Result, seed: int) -> Result:
         return replace(result, explanation=explanation, further=further, footprints=footprints)
 
     try:
-        return DeepCall(work).result()
+        call = DeepCall(work)
+        if limits and (reason := _limit_reached(call, result, limits)):
+            advice = "run again with more time or memory, to learn why"
+            cut = Diagnostic("unexplained", "the run ended before this was explained", help=advice)
+            return replace(result, stopped=reason, warnings=(*result.warnings, cut))
+        return call.result()
     except KeyboardInterrupt:
         return replace(result, stopped=Stop.INTERRUPTED)
     except Exception as error:
         message = f"Riata failed to explain the verdict: {type(error).__name__}: {error}"
         fault = Diagnostic("internal", message, help="please report this", stage=Stage.INTERNAL)
         return replace(result, warnings=(*result.warnings, fault))
+
+
+def _limit_reached(call: DeepCall[Result], result: Result, limits: Limits) -> Stop | None:
+    """An explanation that is left behind ends by itself, since it has an allowance of work."""
+
+    def progress() -> Progress:
+        figures = result.distinct or 0, result.generated or 0, 0, result.depth or 0
+        seconds = time.monotonic() - limits.started
+        return Progress(result.engine or "", "explaining", *figures, seconds, resident_memory())
+
+    limits.allow_at_least(_GRACE)
+    return limits.watch(lambda: call.wait(TICK), progress, lambda: None)
 
 
 def answer(work: Callable[[], Result]) -> Result:

@@ -13,6 +13,7 @@ from riata.api.models import loader
 from riata.api.questions import reached
 from riata.api.solving import answered
 from riata.core.results import Progress, Result
+from riata.engines.common.limits import Limits
 from riata.engines.common.options import Options
 
 
@@ -125,6 +126,7 @@ def check(
 
     def work() -> Result:
         model = load()
+        limits = Limits(options)
         if engine == "symbolic":
             return reached(answered(model, options), reach)
         from riata.engines.explicit.run import run
@@ -136,6 +138,6 @@ def check(
             from riata.api.graphing import with_graph
 
             result = with_graph(model, seeded, result, graph_file)
-        return result if result.goal else explained(model, result, chosen)
+        return result if result.goal else explained(model, result, chosen, limits)
 
     return answer(work)

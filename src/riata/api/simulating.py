@@ -15,6 +15,7 @@ from riata.api.models import loader
 from riata.api.questions import reached
 from riata.core.diagnostics import Diagnostic
 from riata.core.results import Progress, Result, Simulation, Verdict
+from riata.engines.common.limits import Limits
 from riata.engines.common.options import Options
 from riata.engines.simulation.settings import (
     DEFAULT_RUNS,
@@ -167,11 +168,11 @@ def _explicitly(
         options = replace(options, length=_LENGTH)
     if settings.max_run is None and options.timeout is None:
         settings = replace(settings, max_run=DEFAULT_RUNS)
-    recorder = _Recorder(stats, settings.on_sample)
+    recorder, limits = _Recorder(stats, settings.on_sample), Limits(options)
     result = run.simulate(model, options, replace(settings, on_sample=recorder.add))
     result = replace(result, warnings=(*result.warnings, *recorder.warnings))
     result = reached(result, reach)
-    return result if result.goal else explained(model, result, options.seed or 0)
+    return result if result.goal else explained(model, result, options.seed or 0, limits)
 
 
 class _Recorder:

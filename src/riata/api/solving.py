@@ -11,6 +11,7 @@ from riata.api import arguments
 from riata.api.answers import answer, explained
 from riata.api.models import loader
 from riata.core.results import Progress, Result
+from riata.engines.common.limits import Limits
 from riata.engines.common.options import Options
 
 if TYPE_CHECKING:
@@ -18,24 +19,27 @@ if TYPE_CHECKING:
     from riata.engines.symbolic import SymbolicOptions, SymbolicResult
 
 
-def explained_failures(found: SymbolicResult) -> Result:
+def explained_failures(found: SymbolicResult, limits: Limits | None = None) -> Result:
     """Each failure is explained in a model of its own, which has the solver's choices."""
     if not found.failures or not found.result.replayed:
         return found.result
     first, *rest = found.failures
-    result = explained(first.model, replace(found.result, further=()), 0)
+    result = explained(first.model, replace(found.result, further=()), 0, limits)
     further = []
     listed = [failure for failure in rest if failure.trace and not failure.error]
     for failure, other in zip(listed, found.result.further, strict=True):
         alone = Result(other.verdict, property=other.property, trace=other.trace)
-        further.append(replace(other, explanation=explained(failure.model, alone, 0).explanation))
+        further.append(
+            replace(other, explanation=explained(failure.model, alone, 0, limits).explanation)
+        )
     return replace(result, further=tuple(further))
 
 
 def answered(model: Model, options: Options, symbolic: SymbolicOptions | None = None) -> Result:
     from riata.engines.symbolic import solve
 
-    return explained_failures(solve(model, options, symbolic))
+    limits = Limits(options)
+    return explained_failures(solve(model, options, symbolic), limits)
 
 
 def simulate_symbolically(model: Model, options: Options, runs: int) -> Result:

@@ -64,8 +64,8 @@ class Progress:
 
     engine: str
     activity: str
-    """`assumptions`, `compiling`, `searching`, `liveness`, `solving`, `connecting`,
-    `simulating`, `shrinking` or `replaying`."""
+    """`assumptions`, `compiling`, `searching`, `liveness`, `probing`, `solving`, `connecting`,
+    `simulating`, `shrinking`, `replaying` or `explaining`."""
     distinct: int
     generated: int
     queued: int

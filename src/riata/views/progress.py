@@ -26,6 +26,7 @@ _ACTIVITIES = {
     "searching": "Searching",
     "liveness": "Checking liveness",
     "probing": "Looking past the view or symmetry",
+    "explaining": "Explaining the failure",
     "solving": "Solving",
     "connecting": "Connecting to the cluster",
     "simulating": "Simulating",

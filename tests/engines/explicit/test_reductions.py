@@ -15,15 +15,20 @@ from riata.frontend import elaborate
 
 GUARDS = ["TRUE", "at[p] < 2", "p \\notin held", "\\A q \\in P : at[q] >= at[p]"]
 EFFECTS = ["held \\cup {p}", "held \\ {p}", "{p}", "held", "{q \\in P : at[q] = at[p]}"]
-CHECKS = ["Cardinality(held) < 3", "\\E q \\in P : at[q] < 2 \\/ q \\in held", "held \\subseteq P"]
+CHECKS = ["Cardinality(held) < 3", "held \\subseteq P", "\\A q \\in held : at[q] < 3"]
 BIASED_GUARDS = ["p # Last", "(p = Last) = (at[p] = 1)", "turns # 3", "turns > 2", "p # First"]
-BIASED_CHECKS = ["held # {Last}", "at[Last] < 2 \\/ at[First] > 0", "turns < 4 \\/ held = {}"]
+BIASED_CHECKS = [
+    "turns # 1 \\/ at[Last] = 0",
+    "at[Last] = 0 \\/ \\E q \\in P \\ {Last} : at[q] > 0",
+    "turns = 0 \\/ \\E q \\in P : at[q] > 0",
+    "turns < 4 \\/ at[First] > 0 \\/ at[Last] = 0",
+]
 VIEWS = ["<<at, held>>", "<<at, held>>", "at", "<<at, Cardinality(held), turns % 2>>"]
 
 
 def reducible(random):
-    """A module and a cfg with at most 1,080 states. Half of them single out a process or a turn."""
-    is_biased = random.random() < 0.5
+    """A module and a cfg with at most 1,080 states. Most single out a process or a turn."""
+    is_biased = random.random() < 0.7
     guards = random.choices(GUARDS + BIASED_GUARDS * is_biased, k=2)
     actions = [
         f"\\/ ({guard}) /\\ at' = [at EXCEPT ![p] = (@ + {step}) % 3] /\\ held' = {effect}"

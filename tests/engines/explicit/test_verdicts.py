@@ -1,10 +1,12 @@
 """What a verdict is about, at the edges of a search: its bound, its limits and its samples."""
 
 import _thread
+import threading
 
 import pytest
 
 import riata
+from riata.engines.common.limits import Limits
 from riata.engines.common.replay import Replay
 
 ENGINES = ["interpreted", "compiled"]
@@ -105,3 +107,13 @@ def test_ctrl_c_in_a_replay_keeps_the_trace(
     result = function(spec, engine=engine, check_deadlock=not config)
     assert (result.verdict, result.replayed, result.stopped) == (verdict, False, "interrupted")
     assert [step.state["left"] for step in result.trace.steps] == [3, 2, 1, 0]
+
+
+def test_a_timeout_in_the_explanation_keeps_the_trace(write_spec, monkeypatch):
+    released = threading.Event()
+    monkeypatch.setattr("riata.explaining.tla.explain_failure", lambda *_, **__: released.wait())
+    monkeypatch.setattr(Limits, "allow_at_least", lambda self, _: setattr(self, "started", -1e9))
+    result = riata.check(write_spec(FUSE), engine="interpreted", timeout=60)
+    released.set()
+    assert (result.verdict, result.stopped, result.explanation) == ("deadlock", "timeout", None)
+    assert (result.replayed, len(result.trace.steps)) == (True, 4)

@@ -40,6 +40,11 @@ class Limits:
         """How many more bytes the run may take."""
         return int(self.memory * _USABLE) - resident_memory()
 
+    def allow_at_least(self, seconds: float) -> None:
+        """Put off the timeout, if less than this is left."""
+        late = time.monotonic() + seconds - self.started - (self._options.timeout or 0)
+        self.uncounted = max(self.uncounted, late)
+
     def reached(self) -> Stop | None:
         timeout = self._options.timeout
         if timeout is not None and time.monotonic() - self.started - self.uncounted >= timeout:
