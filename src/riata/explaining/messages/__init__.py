@@ -1,9 +1,9 @@
 """Who sent what to whom in a trace.
 
 `places` splits the state into parts, and `carriers` follows the elements of those that are
-collections. `steps` says whose state each step touches, and `channels` which collections pass
-values between nodes. `ends`, `actors` and `receipts` then settle each message. The steps'
-footprints, which only a spec gives, turn guesses into facts at each stage.
+collections. `steps` and `nodes` say whose state each step touches, and `channels` which
+collections pass values between nodes. `ends`, `actors` and `receipts` then settle each message.
+The steps' footprints, which only a spec gives, turn guesses into facts at each stage.
 """
 
 from riata.explaining.messages.choices import Choices, Selector

@@ -13,8 +13,8 @@ from itertools import permutations, takewhile
 from riata.core.values import Value
 from riata.explaining.messages import names
 from riata.explaining.messages.carriers import Carrier, Form, Parcel
+from riata.explaining.messages.events import Event
 from riata.explaining.messages.parts import Path, atoms
-from riata.explaining.messages.steps import Event
 
 _LONGEST_NAME = 20
 
@@ -80,11 +80,16 @@ def _actor(event: Event, unsure: set[Parcel], announced: set[Value | None]) -> V
     addressees = {node for parcel in event.read for node in parcel.addressees}
     if len(addressees) == 1 and event.picked:
         return addressees.pop()
+    is_addressed = any(event.subject in parcel.addressees for parcel in event.sent)
+    if event.subject in event.named and event.sent and not (event.globals or is_addressed):
+        return event.subject
     heard = {node for parcel in event.read for node in (parcel.sender, *atoms(parcel.value))}
     if event.sent:
         first = event.sent[0]
         inside = {*atoms(first.value), *heard, *(parcel.receiver for parcel in event.sent)}
         outside = [node for node in event.named if node not in inside]
+        if event.globals and event.subject not in outside:
+            outside = []  # A nameless party may choose a node to tell the others about.
         if outside:
             return outside[0]
         # With one node in it, the message may only be about that node.

@@ -11,27 +11,28 @@ from collections.abc import Collection, Iterator, Sequence
 from riata.core.values import Value
 from riata.explaining.messages import names
 from riata.explaining.messages.carriers import Carrier, Form, Parcel
-from riata.explaining.messages.parts import is_atom, mapping
+from riata.explaining.messages.events import Event
+from riata.explaining.messages.parts import is_atom, is_record, mapping
 from riata.explaining.messages.relays import relays
-from riata.explaining.messages.steps import Course, Event
+from riata.explaining.messages.steps import Course
 
 
 def select(found: Sequence[Carrier], course: Course, histories: Collection[str]) -> list[Carrier]:
     """`course` takes each of the collections for a channel, so none says who acts."""
-    views = [
-        _Evidence(carrier, course)
-        for carrier in found
-        if not (carrier.grows_only and carrier.places[0].path[0] in histories)
-    ]
-    views = [view for view in views if not view.is_lookalike()]
+    views = [view for view in (_Evidence(c, course) for c in found) if not view.is_lookalike()]
+    unread = [v for v in views if v.carrier.grows_only and v.carrier.places[0].path[0] in histories]
+    views = [view for view in views if view not in unread]
     evident = [view for view in views if view.is_evident()]
     chosen = evident + [v for v in views if v not in evident and v.is_crossed(not evident)]
     chosen = chosen or [view for view in views if view.is_mixed()]
     chosen += [view for view in views if view not in chosen and view.is_beside(chosen)]
+    # The last phase of a protocol may have a set of its own, which only a property reads.
+    if any(view.carrier.grows_only for view in evident):
+        chosen += [view for view in unread if view.is_evident()]
     for view in sorted(chosen, key=_Evidence.strength):
         if any(view.is_copy_of(other) for other in chosen if other is not view):
             chosen.remove(view)
-    return [view.carrier for view in views if view in chosen]
+    return sorted((view.carrier for view in chosen), key=found.index)
 
 
 class _Evidence:
@@ -82,7 +83,10 @@ class _Evidence:
         if carrier.form is Form.SET and not (is_alone or self._is_queue):
             return False
         if carrier.grows_only:
-            return self._is_typed
+            is_picked = any(use.footprint and use.picked & {*carrier.parcels} for _, use in pairs)
+            return self._is_typed or (
+                is_picked and not carrier.depth and all(map(is_record, self._values))
+            )
         if carrier.places[0].flagged:
             return carrier.has_records or self._is_queue or not carrier.depth
         between_nodes = any(None not in (a.changer, b.changer) for a, b in pairs)

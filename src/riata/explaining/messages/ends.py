@@ -139,6 +139,9 @@ class Ends:
             sender = self._events[parcel.sent].changer
             # Its sender may be withdrawing it, or checking that it was sent.
             users = {self._events[step].changer for step in self._uses_of(parcel)} - {sender}
+            users -= {
+                v for slot, v in self._slots[parcel].items() if names.is_sender(slot.path[-1])
+            }
             for tallies, actors in ((sends, {sender}), (uses, users)):
                 for actor in (actor for actor in actors if actor is not None):
                     for slot, value in self._slots[parcel].items():
@@ -168,7 +171,7 @@ class Ends:
             worth = _worth(slot, names.is_sender(slot.path[-1]), sends[slot], self._sends[slot])
             if worth and (worth >= _SEEN or self._may_send(slot, slots, parcels)):
                 senders[slot] = worth + self._is_first_argument(slot, parcels) / 4
-            is_named = names.is_receiver(slot.path[-1])
+            is_named = names.is_receiver(slot.path[-1]) and not self._has_inbox(slot)
             # Others may look at a message that has an addressee.
             own = _Tally() if is_named and self._carrier.grows_only else uses[slot]
             worth = _worth(slot, is_named, own, self._uses[slot])
@@ -177,6 +180,10 @@ class Ends:
         pairs = [(s, r) for s in senders for r in receivers if s != r or s is None]
         sender, receiver = max(pairs, key=lambda pair: senders[pair[0]] + receivers[pair[1]])
         return Roles(sender, receiver)
+
+    def _has_inbox(self, slot: Slot) -> bool:
+        """A destination deep in a message that lies in a node's own channel is mere content."""
+        return len(slot.path) > 1 and self._carrier.depth > 0
 
     def _is_first_argument(self, slot: Slot, parcels: Sequence[Parcel]) -> bool:
         return all(self._events[p.sent].parameters[:1] == (self._slots[p][slot],) for p in parcels)

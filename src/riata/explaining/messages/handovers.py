@@ -13,9 +13,9 @@ from itertools import zip_longest
 from riata.core.values import Value, function
 from riata.explaining.messages import names
 from riata.explaining.messages.conversation import Message
+from riata.explaining.messages.events import Event
 from riata.explaining.messages.kinds import compact
 from riata.explaining.messages.places import Place, Survey
-from riata.explaining.messages.steps import Event
 
 
 def handovers(

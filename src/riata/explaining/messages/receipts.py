@@ -15,9 +15,9 @@ from riata.core.values import Value
 from riata.explaining.messages import names
 from riata.explaining.messages.actors import is_party, taker
 from riata.explaining.messages.carriers import Carrier, Form, Parcel
+from riata.explaining.messages.events import Event
 from riata.explaining.messages.parts import atoms, mapping
 from riata.explaining.messages.places import versions
-from riata.explaining.messages.steps import Event
 
 _WINDOW = 100
 """A step is compared with this many of the latest messages, which keeps the time linear."""
@@ -75,7 +75,7 @@ def settle_removals(events: Sequence[Event], has_state: bool) -> None:
             return names.is_receipt(event.name)
         # An action that elsewhere handles a message may also ignore one.
         is_handler = names_tell and event.name in effective and not event.footprint
-        return bool(event.changed) or is_handler or not (effective or has_state)
+        return bool(event.written) or is_handler or not (effective or has_state)
 
     for event in takers:
         if not is_receipt(event):

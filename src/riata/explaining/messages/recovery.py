@@ -156,7 +156,7 @@ class _Recovery:
             # What is still in a node's queue, a slot or a bag has simply not been taken yet.
             stays = carrier.form is Form.SET or (carrier.form is Form.QUEUE and not carrier.depth)
             if stays and carrier.grows_only and not self._course.is_informed:
-                receipts.Guesser(carrier, self._events, self._survey.family).guess()
+                receipts.Guesser(carrier, self._events, self._course.family).guess()
         earlier = relays.join(self._carriers, self._events)
         found = [
             message
@@ -207,6 +207,8 @@ class _Recovery:
 
     def _messages(self, parcel: Parcel, carrier: Carrier) -> Iterator[Message]:
         text, details = label(parcel, carrier.kind_field)
+        if parcel.kind is None and len(self._carriers) > 1:
+            text, details = carrier.pattern.replace("[_]", ""), text
         if parcel.label is not None:
             text, details = name(parcel.label), ""
         to = parcel.receiver
@@ -246,7 +248,7 @@ class _Recovery:
         """Families stay together, in the order in which they first take part."""
         families: dict[frozenset[Value], set[Value]] = defaultdict(set)
         for node in self._lanes:
-            family = self._survey.family.get(node, frozenset([node]))
+            family = self._course.family.get(node, frozenset([node]))
             families[family] |= family if len(family) <= _MOST_IDLE else {node}
         nodes = [node for members in families.values() for node in sorted(members, key=_natural)]
         return tuple(dict.fromkeys(map(self._lane, nodes)))

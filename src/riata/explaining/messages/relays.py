@@ -8,8 +8,8 @@ from itertools import permutations
 
 from riata.core.values import Value
 from riata.explaining.messages.carriers import Carrier, Parcel
+from riata.explaining.messages.events import Event
 from riata.explaining.messages.parts import is_record, mapping
-from riata.explaining.messages.steps import Event
 
 
 def relays(source: Carrier, target: Carrier) -> Iterator[tuple[Parcel, Parcel]]:

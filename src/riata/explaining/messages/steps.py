@@ -1,71 +1,18 @@
-"""What each step did, and whose state it touched."""
+"""What each step did to the state and to the messages."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
 
-from riata.core.footprints import Footprint, Footprints
+from riata.core.footprints import Footprints
 from riata.core.trace import Action
 from riata.core.values import Value
 from riata.explaining.messages.carriers import Carrier, Parcel
-from riata.explaining.messages.parts import Path, atoms, gained, is_atom
+from riata.explaining.messages.events import Event
+from riata.explaining.messages.nodes import Nodes
+from riata.explaining.messages.parts import Path, is_atom
 from riata.explaining.messages.places import Place, Survey
-
-
-@dataclass(eq=False)
-class Event:
-    index: int
-    action: Action | None
-    footprint: Footprint | None
-    sent: list[Parcel] = field(default_factory=list)
-    taken: list[Parcel] = field(default_factory=list)
-    read: list[Parcel] = field(default_factory=list)
-    """The messages that it picked, looked up or counted, whether or not it took them."""
-    picked: set[Parcel] = field(default_factory=set)
-    changed: list[Place] = field(default_factory=list)
-    """The places that changed. These three lists leave out the places that carry messages."""
-    written: list[Place] = field(default_factory=list)
-    """Those, and the places that it gave the value that they had."""
-    consulted: list[Place] = field(default_factory=list)
-    named: list[Value] = field(default_factory=list)
-    """The arguments and choices that may be nodes."""
-    changer: Value | None = None
-    """The node whose own state it wrote, or else read. This is the firmest sign of who acted."""
-    actor: Value | None = None
-
-    @property
-    def name(self) -> str | None:
-        return self.action.name if self.action else None
-
-    @property
-    def parameters(self) -> Path:
-        given = self.action.args if self.action else ()
-        return (*given, *(self.footprint.choices if self.footprint else ()))
-
-    @property
-    def globals(self) -> list[Path]:
-        return [place.path for place in self.written if not place.keys]
-
-    @property
-    def touched(self) -> set[Value]:
-        """The variables that it wrote or read."""
-        return {place.path[0] for place in (*self.written, *self.consulted)}
-
-    def looks_at(self, place: Place) -> bool:
-        """Whether it depends on what the place holds. Without a spec, any step may."""
-        reads = self.footprint.reads if self.footprint else [()]
-        shared = ((path, min(len(path), len(place.path))) for path in reads)
-        return any(path[:length] == place.path[:length] for path, length in shared)
-
-    def clues(self) -> set[Value]:
-        """The atoms in its arguments and in what it wrote."""
-        found = set(atoms(self.action.args)) if self.action else set()
-        for place in self.changed:
-            found |= gained(place.values[self.index - 1], place.values[self.index])
-            found.update(place.keys)
-        return found
 
 
 class Course:
@@ -78,28 +25,14 @@ class Course:
         survey: Survey,
         carriers: Sequence[Carrier],
     ) -> None:
-        self._survey, self.family = survey, survey.family
+        self._survey = survey
         self.is_informed = footprints is not None
         known = footprints.steps if footprints else {}
         self.events = [Event(n, action, known.get(n)) for n, action in enumerate(actions)]
         self._note_state({place.path for carrier in carriers for place in carrier.places}, carriers)
         self._note_messages(carriers)
-        self._topics = self._find_topics()
-        keys = {key for event in self.events for place in event.written for key in place.keys}
-        self._written = {self.family[key] for key in keys if key in self.family}
-        inner = self._inner_nodes()
-        for event in self.events[1:]:
-            event.named = [node for node in dict.fromkeys(event.parameters) if node in self.family]
-            event.changer = self._changer(event, inner)
-        acting = {self.family[e.changer] for e in self.events if e.changer is not None}
-        self.nodes = {
-            node
-            for node, family in self.family.items()
-            if family in acting or (survey.tables[node] and family not in self._topics)
-        }
-        """Without the keys that only index what nodes talk about, such as values or slots."""
-        for event in self.events:
-            event.named = [node for node in event.named if node in self.nodes]
+        found = Nodes(self.events, survey, carriers)
+        self.family, self.nodes = found.family, found.nodes
 
     def _note_state(self, hidden: Collection[Path], carriers: Sequence[Carrier]) -> None:
         patterns = tuple(carrier.pattern for carrier in carriers if carrier.depth)
@@ -156,77 +89,3 @@ class Course:
             if place.keys and isinstance(old, frozenset) and isinstance(new, frozenset):
                 values += new - old
         return [(None, value, True) for value in values if not is_atom(value)]
-
-    def _find_topics(self) -> set[frozenset[Value]]:
-        """The families whose entries steps touch only along with those of a node."""
-        touched = [
-            {
-                self.family[p.keys[0]]
-                for p in (*e.written, *e.consulted)
-                if p.keys[:1] and p.keys[0] in self.family
-            }
-            for e in self.events
-        ]
-        alone = {family for families in touched if len(families) == 1 for family in families}
-        return {family for families in touched if families & alone for family in families} - alone
-
-    def _changer(self, event: Event, inner: set[Value]) -> Value | None:
-        """A step that serves a request may also hand its sender the result."""
-        found = self._owner(event, event.written, inner)
-        if found is None:
-            found = self._owner(event, event.consulted, inner)
-            if found is not None and event.globals and self.family[found] not in self._written:
-                event.named = []  # A nameless party consults a table that no step writes.
-                return None
-            return found
-        if event.footprint and any(self.events[p.sent].changer == found for p in event.picked):
-            mentioned = {atom for parcel in event.picked for atom in atoms(parcel.value)}
-            others = mentioned - self.family[found]
-            places = [
-                p for p in (*event.written, *event.consulted) if others.intersection(p.keys[:1])
-            ]
-            if (server := self._owner(event, places, inner)) is not None:
-                return server
-        return found
-
-    def _owner(self, event: Event, places: Sequence[Place], inner: set[Value]) -> Value | None:
-        votes: Counter[Value] = Counter()
-        for place in places:
-            keys = [key for key in place.keys if key in self.family]
-            if len(keys) > 1 and (keys[1] in inner or (keys[1] in event.named[:1] != keys[:1])):
-                # In `seen[p][q]`, p acts. Only a key of another family can be the node instead.
-                keys = keys[1:] if self.family[keys[0]] != self.family[keys[1]] else keys
-            if keys and self.family[keys[0]] not in self._topics:
-                votes[keys[0]] += 1
-        if not votes:
-            return None
-
-        def rank(node: Value) -> tuple[int, ...]:
-            return (node in event.named, self._survey.tables[node], votes[node])
-
-        best = max(votes, key=rank)
-        peers = [
-            node for node in event.named if node in votes and self.family[node] == self.family[best]
-        ]
-        if peers:
-            return peers[0]
-        return best if sum(rank(node) == rank(best) for node in votes) == 1 else None
-
-    def _inner_nodes(self) -> set[Value]:
-        """The keys `b` that act in `state[a][b]`.
-
-        A node learns of a topic, such as an instance or a key, from a message, so the topic is
-        mentioned before the entry changes. The node itself need not be.
-        """
-        mentioned: set[Value] = set()
-        verdicts: dict[Value, bool] = {}
-        for event in self.events:
-            for place in event.changed:
-                if len(place.keys) > 1 and place.keys[1] in self.family:
-                    outer, key = place.keys[:2]
-                    is_given = outer in event.parameters[:1]
-                    is_new = outer in mentioned and key not in mentioned
-                    verdicts.setdefault(key, is_new and not is_given)
-            for parcel in event.sent:
-                mentioned.update(atoms(parcel.value), parcel.place.keys)
-        return {key for key in verdicts if all(verdicts.get(k, True) for k in self.family[key])}
