@@ -42,6 +42,12 @@ def test_whole_numbers_are_exact_in_any_notation(evaluate):
     assert evaluate("Json", JSON) == (2, 1000, 0, 12345678901234567890123, 9007199254740993, ())
 
 
+def test_a_fraction_that_is_not_used_does_no_harm(evaluate):
+    Path("data").write_text('{"slots": 3, "waits": [0.25, 2.50e-1, 1e-9]}')
+    assert evaluate("Json", f"{JSON}.slots") == 3
+    assert evaluate("Json", f"ToJson({JSON}.waits)") == "[0.25,0.25,1e-9]"
+
+
 @pytest.mark.parametrize(
     ("delimiter", "line"), [("|", "1|2"), ("\\t", "1\t2"), ("(,|;) *", "1;  2"), (",", "1,2,,")]
 )
@@ -58,7 +64,7 @@ def test_delimiters(evaluate, delimiter, line):
         (JSON, b"", 'line 1 of "data": it is not valid JSON'),
         (JSON, b"[1,\n2\n3]", 'line 3 of "data": it is not valid JSON'),
         (JSON, b"[null]", "null has no value"),
-        (JSON, b"[1.5]", "1.5 has no value"),
+        (f"{JSON}[1] = 1", b"[1.5]", "cannot compare 1.5 with 1: one is a fraction"),
         (JSON, b"[NaN]", "nan has no value"),
         (JSON, b"1e999999999", "more than 4,000 digits"),
         (JSON, b"1e9999999999999999999999", "more than 4,000 digits"),

@@ -33,7 +33,9 @@ from riata.core.values.kinds import (
     Undefined,
     Value,
     boolean,
+    fraction,
     function,
+    is_fraction,
     kind_of,
 )
 from riata.core.values.order import entries, ordered, sort_key
@@ -57,7 +59,9 @@ __all__ = [
     "clash_among",
     "clash_within",
     "entries",
+    "fraction",
     "function",
+    "is_fraction",
     "kind_of",
     "model_type",
     "ordered",

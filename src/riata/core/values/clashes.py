@@ -27,7 +27,15 @@ from functools import lru_cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from riata.core.values.kinds import Function, ModelValue, SymbolicSet, Undefined, Value, kind_of
+from riata.core.values.kinds import (
+    Function,
+    ModelValue,
+    SymbolicSet,
+    Undefined,
+    Value,
+    is_fraction,
+    kind_of,
+)
 from riata.core.values.order import entries, ordered, sort_key
 from riata.core.values.printer import brief
 
@@ -85,7 +93,7 @@ _SAME_KIND: dict[type, type] = {Function: tuple, SymbolicSet: frozenset}
 
 
 def _described(value: Value) -> str:
-    if type(value) is ModelValue:
+    if type(value) is ModelValue and not is_fraction(value):
         return f"a model value of type {model_type(value)}"
     return kind_of(value)
 

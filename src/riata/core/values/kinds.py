@@ -55,10 +55,22 @@ class ModelValue:
         return cls._named.setdefault(name, fresh)
 
     def __repr__(self) -> str:
-        return self.name
+        return self.name.removeprefix(_FRACTION)
 
     def __reduce__(self) -> tuple[type[ModelValue], tuple[str]]:
         return ModelValue, (self.name,)
+
+
+_FRACTION = "._"
+
+
+def fraction(digits: str) -> ModelValue:
+    """A number such as 0.25 from a data file. Having a type of its own, it fails wherever used."""
+    return ModelValue(_FRACTION + digits)
+
+
+def is_fraction(value: Value) -> bool:
+    return type(value) is ModelValue and value.name.startswith(_FRACTION)
 
 
 class Function:
@@ -159,4 +171,4 @@ _KINDS: dict[type, str] = {
 
 def kind_of(value: Value) -> str:
     """The value's kind, as a phrase for messages."""
-    return _KINDS[type(value)]
+    return "a fraction" if is_fraction(value) else _KINDS[type(value)]

@@ -29,7 +29,7 @@ class Evaluator:
         self._blank: PartialState = (None,) * model.slots
         self._padding = self._blank[len(model.variables) :]
         self.cancel_token = self._eval.cancel_token
-        self.warn_of_absent_key = self._eval.warn_of_absent_key
+        self.warn_of_absent_key = self._eval.functions.warn_of_absent_key
 
     @property
     def warnings(self) -> list[Diagnostic]:

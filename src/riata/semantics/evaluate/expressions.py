@@ -68,7 +68,6 @@ class Expressions:
         self.names = Names(analysis)
         self.described = Described(self)
         self.functions = Functions(self)
-        self.warn_of_absent_key = self.functions.warn_of_absent_key
         self.actions = Actions(self)
         self.cancel_token = CancelToken()
         self.knows_next = False

@@ -1,7 +1,7 @@
 """The operators of Json.
 
 Writing loses distinctions, as it does in TLC: sets become arrays, and model values and the keys of
-functions become strings. What TLA+ has no value for, `null` and fractions, is refused on reading.
+functions become strings. On reading, `null` is refused, and a fraction fails only if it is used.
 """
 
 from __future__ import annotations
@@ -20,7 +20,9 @@ from riata.core.values import (
     Value,
     boolean,
     entries,
+    fraction,
     function,
+    is_fraction,
     ordered,
     show,
 )
@@ -40,7 +42,7 @@ def to_json(value: Value) -> str:
     import json
 
     def text(value: Value) -> str:
-        if isinstance(value, str | ModelValue):
+        if isinstance(value, str | ModelValue) and not is_fraction(value):
             return json.dumps(unquoted(value), ensure_ascii=False)
         if isinstance(value, Function):
             fields = [f"{text(unquoted(key))}:{text(item)}" for key, item in entries(value)]
@@ -91,6 +93,10 @@ def _value(data: Any, room: int) -> Value:
             raise OverflowError(f"a number has more than {MAX_DIGITS:,} digits")
         case Decimal() if data == data.to_integral_value():
             return int(data)
+        case Decimal():
+            digits, mark, exponent = str(data).partition("E")
+            digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
+            return fraction(digits + mark + exponent)
         case list():
             return tuple([_value(item, room - 1) for item in data])
         case dict():
