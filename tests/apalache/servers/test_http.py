@@ -82,6 +82,9 @@ def test_compression_in_both_directions(server, encoding):
         (b'{"id": 1}', -32600),
         (b'{"id": [], "method": "health"}', -32600),
         (b'{"id": 1, "method": "health", "params": [1]}', -32602),
+        (b'{"id": 1, "method": "health", "parms": {}}', -32600),
+        (request("health", verbose=True), -32602),
+        (request("disposeSpec", sessionId="1", all=True), -32602),
         (request("explode"), -32601),
         (request("nextStep"), -32602),
         (request("nextStep", sessionId="1"), -32404),
@@ -102,9 +105,7 @@ def test_a_malformed_request_gets_its_error_code(server, body, code):
         (zstandard.compress(b" " * 3_000_000), {"Content-Encoding": "zstd"}, 413, "more than"),
         (b"{}", {"Content-Encoding": "gzip"}, 400, "not valid gzip"),
         (b"{}{}{}{}", {"Content-Encoding": "zstd"}, 400, "not valid zstd"),
-        (b"{}", {"Content-Encoding": "br"}, 415, "gzip or zstd"),
-        (b"{}", {"Content-Length": "-1"}, 411, "Content-Length"),
-        (b"zz\r\n", {"Transfer-Encoding": "chunked"}, 400, "chunks"),
+        (b"{}", {"Content-Encoding": "compress"}, 415, "gzip or zstd"),
         (request("health"), {"Origin": "null"}, 403, "web page"),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else None,
@@ -113,6 +114,13 @@ def test_a_body_that_cannot_be_read_is_refused(server, body, headers, status, me
     answered, _, text = server.post(body, headers)
     assert answered == status
     assert message in json.loads(text)["error"]["message"]
+
+
+@pytest.mark.parametrize("header", [b"Content-Length: -1", b"Transfer-Encoding: chunked"])
+def test_broken_framing_is_refused(server, header):
+    with socket.create_connection((HOST, server.port)) as client:
+        client.sendall(b"POST /rpc HTTP/1.1\r\nHost: x\r\n%s\r\n\r\nzz\r\n" % header)
+        assert client.recv(100).split()[1] == b"400"
 
 
 def test_another_path_is_not_found(server):

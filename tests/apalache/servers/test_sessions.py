@@ -1,7 +1,6 @@
 """Exploring a spec over JSON-RPC."""
 
 import json
-import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -258,10 +257,11 @@ def test_the_solver_gets_no_more_time_than_the_server_allows():
 def test_a_client_that_vanishes_during_a_call_loses_its_session(server):
     with server.session(HARD) as call:
         body = request("assumeTransition", sessionId=call.id, transitionId=0)
-        with socket.create_connection((HOST, server.port)) as client:
-            client.sendall(
-                b"POST /rpc HTTP/1.1\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body)
-            )
+        [worker] = server.workers()
+        idle = worker.cpu_times().user
+        with server.connect() as connection:
+            connection.request("POST", "/rpc", body)
+            eventually(lambda: worker.cpu_times().user > idle + 0.05)
         eventually(lambda: not server.workers())
 
 
@@ -272,3 +272,13 @@ def test_a_crash_costs_only_its_own_session(server):
             worker.kill()
             assert server.error("nextStep", sessionId=lost.id)[0] == -32000
             assert take(other, 0)["newStepNo"] == 1
+
+
+def test_an_unknown_parameter_is_refused(server):
+    text = module("VARIABLE\n  \\* @type: Int;\n  x\nInit == x = 0\nNext == x' = x\nInv == x = 1")
+    code, message = server.error("loadSpec", sources=encoded(text), invariant=["Inv"])
+    assert code == -32602 and "`invariant`" in message and "invariants" in message
+    with server.session(text) as call:
+        step = {"method": "assumeTransition", "params": {"transitionId": 0, "check": False}}
+        [answer] = call("applyInOrder", calls=[step])["calls"]
+        assert answer["error"]["code"] == -32602

@@ -7,18 +7,19 @@ from __future__ import annotations
 
 import contextlib
 import signal
+import socket
 import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-from riata.apalache.servers.limits import Limits
+from riata.apalache.servers.limits import MAX_CONNECTIONS, Limits
 from riata.core.diagnostics import Diagnostic, RiataError, Stage
 
 __all__ = ["Limits", "serve"]
 
-_EXTRA = ("grpc", "grpc_reflection", "zstandard")
+_EXTRA = ("grpc", "grpc_reflection", "aiohttp", "msgspec")
 
 
 def serve(
@@ -31,30 +32,37 @@ def serve(
 ) -> None:
     """Answer clients until Ctrl-C or SIGTERM. `announce` is told where, once that is so."""
     if not all(map(find_spec, _EXTRA)):
-        help = "install them:  pip install 'riata[server]'"
+        from riata.core.extras import install_command
+
+        help = f"install them:  {install_command('server')}"
         raise _error("missing-extra", "the server needs libraries that are not installed", help)
     if limits.folder:
         _check_folder(limits.folder)
+    import asyncio
+
     from riata.apalache.servers import shai
-    from riata.apalache.servers.protocols import ProtocolServer
+    from riata.apalache.servers.protocols import answer_clients
     from riata.apalache.servers.sessions import Sessions
     from riata.apalache.servers.workers import Workers
 
-    with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
-        usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
-        stack.callback(signal.signal, signal.SIGTERM, usual)
+    with contextlib.ExitStack() as stack:
+        signals: list[int] = []
+        for each in (signal.SIGINT, signal.SIGTERM):
+            usual = signal.signal(each, lambda number, _frame: signals.append(number))
+            stack.callback(signal.signal, each, usual)
         workers = stack.enter_context(contextlib.closing(Workers(limits)))
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
-            server = stack.enter_context(ProtocolServer(host, port, limits.message))
+            listener = socket.create_server((host, port), family=family, backlog=MAX_CONNECTIONS)
         except (OSError, TypeError) as error:  # The latter is for a name that is no host's.
-            message = f"cannot listen on {host}:{port}: {getattr(error, 'strerror', error)}"
+            reason = str(getattr(error, "strerror", error)).partition(" (while")[0]
+            message = f"cannot listen on {host}:{port}: {reason}"
             raise _error("cannot-listen", message, "choose another port or address") from None
-        if kind != "explorer":
-            server.shai = stack.enter_context(shai.listening(workers))
-        if kind != "checker":
-            server.sessions = Sessions(workers)
-        announce(host, server.server_address[1])
-        server.serve_forever()
+        stack.enter_context(listener)
+        grpc = None if kind == "explorer" else stack.enter_context(shai.listening(workers))
+        sessions = None if kind == "checker" else Sessions(workers)
+        announce(host, listener.getsockname()[1])
+        asyncio.run(answer_clients(listener, grpc, sessions, limits.message, lambda: bool(signals)))
 
 
 def _check_folder(folder: Path) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from riata.apalache.checking import context_of
 from riata.apalache.examples import Example
@@ -15,7 +16,7 @@ from riata.apalache.loading import Spec
 from riata.apalache.outcomes import Outcome
 from riata.apalache.servers import parameters, rpc
 from riata.apalache.servers.labels import Labels
-from riata.apalache.servers.parameters import among, get, invalid, strings
+from riata.apalache.servers.parameters import invalid
 from riata.apalache.servers.replies import described, internal
 from riata.apalache.servers.rpc import Json, RpcError
 from riata.apalache.values import encode
@@ -37,17 +38,17 @@ class Service(Explorer):
     def __init__(self, folder: Path) -> None:
         self._host = Host(folder=folder, print=lambda _line: None)
         self._deadline = 0.0
-        self._methods: dict[str, Callable[[Json], Json]] = {
-            "loadSpec": self._load_spec,
-            "applyInOrder": self._apply_in_order,
-            "assumeTransition": self._assume_transition,
-            "assumeState": self._assume_equalities,
-            "nextStep": self._next_step,
-            "checkInvariant": self._check_invariant,
-            "query": self._query,
-            "nextModel": self._next_model,
-            "rollback": self._rollback,
-            "compact": self._compact,
+        self._methods: dict[str, tuple[type[parameters.InSession], Callable[[Any], Json]]] = {
+            "loadSpec": (parameters.LoadSpec, self._load_spec),
+            "applyInOrder": (parameters.ApplyInOrder, self._apply_in_order),
+            "assumeTransition": (parameters.AssumeTransition, self._assume_transition),
+            "assumeState": (parameters.AssumeState, self._assume_equalities),
+            "nextStep": (parameters.InSession, self._next_step),
+            "checkInvariant": (parameters.CheckInvariant, self._check_invariant),
+            "query": (parameters.Query, self._query),
+            "nextModel": (parameters.OfOperator, self._next_model),
+            "rollback": (parameters.OfSnapshot, self._rollback),
+            "compact": (parameters.OfSnapshot, self._compact),
         }
 
     def answer(self, method: str, params: str, seconds: float) -> str:
@@ -58,12 +59,12 @@ class Service(Explorer):
             return rpc.failure(error)
 
     def _call(self, method: str, params: Json) -> Json:
-        if (asked := get(params, "timeoutSec", int, 0)) < 0:
-            raise invalid("timeoutSec cannot be negative")
+        shape, carry_out = self._methods[method]
+        given = parameters.read(params, shape)
         left = max(self._deadline - time.monotonic(), 0.001)
-        self._timeout = min(asked or left, left)
+        self._timeout = min(given.timeout_sec or left, left)
         try:
-            result = self._methods[method](params)
+            result = carry_out(given)
         except RpcError:
             raise
         except ValueError as error:
@@ -76,12 +77,12 @@ class Service(Explorer):
             raise RpcError(outcome.code, message) from None
         except Exception as error:
             raise RpcError(rpc.INTERNAL, internal(error)) from None
-        return result if method == "applyInOrder" else {"sessionId": params["sessionId"], **result}
+        return result if method == "applyInOrder" else {"sessionId": given.session_id, **result}
 
-    def _load_spec(self, params: Json) -> Json:
-        self._spec = Spec(parameters.settings(params), lambda _warning: None)
+    def _load_spec(self, params: parameters.LoadSpec) -> Json:
+        self._spec = Spec(params.settings(), lambda _warning: None)
         self._context = context_of(self._spec)
-        self._model = self._spec.model(strings(params, "exports"))
+        self._model = self._spec.model(params.exports)
         self._begin(self._model, None, semantics=self._spec.semantics, host=self._host)
         stepper = self._stepper
         labels = Labels(self._spec.flat.sources)
@@ -100,31 +101,31 @@ class Service(Explorer):
         }
         return {"snapshotId": 0, "specParameters": parts}
 
-    def _apply_in_order(self, params: Json) -> Json:
+    def _apply_in_order(self, params: parameters.ApplyInOrder) -> Json:
         results = []
-        for method, own in list(map(rpc.method_and_params, get(params, "calls", list))):
+        for method, own in list(map(rpc.method_and_params, params.calls)):
             entry: Json = {"ok": False, "method": method, "result": None, "error": None}
             results.append(entry)
             try:
                 if method not in rpc.STEPS:
                     message = f"Unsupported applyInOrder method: {method}"
                     raise RpcError(rpc.INVALID_REQUEST, message)
-                result = self._call(method, own | {"sessionId": params["sessionId"]})
+                result = self._call(method, own | {"sessionId": params.session_id})
             except RpcError as error:
                 entry["error"] = error.json()
                 break
             entry.update(ok=True, result=result)
         return {"calls": results}
 
-    def _assume_transition(self, params: Json) -> Json:
-        index, check = get(params, "transitionId", int), get(params, "checkEnabled", bool, True)
+    def _assume_transition(self, params: parameters.AssumeTransition) -> Json:
+        index, check = params.transition_id, params.check_enabled
         is_enabled = self._stepper.assume_transition(index, check, self._timeout)
         return {**self._assumed(is_enabled), "transitionId": index}
 
-    def _assume_equalities(self, params: Json) -> Json:
-        given = parameters.state(get(params, "equalities", dict))
+    def _assume_equalities(self, params: parameters.AssumeState) -> Json:
+        given = params.state()
         state = {self._spec.spelled(name): value for name, value in given.items()}
-        check = get(params, "checkEnabled", bool, True)
+        check = params.check_enabled
         with self._before_the_step():
             is_enabled = self._stepper.assume_state(state, check, self._timeout)
         return self._assumed(is_enabled)
@@ -143,13 +144,13 @@ class Service(Explorer):
     def _assumed(self, is_enabled: bool | None) -> Json:
         return {"snapshotId": self.snapshot(), "status": _ENABLED[is_enabled]}
 
-    def _next_step(self, _params: Json) -> Json:
+    def _next_step(self, _params: parameters.InSession) -> Json:
         self.step()
         return {"snapshotId": self.snapshot(), "newStepNo": self._stepper.steps}
 
-    def _check_invariant(self, params: Json) -> Json:
-        stepper, index = self._stepper, get(params, "invariantId", int)
-        is_action = among("kind", get(params, "kind", str, "STATE"), "STATE", "ACTION") == "ACTION"
+    def _check_invariant(self, params: parameters.CheckInvariant) -> Json:
+        stepper, index = self._stepper, params.invariant_id
+        is_action = params.kind == "ACTION"
         count = len(stepper.action_invariants if is_action else stepper.state_invariants)
         is_early = stepper.steps + self._is_pending < 2 if is_action else not stepper.steps
         if is_early and 0 <= index < count:
@@ -159,10 +160,10 @@ class Service(Explorer):
         trace = self._itf(failure.trace, failure.constants) if failure else None
         return {"invariantStatus": _HOLDS[holds], "trace": trace}
 
-    def _query(self, params: Json) -> Json:
-        kinds = [among("kinds", k, "TRACE", "STATE", "OPERATOR") for k in strings(params, "kinds")]
+    def _query(self, params: parameters.Query) -> Json:
+        kinds = params.kinds
         trace = value = None
-        if {"TRACE", "STATE"} & set(kinds):
+        if {"TRACE", "STATE"} & kinds:
             with self._before_the_step():
                 trace = self._itf(self.trace(), self._stepper.constants(self._timeout))
         if "OPERATOR" in kinds:
@@ -174,27 +175,29 @@ class Service(Explorer):
             "operatorValue": value,
         }
 
-    def _next_model(self, params: Json) -> Json:
+    def _next_model(self, params: parameters.OfOperator) -> Json:
         with self._operator(params) as name:
             old, has_old, has_next = self._stepper.next_model(name, self._timeout)
         value = self._encoded(name, old)
         return {"oldValue": value, "hasOld": _TRUTH[has_old], "hasNext": _TRUTH[has_next]}
 
-    def _rollback(self, params: Json) -> Json:
-        self.rollback(snapshot := get(params, "snapshotId", int))
+    def _rollback(self, params: parameters.OfSnapshot) -> Json:
+        self.rollback(snapshot := params.snapshot_id)
         return {"snapshotId": snapshot}
 
-    def _compact(self, params: Json) -> Json:
-        saved = self._saved(snapshot := get(params, "snapshotId", int))
+    def _compact(self, params: parameters.OfSnapshot) -> Json:
+        saved = self._saved(snapshot := params.snapshot_id)
         if not self._stepper.compact(saved, self._timeout):
             raise RpcError(rpc.INTERNAL, "Cannot compact: the solver finds no execution")
         del self._snapshots[snapshot + 1 :]
         return {"snapshotId": self.snapshot()}
 
     @contextmanager
-    def _operator(self, params: Json) -> Iterator[str]:
+    def _operator(self, params: parameters.OfOperator) -> Iterator[str]:
         """Only one with primes is about the assumed transition."""
-        name = self._spec.spelled(get(params, "operator", str))
+        if not params.operator:
+            raise invalid("operator must be the name of one of the exports")
+        name = self._spec.spelled(params.operator)
         exported = (each.expr for each in self._model.exports if each.name == name)
         with self._before_the_step(all(Analysis()[e].level < Level.ACTION for e in exported)):
             yield name

@@ -92,6 +92,8 @@ def _respond(request: object, dispatch: Dispatch) -> str:
 def method_and_params(call: object) -> tuple[str, Json]:
     if not isinstance(call, dict) or not isinstance(call.get("method"), str):
         raise RpcError(INVALID_REQUEST, "a call needs a method, which is a string")
+    if unknown := sorted(call.keys() - {"jsonrpc", "id", "method", "params"}):
+        raise RpcError(INVALID_REQUEST, f"a call has a method and params, but no {unknown[0]}")
     params = call.get("params") or {}
     if not isinstance(params, dict):
         raise RpcError(INVALID_PARAMS, "params must be an object")

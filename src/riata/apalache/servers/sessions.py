@@ -8,7 +8,7 @@ import threading
 import time
 from dataclasses import dataclass
 
-from riata.apalache.servers import rpc
+from riata.apalache.servers import parameters, rpc
 from riata.apalache.servers.limits import Refusal
 from riata.apalache.servers.rpc import Json, RpcError
 from riata.apalache.servers.workers import Gone, Worker, Workers
@@ -34,6 +34,7 @@ class Sessions:
 
     def dispatch(self, method: str, params: Json, gone: Gone) -> str:
         if method == "health":
+            parameters.read(params, parameters.Parameters)
             return rpc.success({"status": "OK"})
         if method not in ("loadSpec", "disposeSpec", *_IN_A_SESSION):
             raise RpcError(rpc.UNKNOWN_METHOD, f"Method not found: {method}")
@@ -46,7 +47,7 @@ class Sessions:
                 return self._call(id, method, params, gone)
         except Refusal as refusal:
             raise RpcError(rpc.LIMIT, str(refusal)) from None
-        if not self._dispose(id):
+        if not self._dispose(parameters.read(params, parameters.InSession).session_id):
             raise _unknown(id)
         return rpc.success({"sessionId": id})
 

@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from riata.core.diagnostics import Diagnostic, RiataError, Stage
+from riata.core.extras import install_command
 from riata.core.results import Stop
 from riata.engines.common.search import Halted
 from riata.engines.simulation.pool import WalkerPool
@@ -38,7 +39,7 @@ class Cluster:
         try:
             import ray
         except ImportError:
-            raise _refusal("Ray is not installed", "run  pip install 'riata[ray]'") from None
+            raise _refusal("Ray is not installed", f"run  {install_command('ray')}") from None
         sys.excepthook = hook  # Ray puts in its own.
         self.ray: Any = ray
         self._pool, self.orders = pool, orders_from(pool)
