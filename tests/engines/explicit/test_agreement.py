@@ -60,7 +60,8 @@ def outcome(result):
     """All of a result that must not depend on the engine or on the number of workers."""
     steps = result.trace and [(step.state, str(step.action)) for step in result.trace.steps]
     error = result.error and (result.error.code, str(result.error.span))
-    complete = result.verdict == "ok" and (result.generated, result.unused_actions)
+    untaken = [str(span) for span in result.untaken_branches]
+    complete = result.verdict == "ok" and (result.generated, result.unused_actions, untaken)
     loop = result.trace and result.trace.loop
     return (
         result.verdict,

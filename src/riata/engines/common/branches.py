@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 
 from riata.core.diagnostics import Span
 from riata.core.ir import Call, Enabled, Expr, Level, Literal, Mapped, Op, children
-from riata.core.ir.action_tree import ActionTree, Form, Node
+from riata.core.ir.action_tree import ActionTree, Node
 from riata.core.values import FALSE
 
 
@@ -28,7 +28,7 @@ def untaken(tree: ActionTree, taken: Collection[Expr], unused: Collection[str]) 
     """
     places = {branch.span for branch in taken}
     missed = {branch for branch in branches_of(tree) if branch.span not in places}
-    idle = {action.body for action in tree.actions if action.name in unused}
+    idle = {a.body for a in tree.actions if _is_only(tree.node(a.body), unused, a.name)}
     spans = [
         branch.span
         for expr in _within(tree, missed | idle)
@@ -73,8 +73,9 @@ def _is_dead_end(arm: Expr) -> bool:
     return isinstance(arm, Literal) and arm.value is FALSE
 
 
-def _is_only(node: Node, actions: Collection[str]) -> bool:
+def _is_only(node: Node, actions: Collection[str], name: str | None = None) -> bool:
     """Whether every step that it could take is named after one of these actions."""
-    if node.form is Form.CALL and node.names and node.definition.name in actions:
-        return True
-    return bool(node.branches) and all(_is_only(part, actions) for part in node.branches)
+    if not node.branches:
+        return name in actions
+    name = node.definition.name if node.names else name
+    return all(_is_only(part, actions, name) for part in node.branches)

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.results import ActionCount, Counterexample, Coverage, Result, Stop, Verdict
+from riata.engines.common.branches import untaken
 from riata.engines.common.conditions import concluded, false_assumption
 from riata.engines.common.extent import extent_of, no_fair_behaviour, no_initial_state
 from riata.engines.common.job import Group, Job
@@ -253,7 +254,9 @@ class Checker:
                 job.warnings.append(Diagnostic("vacuous", message, trigger.expr.span))
         fired = {action.name for action, (steps, _) in search.tallies().items() if action and steps}
         names = dict.fromkeys(a.name for a in job.evaluator.action_tree.actions)
-        return Result(Verdict.OK, unused_actions=tuple(name for name in names if name not in fired))
+        unused = tuple(name for name in names if name not in fired)
+        branches = untaken(job.evaluator.action_tree, search.taken(), unused)
+        return Result(Verdict.OK, unused_actions=unused, untaken_branches=branches)
 
     def _counted(self, result: Result) -> Result:
         if not self._job.model.init:

@@ -28,6 +28,7 @@ class Evaluator:
         self._eval = Expressions(self.analysis, host)
         self._blank: PartialState = (None,) * model.slots
         self._padding = self._blank[len(model.variables) :]
+        self.taken = self._eval.actions.taken
         self.cancel_token = self._eval.cancel_token
         self.warn_of_absent_key = self._eval.functions.warn_of_absent_key
 
@@ -101,9 +102,12 @@ class Evaluator:
         def solve(way: Way) -> bool:
             taken = way.taken
             source = taken.definition if taken else way.conjuncts[0][0]
-            return steps.solve(
-                way, lambda next: found(whole(variables, next, source, False), taken)
-            )
+
+            def arrive(next: PartialState) -> bool:
+                self._eval.actions.steps += 1
+                return found(whole(variables, next, source, False), taken)
+
+            return steps.solve(way, arrive)
 
         try:
             with self._testing(only):

@@ -241,6 +241,7 @@ class Expressions:
     def _disjunction(self, expr: Op, env: Env, at: Context) -> Value:
         for arg in expr.args:
             if self.test(arg, env, at):
+                self.actions.taken.add(arg)
                 return TRUE
         return FALSE
 
@@ -280,8 +281,10 @@ class Expressions:
         args = expr.args
         for index in range(0, len(args) - 1, 2):
             if self.test(args[index], env, at):
+                self.actions.taken.add(args[index + 1])
                 return args[index + 1], env, at
         if len(args) % 2:
+            self.actions.taken.add(args[-1])
             return args[-1], env, at
         raise Undefined(
             "no-case", "no guard of this CASE is true", "add an arm, or  [] OTHER -> ..."
