@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from riata.core.diagnostics import RiataError, Source, Span, Stage
-from riata.core.values import FALSE, TRUE, ModelValue, Value
+from riata.core.values import FALSE, TRUE, ModelValue, Value, clash_within
 from riata.frontend.syntax.source import (
     STRING,
     check_closed,
@@ -179,7 +179,13 @@ class _Reader:
             if depth == MAX_SET_DEPTH:
                 message = f"sets are nested more than {MAX_SET_DEPTH} deep"
                 raise syntax_error("too-deep", message, self._last, stage=_STAGE)
-            value: Value = frozenset(() if self._accept("}") else self._values("}", depth + 1))
+            opener = self._last
+            elements = frozenset(() if self._accept("}") else self._values("}", depth + 1))
+            if found := clash_within(elements):
+                problem = found.error()
+                span = Span(opener.source, opener.start, self._last.end)
+                raise syntax_error(problem.code, problem.message, span, problem.help, stage=_STAGE)
+            value: Value = elements
         elif text == "-" or text.isdigit():
             sign = -1 if self._accept("-") else 1
             if not self._next.text.isdigit():
