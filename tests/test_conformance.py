@@ -17,6 +17,8 @@ ANSWERED = "^(?!check-fun-in-infinite-subset$)"
     "arguments",
     [
         "syntax",
+        "pluscal",
+        "pluscal-errors",
         "traces",
         "ltl",
         "causes",

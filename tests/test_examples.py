@@ -37,6 +37,12 @@ def test_an_expired_lease_loses_an_update(check, engine):
     assert (last["counter"], last["writes"]) == (1, 2)
 
 
+def test_a_slow_reader_refills_the_cache(check):
+    result = check("Cache", engine="interpreted")
+    assert (result.verdict, result.property) == (Verdict.VIOLATION, "Fresh")
+    assert (len(result.trace.steps), result.trace.steps[-1].action.name) == (6, "Fill")
+
+
 @on_both_engines
 def test_fencing_mends_the_lease(check, engine):
     result = check("Lease", "LeaseFenced", engine=engine)

@@ -17,6 +17,9 @@ _USUAL_MODULES = ("Naturals", "Integers", "Sequences", "FiniteSets", "TLC", "Bag
 def unknown_name(name: str, span: Span, known: Iterable[str], module: tree.Module) -> RiataError:
     if name == "@":
         return error("misplaced-at", "`@` has a meaning only in the new value of an EXCEPT", span)
+    if name == "self" and span.written is not span:
+        advice = "only procedures and sets of processes have it; write the process's own value"
+        return error("unknown-name", "`self` is not defined here", span, advice)
     shown = "prefix `-`" if name == "-." else f"`{name}`"
     spelt = did_you_mean(name, (word for word in known if re.fullmatch(r"[\w!]+", word)))
     help = (

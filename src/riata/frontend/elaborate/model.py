@@ -86,7 +86,6 @@ class _Builder:
         self._config = config
         self._sources = modules.sources
         self._files = modules.files(config.source)
-        self._untranslated = bool(modules.untranslated)
         self._overrides = Overrides(root, modules, config, partial=symbolic)
         self._instantiator = _OpenInstantiator(modules, root, self._overrides)
         self._levels = Levels(modules.uses, self._meaning)
@@ -270,8 +269,6 @@ class _Builder:
             message = f"there is no behaviour on which to check `{word.name}`"
             raise config_error("missing-behaviour", message, word.span, _NAME_A_BEHAVIOUR)
         message = "the cfg names no behaviour, so only assumptions are checked"
-        if self._untranslated:
-            raise config_error("missing-behaviour", message, None)
         for keyword in ("CONSTRAINT", "ACTION_CONSTRAINT", "SYMMETRY", "VIEW", "ALIAS"):
             for word in sections[keyword]:
                 message = f"{keyword} has no effect, because the cfg names no behaviour"

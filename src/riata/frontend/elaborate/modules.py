@@ -45,7 +45,6 @@ class Modules:
         """About names with two definitions. A model judges these by what it uses."""
         self.notices: list[Diagnostic] = []
         """About PlusCal algorithms that differ from their translations."""
-        self.untranslated: list[Diagnostic] = []
         self.loaded: dict[tuple[str, bool], Module] = {}
         """By name, and whether it is built in."""
         self._spec = spec

@@ -11,6 +11,7 @@ from riata.frontend.syntax import tree
 
 _LAYOUT = re.compile(
     r'\\\*.*|\(\*.*?\*\)|"[^"\n]*assertion [^"\n]*"|/\\|\\/|\s+|[()]|(?<=VARIABLE)S'
+    r"|\bpc,|,\s*pc\b"  # Its place among the variables depends on the translator's version.
 )
 _KEPT = re.compile(r"\b(\w+)' = \1$", re.MULTILINE)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from itertools import pairwise
 
@@ -16,11 +17,13 @@ RESERVED = {
     "while", "with",
 }  # fmt: skip
 _ENDS_EXPRESSION = {*RESERVED, *ASSIGN, *PARALLEL, ";", ""}
+_ENDS_OPERAND = {*OPENERS.values(), "'", "@", "^+", "^*", "^#", "⁺"}
 _QUANTIFIERS = {"\\A", "\\E", "\\forall", "\\exists", "∀", "∃"}
 _NEEDS_NO_SEMICOLON = {"begin", "define", "do", "else", "elsif", "end", "fair", "macro", "or"}
 _NEEDS_NO_SEMICOLON |= {"procedure", "process", "{", "}"}
 _TLA_WORDS = {"CASE", "CHOOSE", "DOMAIN", "ELSE", "ENABLED", "EXCEPT", "IF", "IN", "LAMBDA", "LET"}
-_TLA_WORDS |= {"OTHER", "SUBSET", "THEN", "UNCHANGED", "UNION"}
+_TLA_WORDS |= {"OTHER", "SUBSET", "THEN", "UNCHANGED", "UNION", "WF_", "SF_"}
+_OPERAND = re.compile(r'[\w"]|\\[bBoOhH]\d')
 
 
 class Cursor:
@@ -73,6 +76,9 @@ class Cursor:
         expr = self.optional_expr()
         if not expr:
             raise self.expected(what)
+        last = expr[-1]
+        if not (_is_operand(last) or last.text in _ENDS_OPERAND):
+            raise fault(f"this expression is unfinished after `{last.text}`", last)
         depth = 0
         for before, token in pairwise(expr):  # Two operands in a row are two statements.
             depth += (before.text in OPENERS) - (before.text in CLOSERS)
@@ -115,8 +121,7 @@ class Cursor:
 
 
 def _is_operand(token: Token) -> bool:
-    text = token.text
-    return (text[0].isalnum() or text[0] == '"') and text not in _TLA_WORDS and text[-1] != "_"
+    return _OPERAND.match(token.text) is not None and token.text not in _TLA_WORDS
 
 
 def _lacks_semicolon(before: Token, after: Token) -> RiataError:

@@ -62,7 +62,8 @@ def old_translation(places: Places) -> Span | None:
 def is_edited(places: Places, old: Span) -> bool | None:
     """Whether someone changed the translation. `None` if it has no checksum."""
     stated = places.checksums[1]
-    return None if stated is None else stated != checksums.of_text(old.text)
+    trimmed = "".join(map(str.rstrip, old.text.split("\n")))
+    return None if stated is None else stated not in map(checksums.of_text, (old.text, trimmed))
 
 
 def agrees(old: Span, new: Translation) -> bool:
@@ -117,7 +118,10 @@ def _choose(places: Places, old: Span) -> tuple[Translation | None, Diagnostic |
             f"state them in a comment such as  PlusCal options (wf) , and run  {command}",
         )
     message = "the translation is out of date, so the algorithm is checked in its place"
-    return new, _notice("stale-translation", message, marker, f"to update it, run  {command}")
+    help = f"to update it, run  {command}"
+    if "F_vars" in old.text and "F_vars" not in new.text:
+        help += " ; if its fairness came from an option, first add a comment  PlusCal options (wf)"
+    return new, _notice("stale-translation", message, marker, help)
 
 
 def _adds_something(old: Span) -> bool:

@@ -22,9 +22,10 @@ _END_OF_OPERAND = (
     rf"|(?:(?<![\\\w])|(?<=/\\))(?:\d++|(?!(?:{_BEFORE_EXPRESSION})\b)[A-Za-z_]\w*+)"
 )
 _TOKEN = re.compile(
+    r"(?![ \n])(?:"  # Most of the code is blanked comments, which this passes over quickly.
     rf"(?:{_END_OF_OPERAND}) *+{_JUNCTION}|(?P<bullet>{_JUNCTION})"
     r"|<(?P<step>\d{1,9}|[+*])>(?P<qed>[\w.]*+\s*+QED\b)?"
-    r"|(?P<theorem>\b(?:THEOREM|LEMMA|PROPOSITION|COROLLARY)\b)|(?P<proof>\bPROOF\s*+(?=<\*>))"
+    r"|(?P<theorem>\b(?:THEOREM|LEMMA|PROPOSITION|COROLLARY)\b)|(?P<proof>\bPROOF\s*+(?=<\*>)))"
 )
 
 
