@@ -11,6 +11,15 @@ import pytest
 ORDER_FREE = "^(?!ewd840/EWD840_json@EWD840:154:31$)"
 # This one is refused with a located error. docs/apalache.md says why.
 ANSWERED = "^(?!check-fun-in-infinite-subset$)"
+# No behaviour of these is fair, so TLC checks their liveness on none, and passes any property.
+# The case no-fair-behaviour-constraint of `faults` says that this is no pass.
+UNFAIR = (
+    "FiniteMonotonic/MCReplicatedLog|liveness-constraint-warning"
+    "|examples-cf1s-folklore|examples-environment-controller"
+)
+FAIR = f"^(?!({UNFAIR})$)"
+# Its postcondition counts the copies of one successor that TLC makes for each disjunct of a guard.
+WITHOUT_COPIES = f"{FAIR}(?!minimal-set-of-next-states$)"
 
 
 @pytest.mark.parametrize(
@@ -27,8 +36,9 @@ ANSWERED = "^(?!check-fun-in-infinite-subset$)"
         f"apalache --only {ANSWERED}",
         "reports --engine compiled",
         "reports --engine interpreted",
-        "models --engine compiled",
-        "models --engine interpreted --without slow",
+        f"models --engine compiled --only {FAIR}",
+        f"models --engine interpreted --without slow --only {FAIR}",
+        f"tlc --only {WITHOUT_COPIES}",
         f"mutants --engine compiled --only {ORDER_FREE}",
         f"mutants --engine interpreted --only {ORDER_FREE}",
     ],

@@ -7,9 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from riata.core.diagnostics import Diagnostic
+from riata.core.extent import Entry
 from riata.core.ir import Op, reachable
 from riata.core.results import Result, Verdict
 from riata.core.words import count
+from riata.engines.common.extent import extent_of
 from riata.explaining.tla import explain_failure
 from riata.semantics.evaluate import AssertionFailed
 from riata.validation.events import Event, Events, bad_log
@@ -21,6 +23,7 @@ from riata.validation.stepping import Stepper
 from riata.validation.tracking import LOOK, Failed, Node, Tracker
 
 _RANDOM = ("RandomElement", "RandomSubset", "RandomSetOfSubsets")
+_UNUSED = ("constraint", "view", "symmetry", "postcondition", "possibility")
 
 
 class Judge:
@@ -77,7 +80,10 @@ class Judge:
             why = "no event gives a step or a state" if self.accepted else "there are no events"
             raise bad_log(f"{why}, so nothing was checked")
         path = self.tracker.last.nodes[0].path()
-        return Result(Verdict.OK, trace=trace_of(self.rules.model, path))
+        model = self.rules.model
+        extent = extent_of(replace(model, check_deadlock=False), unused=_UNUSED)
+        extent = replace(extent, checked=(Entry("events"), *extent.checked))
+        return Result(Verdict.OK, trace=trace_of(model, path), extent=extent)
 
     @property
     def unobserved(self) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from riata.core.results import Result, Stop, Verdict
 from riata.core.stack import DeepCall
 from riata.core.trace import Trace
 from riata.core.words import count, duration
+from riata.views.closing import extent_lines
 from riata.views.diagnostic import diagnostic_lines
 from riata.views.document import document
 from riata.views.explanation import explanation_lines
@@ -92,6 +93,7 @@ def render_validation(result: Result, screen: Screen) -> str:
         reasons = {Stop.TIMEOUT: ": time ran out", Stop.INTERRUPTED: ": the run was interrupted"}
         reason = reasons[result.stopped] if result.stopped else ""
         lines.append(screen.paint(f"No verdict{reason}.", Style.CAUTION))
+    lines += extent_lines(result, screen)
     if result.verdict is not Verdict.ERROR:
         lines.append(f"{events} accepted; {duration(result.seconds)}.")
     return "\n".join(lines).rstrip("\n") + "\n"

@@ -50,7 +50,8 @@ def checked(rules: Rules) -> Rules:
         if name in actions:
             message = f"`{name}` is declared stuttering, but is an action of {model.name}"
             raise _refusal(message, "only an event that the spec knows nothing of needs that")
-    warnings = (*model.warnings, *plan(model, evaluator).warnings)
+    planned = plan(model, evaluator)  # The log is the check, even if an invariant says nothing.
+    warnings = (*model.warnings, *planned.warnings, *filter(None, [planned.vacuous]))
     return replace(rules, model=replace(model, warnings=warnings))
 
 

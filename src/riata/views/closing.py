@@ -135,6 +135,12 @@ def _caveats(result: Result, screen: Screen, run: str) -> list[str]:
         lines.append(
             "The trace was not replayed, so it is unconfirmed and its steps have no names."
         )
+    return lines + extent_lines(result, screen)
+
+
+def extent_lines(result: Result, screen: Screen) -> list[str]:
+    """What a pass is about."""
+    lines = []
     if (extent := result.extent) and (result.verdict is Verdict.OK or result.goal):
         wrapper = TextWrapper(
             screen.room, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False

@@ -30,6 +30,11 @@ def extent_of(model: Model, seed: int | None = None, unused: Iterable[str] = ())
         *_entries("view", model.view),
         *_entries("symmetry", model.symmetry),
     ]
+    narrowing += [
+        Entry("subscript", " ".join(warning.span.text.split()))
+        for warning in model.warnings
+        if warning.code == "partial-subscript" and warning.span
+    ]
     dropped = {*unused} if moves else {*unused, "constraint", "view", "symmetry"}
     used = {expr.operator.name for expr in reachable(*model.expressions) if isinstance(expr, Op)}
     if drawn := ", ".join(name for name in SAMPLING if name in used):
