@@ -32,6 +32,7 @@ SPEC is a module, or a model of the Toolbox (.launch). The options are TLC's:
   -dump [dot[,actionlabels][,colorize]] FILE, -dumpTrace json FILE
   -XmxSIZE, -cp PATH, -DTLA-Library=PATH, -Dtlc2.TLC.stopAfter=SECONDS
                          as Java takes them
+  --count-repeats        generate a state once for each way a guard is true, as TLC does
   --allow-exec           let the spec run programs (IOUtils)
   --allow-write DIR      let the spec write files in this folder too
 
@@ -75,6 +76,7 @@ class Flags:
     invariants: list[str] = field(default_factory=list)
     postconditions: list[str] = field(default_factory=list)
     allow_exec: bool = False
+    counts_repeats: bool = False
     allow_write: tuple[str, ...] = ()
     seed: int | None = None
     simulates: bool = False
@@ -137,6 +139,8 @@ def _read_tlc(flag: str, rest: deque[str], flags: Flags) -> bool:
             if not (named := re.fullmatch(r"(\w+)!(\w+)", text := _value(flag, rest))):
                 raise Refused(f"Module!Operator for {flag} required. Encountered: {text}")
             flags.postconditions.append(f"LET Post_ == INSTANCE {named[1]} IN Post_!{named[2]}")
+        case "--count-repeats":
+            flags.counts_repeats = True
         case "--allow-exec":
             flags.allow_exec = True
         case "--allow-write":

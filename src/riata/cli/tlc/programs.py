@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 from collections import deque
+from itertools import takewhile
 from pathlib import Path
 
 from riata import __version__
@@ -23,6 +24,8 @@ from riata.cli.tlc.flags import (
 from riata.views.tlc.messages import FAILURE, Code, Message, error
 
 _REFUSAL = 1
+_OWN_SWITCHES = ("--allow-exec", "--count-repeats")
+"""A launcher can carry these, since the script that calls it does not know them."""
 
 
 def main(arguments: list[str]) -> int:
@@ -49,8 +52,8 @@ def _tlc(arguments: list[str]) -> int:
 
 
 def _install(folder: Path, extra: list[str]) -> int:
-    if extra not in ([], ["--allow-exec"]):
-        raise Refused(f"unrecognized option: {extra[0]}")
+    for flag in (word for word in extra if word not in _OWN_SWITCHES):
+        raise Refused(f"unrecognized option: {flag}")
     try:
         for name, words in (("java", ["tlc", "--java"]), ("tlc", ["tlc"])):
             write_output(f"Wrote {write_launcher(folder / 'bin', name, [*words, *extra])}\n")
@@ -61,7 +64,7 @@ def _install(folder: Path, extra: list[str]) -> int:
 
 def _java(arguments: list[str]) -> int:
     """Any other program is left to a real Java, if there is one."""
-    own = arguments[: arguments[:1] == ["--allow-exec"]]
+    own = list(takewhile(_OWN_SWITCHES.__contains__, arguments))
     start = len(own)
     while (
         start < len(arguments) and arguments[start].startswith("-") and arguments[start] != "-jar"
@@ -80,7 +83,7 @@ def _java(arguments: list[str]) -> int:
         case ["tlc2.REPL", *given]:
             from riata.cli.group import run
 
-            return run(["eval", *own, *given])
+            return run(["eval", *["--allow-exec"] * ("--allow-exec" in own), *given])
     if java := _real_java():
         os.execv(java, [java, *arguments[len(own) :]])
     if not rest and {"-version", "--version"} & set(options):

@@ -125,6 +125,10 @@ class Run:
     def _search(self, model: Model, options: Options) -> Result:
         from riata.engines.explicit.run import run
 
+        if self._flags.counts_repeats:
+            from riata.semantics.repeats import with_repeats
+
+            model = DeepCall(partial(with_repeats, model)).result()
         result = run(model, options)
         if self._flags.dump:
             from riata.api.graphing import with_graph
