@@ -136,11 +136,11 @@ def test_a_folder_without_models_does_not_pass(run):
 def test_the_graph_has_the_states_and_marks_the_counterexample(check, tmp_path):
     assert check("--const", "Top=9", "--graph", "g.dot").code == 12
     text = (tmp_path / "g.dot").read_text()
-    assert re.findall(r'label="x = (\d)"', text) == ["0", "1", "2", "3"]
+    assert re.findall(r'label="x = (\d)\\l"', text) == ["0", "1", "2", "3"]
     assert re.findall(r'(\d -> \d) \[label="Up",color', text) == ["0 -> 1", "1 -> 2", "2 -> 3"]
 
 
 def test_the_graph_keeps_text_as_text(write_spec, tmp_path):
     spec = write_spec('VARIABLE x\nInit == x = "\\"]&lt;\\\\N"\nNext == UNCHANGED x')
     riata.check(spec, graph=tmp_path / "g.dot")
-    assert r'[label="x = \"\\\"]&amp;lt;\\\\N\""' in (tmp_path / "g.dot").read_text()
+    assert r'[label="x = \"\\\"]&amp;lt;\\\\N\"\l"' in (tmp_path / "g.dot").read_text()

@@ -142,12 +142,13 @@ def launch(**attributes):
         return f"<listAttribute key='{key}'>{entries}</listAttribute>"
 
     elements = "\n".join(element(*pair) for pair in attributes.items())
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n<launchConfiguration>{elements}</launchConfiguration>'
+    return f'<?xml version="1.0"?>\n<launchConfiguration>{elements}</launchConfiguration>'
 
 
 def test_a_toolbox_model_is_read(run, write_spec, tmp_path):
     write_spec(
-        "EXTENDS Naturals\nCONSTANT Node, Cost(_, _)\nVARIABLES at, spent\nNone == CHOOSE n : TRUE\n"
+        "EXTENDS Naturals\nCONSTANT Node, Cost(_, _)\nVARIABLES at, spent\n"
+        "None == CHOOSE n : TRUE\n"
         "Init == at = None /\\ spent = 0\nNext == at' \\in Node /\\ spent' = Cost(spent, 1)"
     )
     (tmp_path / "Spec.cfg").unlink()

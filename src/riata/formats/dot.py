@@ -20,14 +20,24 @@ def conjunction(state: Mapping[str, Value]) -> list[str]:
     return [f"{bullet}{name} = {show(value)}" for name, value in state.items()]
 
 
-def encode_graph(graph: StateGraph, *, labels: bool = True, colours: bool = False) -> str:
-    """Initial states are filled, and the trace is red. Steps that change nothing are left out."""
-    lines = ["digraph States {", "node [shape=box,style=rounded];", "nodesep=0.35;"]
+def encode_graph(
+    graph: StateGraph, *, labels: bool = True, colours: bool = False, centred: bool = False
+) -> str:
+    """Initial states are filled, and the trace is red. Steps that change nothing are left out.
+
+    Programs that read TLC's graphs expect the line breaks of `centred` text.
+    """
+    lines = [
+        "digraph States {",
+        "node [shape=box,style=rounded,fillcolor=gainsboro];",
+        "nodesep=0.35;",
+    ]
     on_path, steps = set(graph.path), set(pairwise(graph.path))
     for number, state in enumerate(graph.states):
-        label = _quoted("\n".join(conjunction(dict(zip(graph.variables, state, strict=True)))))
+        rows = map(_escaped, conjunction(dict(zip(graph.variables, state, strict=True))))
+        label = "\\n".join(rows) if centred else "".join(f"{row}\\l" for row in rows)
         style = ",style = filled" * (number < graph.initial) + _ON_PATH * (number in on_path)
-        lines.append(f"{number} [label={label}{style}];")
+        lines.append(f'{number} [label="{label}"{style}];')
     names: dict[str, int] = {}
     for source, target, action in graph.edges:
         if source == target:
@@ -36,11 +46,11 @@ def encode_graph(graph: StateGraph, *, labels: bool = True, colours: bool = Fals
         if colours and action and not style:
             colour = f"/set19/{names.setdefault(action.name, len(names)) % (_COLOURS - 1) + 2}"
             style = f',color="{colour}",fontcolor="{colour}"'
-        label = _quoted(str(action) if action and labels else "")
-        lines.append(f"{source} -> {target} [label={label}{style}];")
+        label = _escaped(str(action) if action and labels else "")
+        lines.append(f'{source} -> {target} [label="{label}"{style}];')
     initial = "".join(f"{number};" for number in range(graph.initial))
     return "\n".join([*lines, f"{{rank = source; {initial}}}", "}", ""])
 
 
-def _quoted(text: str) -> str:
-    return f'"{text.translate(_ESCAPES)}"'
+def _escaped(text: str) -> str:
+    return text.translate(_ESCAPES)

@@ -134,7 +134,8 @@ class Run:
             from riata.api.graphing import with_graph
 
             style = self._flags.dump_style
-            dot = partial(encode_graph, labels="actionlabels" in style, colours="colorize" in style)
+            labels, colours = "actionlabels" in style, "colorize" in style
+            dot = partial(encode_graph, labels=labels, colours=colours, centred=True)
             result = with_graph(
                 model, options, result, self._flags.dump, dot if style else state_list
             )
