@@ -79,3 +79,13 @@ def test_what_cannot_be_compiled_is_refused_and_interpreted(test, write_spec):
     )
     assert riata.check(spec, engine="compiled").error.code == "unsupported"
     assert riata.check(spec).verdict == "ok"
+
+
+def test_a_simulation_ranges_over_a_set_made_from_unlisted_ones(write_spec):
+    spec = write_spec(
+        "EXTENDS Naturals\nVARIABLE x\nArrays(n) == [items : [1..n -> BOOLEAN]]\nInit == x = <<>>\n"
+        "Next == \\E n \\in 1..2 : \\E a \\in Arrays(n) : x' = a.items \\/ x' = <<>>\n"
+        "Inv == x # <<TRUE, FALSE>>",
+        "INIT Init\nNEXT Next\nINVARIANT Inv",
+    )
+    assert riata.simulate(spec, engine="interpreted", seed=1, workers=1).verdict == "violation"

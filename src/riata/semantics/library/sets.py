@@ -77,7 +77,8 @@ def elements(of: Value) -> Iterable[Value]:
         return (frozenset(c) for n in range(len(base) + 1) for c in combinations(base, n))
     if of.shape is Shape.K_SUBSETS:
         return map(frozenset, combinations(base, integer(of.parts[1])))
-    choices = product(*[ordered(listed_set(part)) for part in of.parts[1:]])
+    ranges = {part: settle(part) if type(part) is SymbolicSet else part for part in {*of.parts[1:]}}
+    choices = product(*[ordered(listed_set(ranges[part])) for part in of.parts[1:]])
     return (function(dict(zip(base, choice, strict=True))) for choice in choices)
 
 
