@@ -28,6 +28,7 @@ WITHOUT_COPIES = f"{FAIR}(?!minimal-set-of-next-states$)"
         "syntax",
         "pluscal",
         "pluscal-errors",
+        "workflow",
         "traces",
         "ltl",
         "causes",

@@ -119,7 +119,7 @@ def _sany(lib: list[Path], arguments: list[str]) -> int:
         raise Refused("Missing input TLA+ module.")
     code = 0
     for file in map(str, map(module_file, files)):
-        result = parse(file, lib=[*lib, Path()])
+        result = parse(file, lib=lib)
         others = [each.span.file for each in result.warnings if each.span]
         Console(False).say(Message(None, sany_text([file, *others], result.error, result.warnings)))
         if result.error and files != arguments:

@@ -99,9 +99,8 @@ class Run:
             spec, config = _files(flags)
             files = [str(spec)]
             added = {"INVARIANT": flags.invariants, "POSTCONDITION": flags.postconditions}
-            lib = [*flags.lib, Path()]
             model = loader(
-                spec, config=config, lib=lib, check_deadlock=flags.check_deadlock, added=added
+                spec, config=config, lib=flags.lib, check_deadlock=flags.check_deadlock, added=added
             )().writing_in(map(Path, flags.allow_write))
             files += [source.path for source in model.sources]
             warnings = list(filter(is_of_sany, model.warnings)) if flags.warns else []
