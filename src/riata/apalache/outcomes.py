@@ -59,5 +59,6 @@ class Outcome:
 
 def location(span: Span) -> str:
     """`F.tla:21:9-21:26`, which includes its last character."""
+    span = span.written
     last = Span(span.source, max(span.start, span.end - 1), span.end)
     return f"{Path(span.file).name}:{span.line}:{span.column}-{last.line}:{last.column}"

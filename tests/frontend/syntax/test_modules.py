@@ -138,5 +138,5 @@ def test_lists_and_proofs_may_both_reach_their_limit():
 
 
 def test_a_huge_file_is_refused(tmp_path):
-    (tmp_path / "M.tla").write_text(" " * 2_000_001)
+    (tmp_path / "M.tla").write_text(" " * 4_000_001)
     assert failure(read_source, tmp_path / "M.tla").code == "too-large"

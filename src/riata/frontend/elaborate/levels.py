@@ -106,6 +106,9 @@ class Levels:
                 except RiataError:
                     message = f"`{parameter.name}` cannot be replaced by an operator that primes"
                     raise error("level", f"{message} an argument", expr.span) from None
+            if level is Level.TEMPORAL and self._is_assumed(parameter, instance):
+                message = f"an assumption uses `{parameter.name}`, so it cannot be {KINDS[level]}"
+                raise error("level", message, expr.span)
             # A module without variables means the same whatever its constants stand for.
             if level > _own_level(parameter) and not instance.target.is_constant:
                 what = "variable" if parameter.is_variable else "constant"
@@ -114,6 +117,11 @@ class Levels:
                     f"so it cannot be replaced by {KINDS[level]}"
                 )
                 raise error("level", message, expr.span)
+
+    def _is_assumed(self, parameter: Parameter, instance: Instance) -> bool:
+        varying = _Scope(frozenset({(parameter, Level.STATE)}))
+        assumed = (each.body for each in instance.target.assumptions if each.body)
+        return any(self._expr(body, varying) for body in assumed)
 
     def _substitute(self, parameter: Parameter, expr: tree.Expr, scope: _Scope) -> Level:
         value = self._argument(expr, parameter.arity, scope)

@@ -9,7 +9,7 @@ from pathlib import Path
 from riata.core.decoding import UNDECODABLE, read_text, require_decoded, undecodable
 from riata.core.diagnostics import Diagnostic, RiataError, Source, Span, Stage
 
-MAX_FILE_CHARACTERS = 2_000_000
+MAX_FILE_CHARACTERS = 4_000_000
 MAX_DIGITS = 4000
 """Python itself refuses to read a decimal number of more than 4,300 digits."""
 
