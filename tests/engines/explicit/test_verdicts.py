@@ -6,8 +6,11 @@ import threading
 import pytest
 
 import riata
+from riata.engines.common.job import Job
 from riata.engines.common.limits import Limits
-from riata.engines.common.replay import Replay
+from riata.engines.common.options import Options
+from riata.engines.common.replay import Replay, Visit
+from riata.frontend import elaborate
 
 ENGINES = ["interpreted", "compiled"]
 FUSE = """EXTENDS Integers, TLC
@@ -117,3 +120,21 @@ def test_a_timeout_in_the_explanation_keeps_the_trace(write_spec, monkeypatch):
     released.set()
     assert (result.verdict, result.stopped, result.explanation) == ("deadlock", "timeout", None)
     assert (result.replayed, len(result.trace.steps)) == (True, 4)
+
+
+def test_a_replay_tests_the_known_step_and_does_not_search_for_it(write_spec):
+    module = """EXTENDS Naturals
+VARIABLES x, f
+Many == 1..1000000000
+Init == \\E a, b \\in Many : x = a /\\ f = <<b, 0>>
+Pay(n, m) == x' = x + n /\\ f' = [f EXCEPT ![2] = m]
+Hidden(n) == x' = n \\div 2 /\\ f' = f
+Next == (\\E n \\in 1..99 : Hidden(n)) \\/ \\E n, m \\in Many : f[2] = 0 /\\ Pay(n, m)"""
+    job = Job(elaborate.load(write_spec(module)), Options(), print)
+    job.prepare()
+    states = [(10**8, (10**9, 0)), (10**9, (10**9, 7 * 10**8)), (40, (10**9, 7 * 10**8))]
+    trace = Replay(job, tuple).trace([Visit(state, 0) for state in states])
+    assert [str(step.action) for step in trace.steps[1:]] == [
+        "Pay(900000000, 700000000)",
+        "Hidden(80)",
+    ]

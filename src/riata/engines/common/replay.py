@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -172,7 +173,7 @@ class Replay:
     def trace(self, visits: Sequence[Visit]) -> Trace:
         names = tuple(variable.name for variable in self._job.model.variables)
         self._visits = visits
-        self._confirm_initial(visits[0].state)
+        self._confirm_initial(visits[0])
         steps = []
         for index, (state, _, _) in enumerate(visits):
             action = self._action(visits[index - 1].state, visits[index], index) if index else None
@@ -181,17 +182,31 @@ class Replay:
             steps.append(Step(dict(zip(names, state, strict=True)), action, alias))
         return Trace(names, tuple(steps))
 
-    def _only(self, state: State) -> State | None:
-        """Testing one state is quicker than finding it, but draws other random numbers."""
-        return None if self._job.draws else state
+    def _finds(
+        self, state: State | None, visit: Visit, solve: Callable[[State | None], bool]
+    ) -> bool:
+        """Test the step with its likely choices, then with all, and only then search for it.
 
-    def _confirm_initial(self, state: State) -> None:
-        self._job.host.random = self._job.random_for(0)
-        try:
-            found = self._evaluator.initial_states(lambda other: other == state, self._only(state))
-        except EvaluationError:
-            found = False
-        if not found:
+        A test draws other random numbers than a search, and may fail where that would assign.
+        """
+
+        def attempt(only: State | None) -> bool:
+            self._job.host.random = self._job.random_for(0 if state is None else visit.parent)
+            try:
+                return solve(only)
+            except EvaluationError:
+                return False
+
+        if self._job.draws:
+            return attempt(None)
+        with self._evaluator.guessing(state, visit.state):
+            if attempt(visit.state):
+                return True
+        return attempt(visit.state) or attempt(None)
+
+    def _confirm_initial(self, visit: Visit) -> None:
+        solve = partial(self._evaluator.initial_states, lambda other: other == visit.state)
+        if not self._finds(None, visit, solve):
             self._doubt("the first state is not an initial state")
 
     def _action(self, state: State, visit: Visit, level: int) -> Action | None:
@@ -204,15 +219,8 @@ class Replay:
                 takers.append(taken)
             return bool(takers)
 
-        # Asked about one step, an action may fail on a test where it would have assigned.
-        for only in dict.fromkeys([self._only(visit.state), None]):
-            self._job.host.random = self._job.random_for(visit.parent)
-            try:
-                if self._evaluator.successors(state, level, found, only, visit.relation):
-                    break
-            except EvaluationError:
-                continue
-        if not takers:
+        successors = partial(self._evaluator.successors, state, level, found)
+        if not self._finds(state, visit, lambda only: successors(only, visit.relation)):
             self._doubt(f"no action leads to step {level}", by_view=True)
         if not takers or not (taken := takers[0]):
             return None

@@ -28,6 +28,7 @@ from riata.core.ir.actions import MAX_GUESSES, guesses, pattern_parts
 from riata.core.ir.shapes import is_function
 from riata.core.values import FALSE, TRUE, Function, Undefined, Value, boolean
 from riata.semantics.evaluate.errors import EvaluationError, Unassigned
+from riata.semantics.evaluate.known_step import KnownStep
 from riata.semantics.evaluate.names import Closure
 from riata.semantics.evaluate.scope import Context, Env, PartialState, deeper
 from riata.semantics.library import sets
@@ -51,6 +52,7 @@ class Actions:
         """How many successors have been found."""
         self.taken: set[Expr] = set()
         """The arms that were chosen, and the disjuncts that were true or led to a successor."""
+        self.known: KnownStep | None = None
         self._frames: dict[Expr, tuple[int, ...] | None] = {}
 
     def solve(self, expr: Expr, env: Env, at: Context, then: Then) -> bool:
@@ -81,7 +83,7 @@ class Actions:
                 opened = self._opened(expr, env, at)
                 return self._match(opened, TRUE, then) if opened else None
             case Binder(kind=Binds.EXISTS):
-                for bound in self._eval.bindings(expr, env, at):
+                for bound in self._eval.bindings(expr, env, at, self.known):
                     if self.solve(expr.body, bound, at, then):
                         return True
                 return False

@@ -13,6 +13,7 @@ from riata.core.trace import Action
 from riata.core.values import Undefined, Value
 from riata.semantics.evaluate.errors import EvaluationError
 from riata.semantics.evaluate.expressions import Expressions
+from riata.semantics.evaluate.known_step import KnownStep
 from riata.semantics.evaluate.scope import Context, Env, PartialState, State
 from riata.semantics.evaluate.steps import Steps, Taken, Way
 from riata.semantics.library import Host
@@ -43,6 +44,16 @@ class Evaluator:
             yield
         finally:
             self._eval.knows_next = outer
+
+    @contextmanager
+    def guessing(self, state: State | None, next: State) -> Iterator[None]:
+        """While this step is tested, try only its likely choices from a large set."""
+        at = self._context(state, next, 0)
+        self._eval.actions.known = KnownStep(at.state, at.next)
+        try:
+            yield
+        finally:
+            self._eval.actions.known = None
 
     @cached_property
     def action_tree(self) -> ActionTree:

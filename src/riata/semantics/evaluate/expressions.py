@@ -46,6 +46,7 @@ from riata.semantics.evaluate.cancellation import CancelToken
 from riata.semantics.evaluate.described import Described
 from riata.semantics.evaluate.errors import AssertionFailed, EvaluationError, NoTable, Unassigned
 from riata.semantics.evaluate.functions import Functions
+from riata.semantics.evaluate.known_step import KnownStep
 from riata.semantics.evaluate.names import Closure, Names
 from riata.semantics.evaluate.scope import Context, Env, Thunk, bind, too_deep
 from riata.semantics.library import Host, sets
@@ -346,13 +347,20 @@ class Expressions:
         values = [self.value(value, env, at) for value in expr.values]
         return Function(dict(zip(expr.names, map(comparable, values), strict=True)))
 
-    def bindings(self, expr: Binder, env: Env, at: Context) -> Iterator[Env]:
-        """The environment of the body, for each choice of the bound variables in their order."""
+    def bindings(
+        self, expr: Binder, env: Env, at: Context, known: KnownStep | None = None
+    ) -> Iterator[Env]:
+        """The environment of the body, for each choice of the bound variables in their order.
+
+        With `known`, only for the choices which that step is likely to have made.
+        """
         domains = []
         for bound in expr.bounds:
             if bound.domain is None:
                 raise _unbounded(expr)
             domains.append(self.described.description(bound.domain, env, at))
+        if known and at.next == known.next:  # Under ENABLED, the next state is another.
+            domains = [known.likely(domain) for domain in domains]
         return self._product(expr.bounds, domains, env)
 
     def _product(self, bounds: Sequence[Bound], domains: list[Value], env: Env) -> Iterator[Env]:

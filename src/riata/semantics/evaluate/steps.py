@@ -83,7 +83,7 @@ class Steps:
                         actions.taken.add(part.expr)
                 return False
             if type(expr) is Binder:
-                for inner in self._eval.bindings(expr, env, at):
+                for inner in self._eval.bindings(expr, env, at, self._eval.actions.known):
                     if self._visit(branches[0], inner, at, taken, after, each):
                         return True
                 return False
