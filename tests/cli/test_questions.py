@@ -58,6 +58,7 @@ def test_options_take_expressions(check, flags, code, distinct):
         (["--inv", "x < y"], 150, "<--inv>:1:5"),
         (["--inv", "x < 1 Other == 2"], 150, "expected one expression"),
         (["--inv", "x < 9 ==== /\\ FALSE"], 150, "unexpected `====`"),
+        (["--reach", "x' = 1"], 150, "no value in a single state"),
         (["--const", "Tpo=1"], 151, "`Tpo`"),
         (["--const", "Top=x"], 151, "cannot be replaced"),
         (["--const", "Top"], 2, "NAME=EXPR"),

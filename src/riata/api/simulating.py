@@ -154,9 +154,11 @@ def _symbolically(model: Model, options: Options, max_run: int | None) -> Result
     if options.length is None:
         options = replace(options, length=_SYMBOLIC_LENGTH)
     runs = max_run or (MAX_NUMBER if options.timeout else _SYMBOLIC_RUNS)
-    result = simulate_symbolically(model, options, runs)
+    result = simulate_symbolically(model, options, runs, bool(options.timeout and not max_run))
     passed = runs if result.verdict is Verdict.OK else None
-    return replace(result, simulation=Simulation(options.seed or 0, passed, None))
+    return replace(
+        result, simulation=result.simulation or Simulation(options.seed or 0, passed, None)
+    )
 
 
 def _explicitly(

@@ -39,7 +39,7 @@ def figure_lines(result: Result) -> list[str]:
     lines = [f"{', '.join(figures)}; {cost}" if figures else cost]
     if simulation.failed is None:
         return [*lines, f"To repeat the run, add --seed {simulation.seed}"]
-    story = f"Behaviour {simulation.failed:,} failed"
+    story = f"Behaviour {simulation.failed:,} {'reached it' if result.goal else 'failed'}"
     if result.trace and (simulation.unshrunk or 0) >= len(result.trace.steps):
         story += f", and was shrunk from {simulation.unshrunk:,} steps"
     start = f" --start {simulation.start}" if simulation.start else ""

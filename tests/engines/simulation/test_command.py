@@ -62,6 +62,18 @@ def test_a_time_alone_is_a_pass_but_a_time_that_cuts_the_run_short_is_not(simula
     assert (code, "No verdict: the time limit" in shown) == (3, True)
 
 
+def test_a_time_alone_is_a_pass_on_the_symbolic_engine_too(simulate, monkeypatch):
+    from riata.core.results import Stop
+    from riata.engines.common.limits import Limits
+    from riata.engines.symbolic.search import Search
+
+    begun, run = [], Search.run
+    monkeypatch.setattr(Search, "run", lambda *given: begun.append(None) or run(*given))
+    monkeypatch.setattr(Limits, "reached", lambda self: Stop.TIMEOUT if begun[1:] else None)
+    code, shown = simulate("--engine", "symbolic", "--timeout", 600, "--length", 2)
+    assert (code, "No error found in" in shown) == (0, True)
+
+
 def test_the_symbolic_engine_claims_only_its_behaviours(simulate):
     code, shown = simulate("--engine", "symbolic", "--max-run", 2, "--length", 3)
     assert (code, "No error found in 2 random behaviours of up to 3 steps." in shown) == (0, True)

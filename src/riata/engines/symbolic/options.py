@@ -27,6 +27,8 @@ class SymbolicOptions:
     """Check invariants only after a step. It is a deadlock only if no state can take one."""
     runs: int | None = None
     """Make this many runs, each of which takes one random transition at each step."""
+    is_timed: bool = False
+    """Whether the runs are meant to go on until the timeout, which is then no limit."""
     examples: bool = False
     query_timeout: float | None = None
     gen_type: Callable[[Expr], Type] | None = None

@@ -10,7 +10,15 @@ from dataclasses import replace
 from riata.core.diagnostics import Diagnostic, RiataError, Stage
 from riata.core.extent import Entry, Extent
 from riata.core.ir import Model, Named
-from riata.core.results import Counterexample, Induction, Progress, Result, Stop, Verdict
+from riata.core.results import (
+    Counterexample,
+    Induction,
+    Progress,
+    Result,
+    Simulation,
+    Stop,
+    Verdict,
+)
 from riata.core.stack import DeepCall
 from riata.engines.common.extent import extent_of, nothing_checked
 from riata.engines.common.limits import TICK, Limits, resident_memory
@@ -52,6 +60,8 @@ class _Run:
         self._unchecked: Result | None = None
         self._searching: list[Search] = []
         self._solving = 0.0
+        self._runs = 0
+        """Those that were finished, and checked something."""
 
     def result(self) -> SymbolicResult:
         call = DeepCall(self._work)
@@ -128,14 +138,13 @@ class _Run:
             self._too_short, self._unchecked = search.too_short, search.unchecked
 
     def _explore(self) -> None:
-        is_checked = False
         for _ in range(self._symbolic.runs or 1):
             self._search(self._model, self._symbolic, self._length)
-            is_checked |= not self._unchecked
+            self._runs += not self._unchecked
             is_final = any(failure.error or not failure.trace for failure in self._failures)
             if is_final or len(self._failures) >= self._options.max_errors:
                 break
-        if is_checked:
+        if self._runs:
             self._unchecked = next(map(_unevaluated, self._model.postconditions), None)
 
     def _prove(self) -> None:
@@ -167,6 +176,15 @@ class _Run:
         self._induction = Induction.PROVED
 
     def _result(self, stopped: Stop | None = None) -> Result:
+        if (
+            stopped is Stop.TIMEOUT
+            and self._symbolic.is_timed
+            and self._runs
+            and not self._failures
+        ):
+            self._unchecked = next(map(_unevaluated, self._model.postconditions), None)
+            passed = Simulation(self._options.seed or 0, self._runs, None)
+            return replace(self._result(), simulation=passed)
         result = Result(
             Verdict.UNKNOWN if stopped else Verdict.OK,
             "symbolic",

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from riata.core.diagnostics import Span
 from riata.core.values import ModelValue, Value
+from riata.frontend.elaborate.level_rules import KINDS
 from riata.frontend.elaborate.modules import Modules
 from riata.frontend.elaborate.problems import error
 from riata.frontend.elaborate.symbols import Defined, Module, Symbol, signature
@@ -40,6 +41,10 @@ def define(modules: Modules, root: Module, config: Config) -> None:
         if isinstance(word, Formula) and word.name not in root.names:
             resolver.formula(word, word.name)
     resolver.check_levels()
+    for word in (word for word in words if isinstance(word, Formula)):
+        if (level := modules.levels.of(root.names[word.name], root.span)) > word.highest:
+            message = f"this is {KINDS[level]}, so it has no value in a single state"
+            raise error("level", message, word.span, "riata check --temporal checks such formulas")
 
 
 class _Resolver(Resolver):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from riata.core.diagnostics import Source
-from riata.core.ir import Model
+from riata.core.ir import Level, Model
 from riata.core.values import ModelValue
 from riata.frontend.elaborate import formulas, settings
 from riata.frontend.elaborate.model import build_model
@@ -42,7 +43,7 @@ def load_expression(
         known = [Assignment(Word(each.name), root.span, each) for each in model_values]
         chosen = Config(assignments=[*found.assignments, *known])
         chosen.definitions = [*found.definitions, *definitions]
-        chosen.sections["an export"] = [expression]
+        chosen.sections["an export"] = [replace(expression, highest=Level.ACTION)]
         settings.replace_constants(chosen, constants)
         formulas.define(modules, root, chosen)
         return build_model(modules, root, chosen, symbolic=True)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from tree_sitter import Node
 
 from riata.core.diagnostics import RiataError, Source, Span
+from riata.core.ir import Level
 from riata.frontend.syntax import grammar, tree
 from riata.frontend.syntax.config import Assignment, Word
 from riata.frontend.syntax.layout import Layout, lay_out
@@ -27,6 +28,7 @@ class Formula(Word):
     has_heading: bool = False
     """Whether the text is a whole definition, as it must be to have parameters."""
     is_negated: bool = False
+    highest: Level = Level.TEMPORAL
 
 
 def formula(text: str, origin: str) -> Formula:
@@ -37,7 +39,7 @@ def formula(text: str, origin: str) -> Formula:
 
 def negation(text: str, origin: str) -> Formula:
     plain = formula(text, origin)
-    return replace(plain, name=f"~({plain.name})", is_negated=True)
+    return replace(plain, name=f"~({plain.name})", is_negated=True, highest=Level.STATE)
 
 
 def name_or_formula(text: str, origin: str) -> Word:
