@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -58,7 +59,10 @@ def deliver(
     try:
         result = work()
         # A value can be nested as deeply as the evaluator can recurse.
-        shown = DeepCall(lambda: (present or present_result)(result, as_json)).result()
+        showing = DeepCall(lambda: (present or present_result)(result, as_json))
+        with suppress(KeyboardInterrupt):  # It was meant for the search. A second one is obeyed.
+            showing.result()
+        shown = showing.result()
     except Exception as error:
         result = Result(Verdict.ERROR, error=unexpected(error))
         shown = present_result(result, as_json)

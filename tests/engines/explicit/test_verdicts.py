@@ -1,6 +1,8 @@
 """What a verdict is about, at the edges of a search: its bound, its limits and its samples."""
 
 import _thread
+import os
+import signal
 import threading
 
 import pytest
@@ -11,6 +13,7 @@ from riata.engines.common.limits import Limits
 from riata.engines.common.options import Options
 from riata.engines.common.replay import Replay, Visit
 from riata.frontend import elaborate
+from riata.views.result import render
 
 ENGINES = ["interpreted", "compiled"]
 FUSE = """EXTENDS Integers, TLC
@@ -138,3 +141,14 @@ Next == (\\E n \\in 1..99 : Hidden(n)) \\/ \\E n, m \\in Many : f[2] = 0 /\\ Pay
         "Pay(900000000, 700000000)",
         "Hidden(80)",
     ]
+
+
+def test_ctrl_c_while_a_failure_is_laid_out_keeps_it(run, write_spec, monkeypatch):
+    def interrupted(*given):
+        os.kill(os.getpid(), signal.SIGINT)
+        return render(*given)
+
+    monkeypatch.setattr("riata.views.result.render", interrupted)
+    write_spec(FUSE)
+    ended = run("check", "Spec.tla", "--engine", "interpreted")
+    assert (ended.code, "Deadlock after 3 steps" in ended.out) == (11, True)
