@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 import riata
 from riata.cli.group import run
@@ -111,3 +112,60 @@ def test_the_panel_follows_the_page_and_leads_it(page, tmp_path):
     assert (
         page.locator(".panel-diagram text.cause").all_text_contents()[0].startswith("node[store]")
     )
+
+
+RING = """EXTENDS Naturals
+VARIABLES hops, net, idle
+Init == hops = [n \\in 1..7 |-> 0] /\\ idle = 0
+        /\\ net = {[type |-> "AppendEntriesRequest", src |-> 1, dst |-> 1]}
+Pass(n) == \\E m \\in net : /\\ m.dst = n /\\ hops' = [hops EXCEPT ![n] = 1] /\\ UNCHANGED idle
+                           /\\ net' = {[m EXCEPT !.src = n, !.dst = (n % 7) + 1]}
+Wait == idle = 0 /\\ idle' = 1 /\\ UNCHANGED <<hops, net>>
+Next == Wait \\/ \\E n \\in 1..7 : Pass(n)
+Early == hops[7] = 0
+Waited == idle' = 1"""
+
+
+@pytest.fixture
+def ring(write_spec):
+    """Seven lanes. The first step is no part of the story."""
+    return write_spec(RING, "INIT Init NEXT Next INVARIANT Early ACTION_CONSTRAINT Waited")
+
+
+def test_the_panel_is_readable_with_seven_lanes_and_follows_sideways(page, ring, tmp_path):
+    run(["check", str(ring), "--engine", "interpreted", "--report", str(tmp_path / "r.html")])
+    page.set_viewport_size({"width": 1000, "height": 700})
+    page.goto((tmp_path / "r.html").as_uri())
+    page.get_by_text("Messages", exact=True).click()
+    expect(page.locator('.actor[data-step="8"]')).to_be_in_viewport()
+    expect(page.locator('.caption[data-step="8"] text').nth(1)).to_be_in_viewport()
+    assert page.locator(".panel-diagram .label text").first.bounding_box()["height"] >= 10
+    page.fill("#step", "2")
+    page.keyboard.press("Enter")
+    expect(page.locator('.actor[data-step="2"]')).to_be_in_viewport()
+    page.get_by_label("Dim what").check()
+    expect(page.locator('.step[data-step="1"]')).to_have_css("opacity", "0.25")
+    expect(page.locator('.step[data-step="2"]')).to_have_css("opacity", "1")
+
+
+def test_with_a_spec_the_story_and_the_suspects_are_marked(diagram, ring, tmp_path):
+    path = tmp_path / "t.json"
+    path.write_text(json.dumps(encode_trace(riata.check(ring, engine="interpreted").trace)))
+    text = diagram(path, "--spec", ring)[1]
+    assert "Early is violated" in text and "suspect" in text
+    assert [line.split()[0] for line in text.splitlines() if "Wait" in line] == ["1"]
+    assert [line.split()[0] for line in text.splitlines() if "Pass(1)" in line] == [">2"]
+    for name in ("d.svg", "d.pdf"):
+        assert diagram(path, "--spec", ring, "--dim", "-o", tmp_path / name)[0] == 0
+    assert 'class="step dimmable" data-step="1" opacity' in (tmp_path / "d.svg").read_text()
+    assert diagram(path, "--dim")[0] == 2
+
+
+def test_processes_without_messages_get_lanes_on_request(diagram, tmp_path):
+    states = [{"pc": {"#map": [[1, a], [2, b]]}} for a, b in ("aa", "ba", "bb")]
+    (path := tmp_path / "t.json").write_text(json.dumps({"vars": ["pc"], "states": states}))
+    code, _, errors = diagram(path)
+    assert code == 2 and "--processes" in errors
+    answer = json.loads(diagram(path, "--processes", "--json")[1])
+    assert (answer["lanes"], answer["messages"]) == (["1", "2"], [])
+    assert 'pc[2] = "b"' in diagram(path, "--processes")[1]

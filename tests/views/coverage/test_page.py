@@ -4,6 +4,7 @@ import http.client
 import json
 import queue
 import signal
+import threading
 import time
 from contextlib import closing
 from urllib.parse import urlsplit
@@ -12,9 +13,12 @@ import pytest
 from explaining.coverage.written import own_sample, queue_lines, queue_sample
 from playwright.sync_api import expect
 
+import riata
 from riata.cli import group
 from riata.cli.live import live_page
+from riata.core.results import Result, Stop, Verdict
 from riata.core.samples import Run
+from riata.views.coverage.server import LiveServer
 
 MARKUP = "</script><b>bold</b>&amp;"
 expect.set_options(timeout=60_000)
@@ -97,9 +101,9 @@ def test_the_report_of_a_failed_simulation_has_the_trace_and_the_plots(page, rep
     expect(page.locator("#summary")).to_contain_text("NoLostUpdate fails")
     page.keyboard.press("]")
     assert {name for name, _ in lines(page, "values")} == {"lease", "worker", "counter", "writes"}
-    expect(page.locator("#table")).to_be_hidden()
+    expect(page.locator(".panel-story")).to_be_hidden()
     page.keyboard.press("[")
-    expect(page.locator("#table")).to_be_visible()
+    expect(page.locator(".panel-story")).to_be_visible()
     expect(page.locator("#whole")).to_be_hidden()
 
 
@@ -133,16 +137,62 @@ def test_the_live_page_follows_a_file(follow, tab, tmp_path):
     expect(tab.get_by_role("status")).to_have_text("Not connected")
 
 
-def test_the_page_of_a_simulation_sees_it_end(tab, monkeypatch):
+def test_the_live_page_gives_the_verdict_and_leads_to_the_report(tab, monkeypatch, repository):
     monkeypatch.delenv("BROWSER", raising=False)
-    monkeypatch.setattr("riata.views.coverage.server._LAST_CALL", 60)
-    run = Run([queue_sample(1)])
-    with live_page("Queue.tla", run) as url:
-        tab.goto(url)
+    monkeypatch.setattr("riata.cli.live._LONGEST_STAY", 0)
+    result = riata.check(repository / "examples" / "Lease.tla", engine="interpreted")
+    run, verdict = Run([queue_sample(1)]), tab.locator(".coverage-verdict")
+    with live_page("Lease.tla", run) as live:
+        tab.goto(live.url)
         expect(tab.get_by_role("status")).to_have_text("Live")
         run.add(queue_sample(2))
-    expect(tab.get_by_role("status")).to_have_text("Finished")
-    assert dict(lines(tab, "states"))["generated"] == [1000, 2000]
+        live.conclude(result)
+        expect(tab.get_by_role("status")).to_have_text("Failed")
+        assert dict(lines(tab, "states"))["generated"] == [1000, 2000]
+        tab.get_by_role("link", name="Open the report").click()
+        expect(tab.locator(".panel-story")).to_contain_text("NoLostUpdate fails")
+        with tab.expect_request_finished(lambda request: request.url.endswith("/report")):
+            tab.goto(live.url)
+        expect(verdict).to_contain_text("NoLostUpdate is violated")
+    with tab.expect_download() as saved:
+        tab.get_by_role("link", name="Save the report").click()
+    assert "NoLostUpdate fails" in saved.value.path().read_text()
+    expect(tab.get_by_role("status")).to_have_text("Failed")
+
+
+def test_the_page_of_a_run_that_has_ended_can_be_reloaded(tab, monkeypatch):
+    urls, done = queue.Queue(), threading.Event()
+    monkeypatch.setenv("BROWSER", "own")
+    monkeypatch.setattr("webbrowser.open", urls.put)
+    monkeypatch.setattr("riata.views.coverage.server._FIRST_CALL", 60)
+    monkeypatch.setattr("riata.views.coverage.server._LAST_CALL", 60)
+    monkeypatch.setattr(LiveServer, "is_watched", property(lambda _: not done.is_set()))
+    monkeypatch.setattr("riata.cli.live._LONGEST_STAY", 600)
+
+    def simulate():
+        with live_page("Queue.tla", Run([queue_sample(1)])) as live:
+            live.conclude(Result(Verdict.OK))
+
+    (thread := threading.Thread(target=simulate, daemon=True)).start()
+    with tab.expect_request_finished(lambda request: request.url.endswith("/report")):
+        tab.goto(urls.get(timeout=60))
+    tab.reload()
+    expect(tab.locator(".coverage-verdict")).to_contain_text("No error found.")
+    done.set()
+    thread.join(60)
+    assert not thread.is_alive()
+
+
+def test_a_click_on_the_legend_counts_though_the_plot_is_redrawn_meanwhile(show):
+    page = show(queue_lines(1, 2))
+    legend = page.locator("[data-key=actions]")
+    legend.get_by_title("Drop").hover()
+    page.mouse.down()
+    legend.get_by_title("Put").evaluate("row => row.click()")
+    page.mouse.up()
+    assert [name for name, _ in lines(page, "actions")] == ["Drop"]
+    legend.get_by_title("Put").click(click_count=3)
+    assert [name for name, _ in lines(page, "actions")] == ["Put"]
 
 
 def test_a_short_simulation_waits_for_the_browser_it_started(monkeypatch):
@@ -151,12 +201,13 @@ def test_a_short_simulation_waits_for_the_browser_it_started(monkeypatch):
     def late_browser(url):
         time.sleep(0.5)
         seen.put(json.loads(get(url, "/data")[1]))
+        get(url, "/report")
 
     monkeypatch.setenv("BROWSER", "late")
     monkeypatch.setattr("webbrowser.open", late_browser)
-    with live_page("Queue.tla", Run([queue_sample(1)])):
-        pass
-    assert seen.get(timeout=10)["ended"]
+    with live_page("Queue.tla", Run([queue_sample(1)])) as live:
+        live.conclude(Result(Verdict.UNKNOWN, stopped=Stop.INTERRUPTED))
+    assert seen.get(timeout=10)["ending"]["status"] == "Stopped"
 
 
 def test_the_server_gives_only_its_page_and_only_under_its_own_name(follow):
@@ -164,4 +215,4 @@ def test_the_server_gives_only_its_page_and_only_under_its_own_name(follow):
     assert urlsplit(url).hostname == "127.0.0.1"
     assert get(url, "/data")[0] == get(url, "/data", Host="localhost:8000")[0] == 200
     assert get(url, "/data", Host="other.example")[0] == 403
-    assert get(url, "/stats.ndjson")[0] == 404
+    assert get(url, "/stats.ndjson")[0] == get(url, "/report")[0] == 404

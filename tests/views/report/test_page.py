@@ -1,59 +1,10 @@
 """The report, as a person uses it in a browser."""
 
 import json
-from pathlib import Path
 
-import pytest
-
-from riata.cli import group
+from views.report.reading import BALLOTS, cell, lasso, marked, names, open_tab
 
 ATTACK = "</script><img src=x onerror=document.title='hit'><!--<script>"
-BALLOTS = Path(__file__).with_name("Ballots.tla")
-
-
-def lasso(formula, loop=0, **columns):
-    """NuSMV's output for variables whose values are strings of 0 and 1."""
-    lines = [f"-- specification {formula}"]
-    length = len(next(iter(columns.values())))
-    for number, step in enumerate([*range(length), loop]):
-        lines += ["-- Loop starts here"] * (number == loop) + [f"-> State: 1.{number + 1} <-"]
-        lines += [f"{k} = {'TRUE' if v[step] == '1' else 'FALSE'}" for k, v in columns.items()]
-    return "\n".join(lines) + "\n"
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    """Opens the report of a command line, or of `explain` on a text."""
-
-    def open_report(*words, text=None):
-        if text is not None:
-            (tmp_path / "trace.txt").write_text(text, encoding="utf-8")
-            words = ("explain", tmp_path / "trace.txt")
-        group.run([*map(str, words), "--report", str(tmp_path / "report.html")])
-        page.goto((tmp_path / "report.html").as_uri())
-        return page
-
-    return open_report
-
-
-def marked(page):
-    """The highlighted positions of each row. A subformula and a variable may share a name."""
-    found = {}
-    for name, position in page.eval_on_selector_all(
-        ".cell.marked",
-        "cells => cells.map(c => [(c.matches('.truth') ? '' : 'var ') + c.parentNode.dataset.name,"
-        " Number(c.dataset.position)])",
-    ):
-        found.setdefault(name, []).append(position)
-    return found
-
-
-def cell(page, name, position):
-    return page.locator(f".row[data-name={json.dumps(name)}] [data-position='{position}']").first
-
-
-def names(page):
-    return page.eval_on_selector_all(".row[data-name]", "rows => rows.map(r => r.dataset.name)")
 
 
 def test_a_click_highlights_what_explains_the_value(show):
@@ -107,6 +58,7 @@ def test_keys(show):
 
 def test_parts_of_values_fold_and_filter_and_actions_show_their_source(show):
     page = show("check", BALLOTS, "--engine", "interpreted")
+    open_tab(page, "Values")
     parts = {name for name in marked(page) if name.startswith("var ")}
     assert parts == {f"var log[{s}][1].{f}" for s in ("s1", "s2") for f in ("term", "value")}
     source = page.inner_text(".source")
@@ -122,7 +74,7 @@ def test_parts_of_values_fold_and_filter_and_actions_show_their_source(show):
     assert names(page)[-2:] == ["votedFor", "votedFor[s3]"]
     assert "role" not in names(page)
     cell(page, "votedFor[s3]", 9).click()
-    assert marked(page) == {"var votedFor[s3]": [7]}
+    assert marked(page)["var votedFor[s3]"] == [7]
     assert "set at step 7 by Grant(s3)" in page.inner_text(".panel-details")
 
 
@@ -140,6 +92,8 @@ def test_markup_in_a_trace_stays_text(show):
 def test_markup_in_a_spec_stays_text(show, write_spec):
     body = f'VARIABLE x\nInit == x = ""\nNext == x\' = "{ATTACK}"\nInv == x # "{ATTACK}"'
     page = show("check", write_spec(body, "INIT Init NEXT Next INVARIANT Inv"))
+    assert "</script><img" in page.inner_text(".panel-story")
+    open_tab(page, "Values")
     for part in ("#summary", "#formula", ".causes", ".source"):
         assert "</script><img" in page.inner_text(part)
     assert page.locator("img").count() == 0

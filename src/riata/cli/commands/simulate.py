@@ -103,8 +103,12 @@ def _live(spec: str, options: dict[str, Any]) -> int:
     run = Run()
     options |= {"on_sample": run.add, "max_run": options["max_run"] or MAX_NUMBER}
     try:
-        with live_page(Path(spec).name, run):
-            return runs.run_model(simulating.simulate, spec, **options)
+        with live_page(Path(spec).name, run) as page:
+            return runs.run_model(
+                lambda path, **given: page.conclude(simulating.simulate(path, **given)),
+                spec,
+                **options,
+            )
     except OSError as error:
         return cannot_write("the live page", error)
 

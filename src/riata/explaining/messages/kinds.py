@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 
 from riata.core.trace import Action
-from riata.core.values import ModelValue, Value
+from riata.core.values import ModelValue, Value, sort_key
 from riata.explaining.messages import names
 from riata.explaining.messages.carriers import Carrier, Parcel
-from riata.explaining.messages.parts import is_record, mapping, name
+from riata.explaining.messages.parts import is_atom, is_record, mapping, name
 
 
 def find_kinds(
@@ -44,11 +45,24 @@ def find_kinds(
             parcel.kind = record[carrier.kind_field]
 
 
-def label(parcel: Parcel, kind_field: Value | None) -> tuple[str, str]:
+def field_order(carrier: Carrier) -> dict[Value, int]:
+    """A label may be cut, so what many kinds share comes first, as a term does."""
+    fields = {(key, p.kind) for p in carrier.parcels for key in mapping(p.value)}
+    kinds = Counter(key for key, _ in fields)
+    long = {
+        key for p in carrier.parcels for key, part in mapping(p.value).items() if not is_atom(part)
+    }
+    keys = sorted(kinds, key=sort_key)
+    if all(type(key) is str for key in keys):
+        keys.sort(key=lambda key: (key in long, -kinds[key]))
+    return {key: rank for rank, key in enumerate(keys)}
+
+
+def label(parcel: Parcel, kind_field: Value | None, order: Mapping[Value, int]) -> tuple[str, str]:
     """A message's kind, and the rest of what it holds other than its ends."""
     rest = [
         f"{key}={compact(part)}" if is_record(parcel.value) else compact(part)
-        for key, part in sorted(mapping(parcel.value).items(), key=lambda entry: name(entry[0]))
+        for key, part in sorted(mapping(parcel.value).items(), key=lambda entry: order[entry[0]])
         if key != kind_field and (key,) not in parcel.end_fields
     ]
     if parcel.kind is not None:

@@ -113,7 +113,12 @@ class Nodes:
         votes: Counter[Value] = Counter()
         for place in places:
             keys = [key for key in place.keys if key in self.family]
-            if len(keys) > 1 and (keys[1] in self._inner or keys[1] in event.named[:1] != keys[:1]):
+            is_own = keys[:1] == [event.subject]
+            if (
+                len(keys) > 1
+                and not is_own
+                and (keys[1] in self._inner or keys[1] in event.named[:1] != keys[:1])
+            ):
                 # In `seen[p][q]`, p acts. Only a key of another family can be the node instead.
                 keys = keys[1:] if self.family[keys[0]] != self.family[keys[1]] else keys
             if keys and self.family[keys[0]] not in self._topics:

@@ -14,7 +14,7 @@ from riata.explaining.messages.choices import Choices, Selector, bad_choice, par
 from riata.explaining.messages.conversation import Conversation, Message, Turn
 from riata.explaining.messages.ends import Ends, Slot
 from riata.explaining.messages.handovers import handovers
-from riata.explaining.messages.kinds import find_kinds, label
+from riata.explaining.messages.kinds import field_order, find_kinds, label
 from riata.explaining.messages.parts import name, selector
 from riata.explaining.messages.places import Survey
 from riata.explaining.messages.steps import Course
@@ -58,6 +58,7 @@ class _Recovery:
             course = Course(actions, footprints, self._survey, found)
             found = channels.select(found, course, footprints.histories if footprints else ())
         self._carriers = found
+        self._orders = {carrier: field_order(carrier) for carrier in found}
         self._channels = {place.path for carrier in found for place in carrier.places}
         self._course = Course(actions, footprints, self._survey, found)
         self._events = self._course.events
@@ -206,7 +207,7 @@ class _Recovery:
                 unsure.discard(parcel)
 
     def _messages(self, parcel: Parcel, carrier: Carrier) -> Iterator[Message]:
-        text, details = label(parcel, carrier.kind_field)
+        text, details = label(parcel, carrier.kind_field, self._orders[carrier])
         if parcel.kind is None and len(self._carriers) > 1:
             text, details = carrier.pattern.replace("[_]", ""), text
         if parcel.label is not None:

@@ -25,6 +25,7 @@
   class Figure {
     #plot = element("div", "coverage-plot");
     #legend = element("div", "coverage-legend");
+    #rows = new Map();
     #singled = null;
     #chart;
     #clock;
@@ -43,10 +44,11 @@
       [this.#chart, this.#clock] = [chart, clock];
       const names = [...new Set(chart.runs.flat().map((series) => series.name))];
       if (!names.includes(this.#singled)) this.#singled = null;
-      const focused = this.#legend.querySelector(":focus")?.title;
-      const rows = names.map((name) => this.#row(name));
-      this.#legend.replaceChildren(...rows);
-      rows[names.indexOf(focused)]?.focus({ preventScroll: true });
+      // A row that was replaced or moved between press and release would lose its click.
+      for (const [name, row] of this.#rows) {
+        if (!names.includes(name) && this.#rows.delete(name)) row.remove();
+      }
+      names.forEach((name, rank) => this.#fill(this.#rows.get(name) ?? this.#row(name), name, rank));
       this.draw();
     }
 
@@ -69,17 +71,23 @@
     #row(name) {
       const swatch = element("i");
       swatch.style.background = this.palette.of(name);
-      const figures = this.#chart.runs.map((own) =>
-        element("span", "figure", own.find((series) => series.name === name)?.latest ?? "–"),
-      );
       const single = () => {
         this.#singled = this.#singled === name ? null : name;
         this.show(this.#chart, this.#clock);
       };
-      const row = button("", single, swatch, element("span", "name", name), ...figures);
+      const row = button("", single, swatch, element("span", "name", name));
       row.title = name;
+      this.#rows.set(name, row);
+      return this.#legend.appendChild(row);
+    }
+
+    #fill(row, name, rank) {
+      const figures = this.#chart.runs.map((own) =>
+        element("span", "figure", own.find((series) => series.name === name)?.latest ?? "–"),
+      );
+      row.replaceChildren(...[...row.children].slice(0, 2), ...figures);
+      row.style.order = rank;
       row.ariaPressed = this.#singled === name;
-      return row;
     }
 
     #traces({ name, points, spread }, run) {
@@ -176,7 +184,7 @@
     #parts = {};
 
     constructor(container) {
-      for (const name of ["status", "problems", "runs", "differences", "charts", "notes"])
+      for (const name of ["status", "verdict", "problems", "runs", "differences", "charts", "notes"])
         this.#parts[name] = container.appendChild(element("div", `coverage-${name}`));
       this.#parts.status.role = "status";
       // Plotly copies colours, so it has to hear of a change of theme.
@@ -189,6 +197,20 @@
       const { status } = this.#parts;
       if (status.textContent !== text) status.textContent = text;
       status.classList.toggle("live", text === "Live");
+    }
+
+    /** How the run ended. The report is taken at once, so that it outlasts the server. */
+    async conclude({ text, fails }) {
+      const link = Object.assign(element("a", "", "Open the report"), { href: "report" });
+      const { verdict } = this.#parts;
+      verdict.classList.add(fails ? "false" : "true");
+      verdict.replaceChildren(element("b", "", text), " ", link);
+      const copy = await fetch("report").then((answer) => answer.blob(), () => null);
+      return () => {
+        if (!copy) return link.remove();
+        link.textContent = "Save the report";
+        Object.assign(link, { href: URL.createObjectURL(copy), download: "report.html" });
+      };
     }
 
     show(data) {
@@ -228,13 +250,17 @@
 
   async function follow(coverage) {
     const ask = source();
-    for (let shown = null; ; await new Promise((wake) => setTimeout(wake, POLL_MS))) {
+    let [shown, onGone] = [null, null];
+    for (; ; await new Promise((wake) => setTimeout(wake, POLL_MS))) {
       const text = await ask().catch(() => null);
-      coverage.status(text ? "Live" : "Not connected");
-      if (!text || text === shown) continue;
+      if (onGone && !text) return onGone();
+      if (!onGone) coverage.status(text ? "Live" : "Not connected");
+      if (onGone || !text || text === shown) continue;
       const data = JSON.parse((shown = text));
       coverage.show(data);
-      if (data.ended) return coverage.status("Finished");
+      if (!data.ending) continue;
+      coverage.status(data.ending.status);
+      onGone = await coverage.conclude(data.ending);
     }
   }
 

@@ -1,18 +1,20 @@
-"""Serve the live page on loopback: `/` is the report, and `/data` is what its plots show now.
+"""Serve the live page on loopback: `/` is the page, and `/data` is what its plots show now.
 
-Nothing else is served, and no path names a file. The Host header must name this server, or a
-site could point its own name at 127.0.0.1 and read the answers.
+Once the run has ended, `/report` is its report. Nothing else is served, and no path names a file.
+The Host header must name this server, or a site could point its own name at 127.0.0.1 and read
+the answers.
 """
 
 from __future__ import annotations
 
 import json
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
+from typing import Any, NamedTuple
 
 from riata.views.coverage.panel import panel
 from riata.views.report.page import report
@@ -24,6 +26,14 @@ _FIRST_CALL = 10.0
 """The same for a browser that is still starting, or still loading the page."""
 
 
+class Ending(NamedTuple):
+    status: str
+    """In a word or two."""
+    text: str
+    fails: bool
+    report: Callable[[], str]
+
+
 class LiveServer(ThreadingHTTPServer):
     def __init__(self, title: str, data: Callable[[], dict[str, Any]], port: int) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
@@ -32,7 +42,8 @@ class LiveServer(ThreadingHTTPServer):
         self._data = data
         self._reading = threading.Lock()
         self._patience = 0.0
-        self._ending = False
+        self._asked: float | None = None
+        self.ending: Ending | None = None
         self.told_of_end = threading.Event()
 
     def expect_page(self) -> None:
@@ -43,16 +54,27 @@ class LiveServer(ThreadingHTTPServer):
         self.expect_page()
         return report(self._title, [], panel(None))
 
-    def data(self) -> tuple[str, bool]:
-        """The JSON, and whether it is the last."""
+    def data(self) -> str:
         with self._reading:
-            ending, self._patience = self._ending, _LAST_CALL
-            return json.dumps(self._data() | {"ended": ending}), ending
+            ending, self._patience, self._asked = self.ending, _LAST_CALL, time.monotonic()
+            said = ending and {"status": ending.status, "text": ending.text, "fails": ending.fails}
+            return json.dumps(self._data() | {"ending": said})
 
-    def finish(self) -> None:
-        """Let a page that is open see how the run ended."""
-        self._ending = True
-        self.told_of_end.wait(self._patience)
+    def report(self) -> str:
+        assert self.ending
+        self._patience = _FIRST_CALL  # A long trace takes a while to draw.
+        return self.ending.report()
+
+    def wait_for_page(self) -> bool:
+        """Let a page that is open take the verdict and the report, and say whether one did."""
+        started = time.monotonic()
+        while time.monotonic() - started < self._patience and not self.told_of_end.wait(0.1):
+            pass
+        return self.told_of_end.is_set()
+
+    @property
+    def is_watched(self) -> bool:
+        return self._asked is not None and time.monotonic() - self._asked < 2 * _LAST_CALL
 
 
 @contextmanager
@@ -83,10 +105,10 @@ class _Handler(BaseHTTPRequestHandler):
         elif path == "/":
             self._send("text/html", self.server.page())
         elif path == "/data":
-            text, last = self.server.data()
-            self._send("application/json", text)
-            if last:
-                self.server.told_of_end.set()
+            self._send("application/json", self.server.data())
+        elif path == "/report" and self.server.ending:
+            self._send("text/html", self.server.report())
+            self.server.told_of_end.set()
         else:
             self.send_error(HTTPStatus.NOT_FOUND)
 

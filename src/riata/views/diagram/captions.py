@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from riata.core.explanations import Explanation
 from riata.core.values import Value, brief
 from riata.explaining.messages import Conversation, Message
+from riata.explaining.messages.parts import name
 from riata.views.changes import changes
 
 _MOST_VALUE = 1000
@@ -17,6 +18,7 @@ _MOST_VALUE = 1000
 @dataclass(frozen=True)
 class Written:
     place: str
+    keys: tuple[str, ...]
     text: str
 
 
@@ -74,15 +76,17 @@ class Diagram:
             fails = self.fails and talk.loop is None and index == last
             remark = self.title if fails else None
             if index == talk.loop:
-                remark = "stutters for ever" if index == last else "the loop starts here"
+                remark = "then nothing more happens" if index == last else "the loop starts here"
             elif index == last and talk.loop is not None:
                 remark = f"back to step {talk.loop}, for ever"
+            # Only the first few are shown, so the actor's own state comes before the rest.
+            written = self._written(talk.turns[max(index - 1, 0)].state, turn.state)
             found.append(
                 Caption(
                     index,
                     "initial state" if not index else str(turn.action or f"step {index}"),
                     turn.actor,
-                    tuple(self._written(talk.turns[index - 1].state, turn.state)) if index else (),
+                    tuple(sorted(written, key=lambda each: turn.actor not in each.keys)),
                     remark,
                     talk.loop is not None and index >= talk.loop,
                     fails,
@@ -108,7 +112,8 @@ class Diagram:
                 else:
                     verb = "gains" if change.element else "="
                 value = change.subject if change.new is None else change.new
-                yield Written(place, f"{place} {verb} {brief(value, _MOST_VALUE)}")
+                keys = tuple(map(name, change.path[:2]))
+                yield Written(place, keys, f"{place} {verb} {brief(value, _MOST_VALUE)}")
 
     def sent_by_step(self) -> list[list[Message]]:
         found: list[list[Message]] = [[] for _ in self.conversation.turns]

@@ -35,6 +35,7 @@ _LANDING = 20
 """An arrow ends level, or the head of a steep one would lie along the lane."""
 _SHORT = 14
 """How far before a lane a message stops that does not arrive."""
+_LONGEST_KIND = 190
 _MOST_CHANGES = 4
 _LEAST_WIDTH = 420
 
@@ -44,8 +45,12 @@ class Room:
     """The most that text may take, in points."""
 
     caption: float = 260
-    label: float = 170
-    lane: float = 120
+    lanes: float = 900
+    """For all the labels of a row. With many lanes, the diagram is wider than that."""
+    lane: float = 130
+
+    def label(self, lanes: int) -> float:
+        return min(max(self.lanes / max(lanes - 1, 1) - _SLOPE - 2 * _INSET, 130), 300)
 
 
 class _Route(NamedTuple):
@@ -148,8 +153,9 @@ class _Layout:
         return list(ports.values())
 
     def _label(self, message: Message) -> list[Text]:
-        kind = self._text(message.label, self._room.label, _SMALL, bold=True)
-        left = self._room.label - kind.width - 4
+        room = self._room.label(len(self._index))
+        kind = self._text(message.label, max(room, _LONGEST_KIND), _SMALL, bold=True)
+        left = room - kind.width - 4
         if not message.details or left < 2 * _SMALL:
             return [kind]
         details = self._text(message.details, left, _SMALL, Ink.FAINT)
@@ -280,7 +286,8 @@ class _Layout:
             points = points[1:] if low == y else points
         elif target == port.lane:
             low = max(low, y + _ARRIVAL)
-            points += [(elbow, y), (x + side * _LANDING, low), (x + side * stop, low)]
+            turn = x + side * (stop + _LANDING)
+            points += [(turn, y), (turn, low), (x + side * stop, low)]
         else:
             there = self._x[target]
             points += [(elbow, y), (there - side * _LANDING, low), (there - side * stop, low)]

@@ -1,7 +1,8 @@
 // The sequence diagram's tab. A click selects a step; the selected step and the causes show here.
 Riata.panel("diagram", (container, data, page) => {
   "use strict";
-  const LEAST_SCALE = 0.72; // Below this the text is too small, and the panel scrolls sideways.
+  const LEAST_SCALE = 0.9; // Below this the text is too small, and the panel scrolls sideways.
+  const LABEL_ROOM = 160;
   let selected = null;
   let marks = [];
 
@@ -10,11 +11,33 @@ Riata.panel("diagram", (container, data, page) => {
   const add = (parent, className) =>
     parent.appendChild(Object.assign(document.createElement("div"), { className }));
 
-  const sheet = add(container, "sheet");
+  /** A picture, and over it a copy of its captions, which stays while the lanes scroll. */
+  function layers(svg) {
+    const whole = parse(svg);
+    const captions = whole.cloneNode(true);
+    for (const part of captions.querySelectorAll("g:not(.step)")) part.remove();
+    for (const row of captions.querySelectorAll("g")) row.classList.replace("step", "caption");
+    captions.viewBox.baseVal.width = data.captions;
+    captions.classList.add("captions");
+    captions.style.width = `${(100 * data.captions) / data.width}%`;
+    captions.setAttribute("width", data.captions);
+    return [whole, captions];
+  }
+
+  const frame = add(container, "frame");
+  if (data.story) {
+    const box = Object.assign(document.createElement("input"), { type: "checkbox" });
+    box.onchange = () => {
+      frame.classList.toggle("dims", box.checked);
+      box.blur();
+    };
+    container.prepend(Riata.element("label", "", box, " Dim what the failure does not depend on"));
+  }
+  const sheet = add(frame, "drawing");
   sheet.style.minWidth = `${data.width * LEAST_SCALE}px`;
   sheet.style.maxWidth = `${data.width}px`;
   const header = add(sheet, "lane-names");
-  header.append(parse(data.header));
+  header.append(...layers(data.header));
   const body = add(sheet, "slices");
 
   // Only the slices near the window are in the page, so a long trace costs no more than a short.
@@ -22,11 +45,11 @@ Riata.panel("diagram", (container, data, page) => {
   const watcher = new IntersectionObserver(
     (entries) => {
       for (const { target, isIntersecting } of entries) {
-        target.replaceChildren(...(isIntersecting ? [parse(slices.get(target).svg)] : []));
+        target.replaceChildren(...(isIntersecting ? layers(slices.get(target).svg) : []));
       }
       decorate();
     },
-    { root: container, rootMargin: "1000px" },
+    { root: frame, rootMargin: "1000px" },
   );
   for (const slice of data.slices) {
     const holder = add(body, "slice");
@@ -41,7 +64,7 @@ Riata.panel("diagram", (container, data, page) => {
 
   function decorate() {
     const byStep = Map.groupBy(marks, (mark) => mark.step);
-    for (const row of body.querySelectorAll(".step")) {
+    for (const row of body.querySelectorAll(".step, .caption")) {
       const step = Number(row.dataset.step);
       const here = byStep.get(step) ?? [];
       row.classList.toggle("selected", step === selected);
@@ -61,10 +84,20 @@ Riata.panel("diagram", (container, data, page) => {
   function reveal(step) {
     if (!data.rows[step]) return;
     const scale = body.clientWidth / data.width;
-    const start = body.getBoundingClientRect().top - container.getBoundingClientRect().top;
-    const [top, bottom] = data.rows[step].map((y) => start + (y - data.slices[0].top) * scale);
-    if (top < header.offsetHeight) container.scrollTop += top - header.offsetHeight;
-    else if (bottom > container.clientHeight) container.scrollTop += bottom - container.clientHeight;
+    const start = body.getBoundingClientRect().top - frame.getBoundingClientRect().top;
+    const [above, below, lane] = data.rows[step];
+    const [top, bottom] = [above, below].map((y) => start + (y - data.slices[0].top) * scale);
+    if (top < header.offsetHeight) frame.scrollTop += top - header.offsetHeight;
+    else if (bottom > frame.clientHeight) frame.scrollTop += bottom - frame.clientHeight;
+    // In a narrow window the captions would leave the lanes no room, so they scroll too.
+    const isPinned = data.captions * scale < frame.clientWidth / 2;
+    frame.classList.toggle("pinned", isPinned && frame.scrollWidth > frame.clientWidth);
+    if (lane === null) return;
+    const covered = isPinned ? data.captions * scale : 0;
+    const margin = Math.min(LABEL_ROOM, (frame.clientWidth - covered) / 2);
+    const x = lane * scale;
+    const least = x + margin - frame.clientWidth;
+    frame.scrollLeft = Math.max(least, Math.min(frame.scrollLeft, x - margin - covered));
   }
 
   body.addEventListener("click", (event) => {

@@ -12,7 +12,7 @@ from riata.views.diagram.lettering import Lettering
 from riata.views.diagram.svg import picture
 from riata.views.report.panel import Panel
 
-_NARROW = Room(caption=190, label=130, lane=110)
+_NARROW = Room(caption=210, lanes=700, lane=110)
 _SLICE = 2000
 
 
@@ -39,6 +39,7 @@ def panel(explanation: Explanation) -> Panel | None:
             for page in scene.pages(_SLICE)
         ],
         "captions": scene.caption_width,
+        "actors": [None if (turn.actor or "(")[0] == "(" else turn.actor for turn in talk.turns],
         "story": diagram.story is not None,
         "rows": [
             [row.top, row.bottom, None if turn.actor is None else places[turn.actor]]

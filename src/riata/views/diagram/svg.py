@@ -40,7 +40,7 @@ def _group(group: Group, dims: bool) -> str:
     data = _data(step=group.step, until=group.until)
     data += f' opacity="{DIMMED}"' * (dims and group.is_aside)
     shapes = "".join(map(_shape, group.shapes))
-    role = group.role + " aside" * group.is_aside
+    role = group.role + " dimmable" * group.is_aside
     return f'<g class="{role}"{data}>{_title(group.hover)}{shapes}</g>'
 
 

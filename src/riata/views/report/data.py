@@ -13,6 +13,7 @@ from typing import Any, Generic, TypeVar
 
 from riata.core.diagnostics import Span
 from riata.core.explanations import Cause, Explanation, Part, Read
+from riata.core.stories import Change, Event, Source, Story, Suspect
 from riata.core.trace import Action, Trace
 from riata.core.values import Function, Value, entries, ordered, show
 from riata.views.changes import is_field
@@ -103,8 +104,63 @@ class PageData:
                 "variables": formula_variables(explanation, rows),
                 "subformulas": [self._subformula(row, explanation.formula) for row in rows],
                 "causes": [self._cause(cause) for cause in explanation.causes],
+                "story": explanation.story and self._story(explanation.story),
+                "suspects": [self._suspect(suspect) for suspect in explanation.suspects],
             }
         )
+
+    def _story(self, story: Story) -> dict[str, Any]:
+        return {"note": story.note, "events": [self._event(event) for event in story.events]}
+
+    def _event(self, event: Event) -> dict[str, Any]:
+        return {
+            "step": event.step,
+            "action": self._actions.number(event.action),
+            "matters": event.matters,
+            "because": event.because,
+            "does": event.does,
+            "conditions": [
+                {"text": each.text, "sources": self._sources(each.sources)}
+                for each in event.conditions
+            ],
+            "changes": [self._change(change) for change in event.changes],
+        }
+
+    def _change(self, change: Change) -> dict[str, Any]:
+        return {
+            "part": self._parts.number(change.part),
+            "old": self._values.number(change.old),
+            "new": self._values.number(change.new),
+            "text": change.text,
+            "matters": change.matters,
+            "sources": self._sources(change.sources),
+        }
+
+    def _sources(self, sources: Sequence[Source]) -> list[dict[str, Any]]:
+        return [
+            {
+                "part": self._parts.number(source.part),
+                "value": self._values.number(source.value),
+                "written": source.written,
+                "write": source.write,
+            }
+            for source in sources
+        ]
+
+    def _suspect(self, suspect: Suspect) -> dict[str, Any]:
+        passing = suspect.passing
+        return {
+            "step": suspect.step,
+            "action": self._actions.number(suspect.action),
+            "excerpt": self._excerpts.number(suspect.span),
+            "reason": suspect.reason,
+            "passing": passing
+            and {
+                "trace": self.add_trace(passing.trace, ()),
+                "partsAt": passing.parts_at,
+                "summary": passing.summary,
+            },
+        }
 
     def _subformula(self, row: Row, whole: str) -> dict[str, Any]:
         formula = row.formula

@@ -26,10 +26,13 @@ _SCRIPTS = (
     "timeline",
     "reasons",
     "rows",
+    "writes",
     "cells",
     "table",
     "formula",
     "details",
+    "comparison",
+    "story",
     "panels",
     "options",
     "view",
@@ -57,7 +60,11 @@ def report(title: str, explanations: Sequence[Explanation], whole: Panel | None 
     return environment.from_string(_asset("page.html")).render(
         data=data.document(title, whole),
         live=whole is not None and whole.data is None,
-        styles=[_asset("page.css"), *(panel.style for panel in kinds.values())],
+        styles=[
+            _asset("page.css"),
+            _asset("story.css"),
+            *(panel.style for panel in kinds.values()),
+        ],
         scripts=scripts,
         hashes=[base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts],
     )

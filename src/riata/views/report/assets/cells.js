@@ -13,7 +13,7 @@ function headingCell(timeline, position) {
     element("b", "", String(step)),
     action && element("span", "action", action.name),
     action && element("span", "args", action.args),
-    starts && element("span", "pass", pass > 1 ? `↻ ${pass}` : "↻ loop"),
+    starts && element("span", "pass", timeline.stutters ? "stutters" : pass > 1 ? `↻ ${pass}` : "↻ loop"),
   );
   cell.title = `Step ${step}${pass > 1 ? `, pass ${pass} through the loop` : ""}`;
   if (action) cell.title += `: ${actionText(action)}`;

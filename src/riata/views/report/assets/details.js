@@ -1,13 +1,31 @@
-// The first tab: the causes, the selected value, and the selected step with its source.
+// Beside the tabs: the causes, the selected value with the writes behind it, and the selected step.
 
 const MOST_LISTED = 50;
 const WIDTH = 48;
 const LONGEST_VALUE = 400;
+const LINKS_SHOWN = 12;
+const WRITES_SHOWN = 6;
 
 const section = (title, ...children) =>
   element("section", "", element("h2", "", title), ...children);
-const more = (hidden) => hidden > 0 && element("p", "aside", `and ${hidden} more`);
 const truthWord = (value) => element("b", TRUTHS[value], TRUTHS[value]);
+
+/** A text that may have been cut, and then a button that puts the whole in its place. */
+function expandable(tag, className, text, whole) {
+  const made = element(tag, className, text);
+  if (/…$/m.test(text) || text.includes("…,"))
+    made.append(" ", button("link", () => made.replaceChildren(whole()), "Show all"));
+  return made;
+}
+
+const shortValue = (value, room) => expandable("span", "", show(value, room), () => show(value, Infinity));
+
+function factText(part, value) {
+  const name = part.text + (part.primed ? "'" : "");
+  if (value === ABSENT) return `${name} is absent`;
+  const isElement = part.path.at(-1) === value && !part.text.endsWith(`[${show(value, Infinity)}]`);
+  return `${name} ${isElement ? "∋" : "="} ${show(value, WIDTH * 2)}`;
+}
 
 /** The causes, with those that only repeat one at the following steps merged into it. */
 function runsOf(causes) {
@@ -23,48 +41,44 @@ function runsOf(causes) {
 
 function causesSection(view, causes) {
   if (!causes.length) return null;
-  const runs = runsOf(causes);
-  const items = runs
-    .slice(0, MOST_LISTED)
-    .map((cause) =>
-      button(
-        "cause",
-        () => view.showCause(cause),
-        element(
-          "span",
-          "when",
-          cause.last > cause.step ? `steps ${cause.step}–${cause.last}` : `step ${cause.step}`,
-        ),
-        element(
-          "span",
-          "",
-          element("code", "", oneLine(cause.atom)),
-          " is ",
-          truthWord(cause.value ? "T" : "F"),
-          cause.bindings && element("span", "bindings", cause.bindings),
-          ...cause.reads.slice(0, MOST_LISTED).map((read) => readLine(cause, read)),
-        ),
+  const item = (cause) =>
+    button(
+      "cause",
+      () => view.showCause(cause),
+      element(
+        "span",
+        "when",
+        cause.last > cause.step ? `steps ${cause.step}–${cause.last}` : `step ${cause.step}`,
+      ),
+      element(
+        "span",
+        "",
+        element("code", "", oneLine(cause.atom)),
+        " is ",
+        truthWord(cause.value ? "T" : "F"),
+        cause.bindings && element("span", "bindings", cause.bindings),
+        ...cause.reads.slice(0, MOST_LISTED).map((read) => readLine(view, cause, read)),
       ),
     );
-  return section("Causes", element("div", "causes", ...items, more(runs.length - MOST_LISTED)));
+  return section("Causes", listed("causes", runsOf(causes), item, MOST_LISTED));
 }
 
-function readLine(cause, [number, , value, written, action]) {
+function readLine(view, cause, [number, step, value, changed, action]) {
   const part = DATA.parts[number];
   if (part.text === cause.atom && action === ABSENT) return null;
-  const fact = value === ABSENT ? " is absent" : ` = ${show(value, WIDTH * 2)}`;
-  const name = part.text + (part.primed ? "'" : "");
-  return element(
-    "span",
-    "read",
-    element("code", "", name + fact),
-    `, ${origin(written, DATA.actions[action])}`,
-  );
+  const row = view.rowOf(part);
+  const last = row && view.writes.last(row, step);
+  const words = last?.isSame
+    ? origin(last.step, view.timeline.actionAt(last.step), true)
+    : origin(changed, DATA.actions[action]);
+  return element("span", "read", element("code", "", factText(part, value)), `, ${words}`);
 }
 
-function origin(step, action) {
+function origin(step, action, isSame) {
   if (!step) return "as at the start";
-  return action ? `set at step ${step} by ${actionText(action)}` : `since step ${step}`;
+  if (!action) return `since step ${step}`;
+  const by = cutText(actionText(action), 2 * WIDTH);
+  return `set at step ${step} by ${by}${isSame ? ", to the value that it had" : ""}`;
 }
 
 function valueSection(view) {
@@ -87,51 +101,75 @@ function valueSection(view) {
     );
     return section(title, fact, excerptBlock(row.excerpt));
   }
-  const written = lastChange(row, position);
+  const { step, isSame } = view.writes.last(row, view.step);
+  const text = value === ABSENT ? "absent" : layOut(value, WIDTH);
   return section(
     title,
     element("p", "", element("code", "", row.fullName)),
-    element("pre", "value", value === ABSENT ? "absent" : layOut(value, WIDTH)),
-    element("p", "aside", origin(timeline.stepAt(written), timeline.actionAt(written))),
+    expandable("pre", "value", text, () => layOut(value, WIDTH, true)),
+    element("p", "aside", origin(step, timeline.actionAt(step), isSame)),
   );
 }
 
-function lastChange(row, position) {
-  while (position > 0 && !row.changesAt(position)) position--;
-  return position;
+function chainSection(view) {
+  const { links, name } = view.highlight;
+  if (!links?.length) return null;
+  const sourceLine = ({ part, value, written }) =>
+    element(
+      "span",
+      "read",
+      "← ",
+      element("code", "", factText(DATA.parts[part], value)),
+      written ? `, from step ${written}` : ", as at the start",
+    );
+  const item = ({ step, change, sources }) => {
+    const action = DATA.actions[view.writes.event(step).action];
+    const made = button(
+      "step-link",
+      () => view.showWrite(step, change),
+      element("span", "when", `step ${step}`),
+      action && element("code", "taken", cutText(actionText(action), WIDTH)),
+      element("code", "", change.text),
+      ...sources.slice(0, 4).map(sourceLine),
+      sources.length > 4 && element("span", "read", `and ${sources.length - 4} more parts`),
+    );
+    made.dataset.step = step;
+    return made;
+  };
+  const title = element("h2", "", "The writes behind ", element("code", "", cutText(name, WIDTH)));
+  return element("section", "", title, listed("chain", links, item, LINKS_SHOWN));
 }
 
 function stepSection(view) {
-  const { position, timeline } = view;
-  const action = timeline.actionAt(position);
-  const found = view.variables
-    .filter((row) => row.changesAt(position))
-    .flatMap((row) =>
-      firstOf(changes(row.valueAt(position - 1), row.valueAt(position), row.name), MOST_LISTED),
-    );
+  const { position, timeline, closes } = view;
+  const action = closes ? DATA.actions[timeline.trace.loopAction] : timeline.actionAt(position);
+  const before = closes ? timeline.steps - 1 : position - 1;
+  const found = (before < 0 ? [] : view.variables).flatMap((row) =>
+    firstOf(changes(row.valueAt(before), row.valueAt(position), row.name), MOST_LINES),
+  );
+  const conditions = view.writes.event(view.turn)?.conditions.filter((c) => c.sources.length) ?? [];
+  const condition = ({ text }) => element("div", "", text);
+  const isLast = position === timeline.steps - 1 && timeline.period && !closes;
+  const ending = `Then ${timeline.ending()}.`;
   return section(
-    `Step ${timeline.stepAt(position)}`,
+    closes ? `Step ${timeline.steps}, back to step ${timeline.loop}` : `Step ${view.step}`,
     action && element("p", "", element("code", "taken", actionText(action))),
-    !found.length && element("p", "aside", position ? "Nothing changes." : "The initial state."),
-    element("div", "changes", ...found.slice(0, MOST_LISTED).map(changeLine)),
-    more(found.length - MOST_LISTED),
+    !found.length && element("p", "aside", before < 0 ? "The initial state." : "Nothing changes."),
+    listed("changes", found, changeLine, MOST_LISTED),
+    conditions.length && element("p", "aside", "It could be taken because:"),
+    conditions.length && listed("changes conditions", conditions, condition, WRITES_SHOWN),
+    isLast &&
+      (timeline.stutters
+        ? element("p", "", ending)
+        : button("link", () => view.selectTurn(timeline.steps), ending)),
     action && excerptBlock(action.excerpt),
-    position === timeline.steps - 1 &&
-      timeline.period &&
-      element("p", "aside", `Then ${timeline.ending()}.`),
   );
 }
 
 function changeLine({ place, sign, old, value }) {
-  const verb = sign
-    ? sign === "+"
-      ? " gains "
-      : " loses "
-    : value === ABSENT
-      ? " is gone"
-      : " = ";
-  const was = !sign && old !== ABSENT && element("span", "was", `  (was ${show(old, WIDTH)})`);
-  return element("div", "", element("b", "", place), verb, show(value, LONGEST_VALUE), was);
+  const verb = { "+": " gains ", "−": " loses " }[sign] ?? (value === ABSENT ? " is gone" : " = ");
+  const was = !sign && old !== ABSENT && element("span", "was", "  (was ", shortValue(old, WIDTH), ")");
+  return element("div", "", element("b", "", place), verb, shortValue(value, LONGEST_VALUE), was);
 }
 
 function excerptBlock(number) {

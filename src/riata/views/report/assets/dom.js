@@ -15,6 +15,25 @@ function button(className, onClick, ...children) {
   return made;
 }
 
+/** The first items, and a button that brings more of them. */
+function listed(className, items, draw, most, tag = "div") {
+  const list = element(tag, className);
+  (function add(from, to) {
+    list.append(...items.slice(from, to).map(draw));
+    if (to >= items.length) return;
+    const more = button("link more", null, `and ${items.length - to} more`);
+    const holder = tag === "tbody" ? element("tr", "", element("td"), element("td", "", more)) : more;
+    more.onclick = (event) => {
+      event.stopPropagation();
+      holder.remove();
+      add(to, to + Math.max(most, 100));
+    };
+    list.append(holder);
+  })(0, most);
+  return list;
+}
+
+const cutText = (text, room) => (text.length > room ? `${text.slice(0, room)}…` : text);
 const clamp = (number, least, most) => Math.max(least, Math.min(number, most));
 const oneLine = (text) => text.replace(/\s*\n\s*/g, " ");
 

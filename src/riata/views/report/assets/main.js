@@ -23,6 +23,8 @@ function choose(index) {
   byId("summary").textContent = property.summary;
   byId("notes").replaceChildren(...property.notes.map((note) => element("p", "", note)));
   byId("formula").replaceChildren(element("code", "", property.formula));
+  if (property.trace === null) byId("verdict").append(byId("formula"));
+  else byId("values").prepend(byId("formula"));
   byId("main").hidden = property.trace === null;
   view = property.trace === null ? null : new View(property, compact);
 }
@@ -49,17 +51,26 @@ function move(direction, toChange) {
   const { row, timeline, position } = view;
   if (toChange && row)
     view.seek(direction, (at) => at === 0 || row.valueAt(at) !== row.valueAt(at - 1));
-  else view.select(direction > 0 ? (timeline.after(position) ?? position) : position - 1);
+  else if (direction < 0) view.select(view.closes ? timeline.length - 1 : position - 1);
+  else {
+    const wraps = position === timeline.length - 1 && timeline.period > 0 && !timeline.stutters;
+    view.select(timeline.after(position) ?? position, row, wraps);
+  }
 }
 
 const toHighlight = (direction) =>
   view.seek(direction, (at) => view.highlight.steps.has(view.timeline.stepAt(at)));
 
+const moveDown = (direction) =>
+  view.tabs.name === "story" ? view.tabs.story.move(direction)
+  : view.tabs.name === "values" ? view.moveRow(direction)
+  : move(direction);
+
 const KEYS = {
   ArrowLeft: (event) => move(-1, event.shiftKey),
   ArrowRight: (event) => move(1, event.shiftKey),
-  ArrowUp: () => view.moveRow(-1),
-  ArrowDown: () => view.moveRow(1),
+  ArrowUp: () => moveDown(-1),
+  ArrowDown: () => moveDown(1),
   Home: () => view.select(0),
   End: () => view.select(view.timeline.steps - 1),
   p: () => toHighlight(-1),
@@ -68,7 +79,11 @@ const KEYS = {
   Escape: () => view.showCauses(),
   " ": () => view.row && view.toggle(view.row),
   c: () => setCompact(!compact),
-  "/": () => byId("filter").select(),
+  t: () => view.tabs.openNext(),
+  "/": () => {
+    view.tabs.open("values");
+    byId("filter").select();
+  },
 };
 
 function onKey(event) {
@@ -76,10 +91,10 @@ function onKey(event) {
   if (event.ctrlKey !== event.altKey || event.metaKey) return; // Both together are AltGr.
   if (document.querySelector(":popover-open")) return;
   if (target.matches("input")) {
-    if (key === "Enter") byId("table").focus();
+    if (key === "Enter" || (key === "Escape" && !target.value)) target.blur();
     return;
   }
-  if (target.matches("button") && (key === "Enter" || key === " ")) return;
+  if (target.matches("button, summary, a") && (key === "Enter" || key === " ")) return;
   if (key === "[" || key === "]") choose(chosen + (key === "]" ? 1 : -1));
   else if (view && Object.hasOwn(KEYS, key)) KEYS[key](event);
   else return;
@@ -101,10 +116,15 @@ function setUpControls() {
   splitter.onpointerdown = (event) => splitter.setPointerCapture(event.pointerId);
   splitter.onpointermove = (event) => {
     if (!splitter.hasPointerCapture(event.pointerId)) return;
-    byId("side").style.width = `${clamp(innerWidth - event.clientX, 0, innerWidth * 0.8)}px`;
+    byId("details").style.width = `${clamp(innerWidth - event.clientX, 0, innerWidth * 0.8)}px`;
   };
   document.onkeydown = onKey;
-  new ResizeObserver(() => view?.resize()).observe(byId("table"), { box: "border-box" });
+  // A button that kept the focus after a click would take Enter and Space for itself.
+  document.addEventListener("click", ({ target, detail }) => {
+    if (detail && !target.closest("[popover], #whole")) target.closest("button, summary")?.blur();
+  });
+  const watcher = new ResizeObserver(() => view?.resize());
+  for (const id of ["panels", "table"]) watcher.observe(byId(id), { box: "border-box" });
 }
 
 // Not before this event have the panels' scripts run.

@@ -8,19 +8,28 @@ function setUpOptions(onChange) {
   const fields = [...form.elements].filter((field) => field.name);
   let chosen = remembering(() => JSON.parse(localStorage.getItem(STORAGE_KEY))) ?? {};
 
+  const darkSystem = matchMedia("(prefers-color-scheme: dark)");
+
+  /** A colour that suits white paper seldom suits black, so each theme has its own. */
+  function keyOf({ name, type }) {
+    const isDark = root.dataset.theme ? root.dataset.theme === "dark" : darkSystem.matches;
+    return type === "color" && isDark ? `dark-${name}` : name;
+  }
+
   function apply() {
     root.dataset.theme = chosen.theme || editorTheme();
-    for (const { name, type } of fields) {
-      if (!(name in chosen)) root.style.removeProperty(`--${name}`);
+    for (const field of fields) {
+      const [{ name, type }, key] = [field, keyOf(field)];
+      if (!(key in chosen)) root.style.removeProperty(`--${name}`);
       else if (name === "mark") root.style.setProperty("--mark", `"${CSS.escape(chosen.mark)}"`);
-      else root.style.setProperty(`--${name}`, chosen[name] + (type === "number" ? "px" : ""));
+      else root.style.setProperty(`--${name}`, chosen[key] + (type === "number" ? "px" : ""));
     }
   }
 
   function fill() {
     for (const field of fields) {
       const usual = getComputedStyle(root).getPropertyValue(`--${field.name}`);
-      field.value = chosen[field.name] ?? usual.replace(/px$|"/g, "");
+      field.value = chosen[keyOf(field)] ?? usual.replace(/px$|"/g, "");
     }
   }
 
@@ -32,7 +41,7 @@ function setUpOptions(onChange) {
   }
 
   form.oninput = ({ target }) => {
-    if (target.checkValidity()) choose({ ...chosen, [target.name]: target.value });
+    if (target.checkValidity()) choose({ ...chosen, [keyOf(target)]: target.value });
     if (target.name === "theme") fill();
   };
   form.onsubmit = (event) => event.preventDefault();
@@ -42,6 +51,7 @@ function setUpOptions(onChange) {
     fill();
   };
   new MutationObserver(apply).observe(document.body, { attributeFilter: ["data-vscode-theme-kind"] });
+  darkSystem.addEventListener("change", apply);
   apply();
 }
 

@@ -125,7 +125,10 @@ const MOST_SEARCHED = 20000;
 
 /** The rows whose name holds the text, with the rows above them and their unfolded parts. */
 function filtered(variables, text) {
-  const matches = (row) => row.fullName.toLowerCase().includes(text.toLowerCase());
+  // `f["a"]`, `f[a]` and `f.a` are all found by any of them.
+  const plain = (name) => name.toLowerCase().replaceAll("[", ".").replace(/["\s]|\](?=\.)/g, "");
+  const wanted = plain(text).replace(/\]$/, ".");
+  const matches = (row) => `${plain(row.fullName).replace(/\]$/, "")}.`.includes(wanted);
   let searched = 0;
   function keep(row) {
     if (matches(row)) return flatten([row]);

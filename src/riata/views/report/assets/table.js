@@ -96,6 +96,11 @@ class Table {
     const down = Math.ceil(frame.clientHeight / this.rowHeight);
     const columns = range(leftmost - SPARE, leftmost + across + SPARE, timeline.length);
     const corner = element("div", "label corner", element("span", "", timeline.ending()));
+    if (timeline.period && !timeline.stutters) {
+      corner.classList.add("closes");
+      corner.classList.toggle("selected", view.closes);
+      corner.title = "Show the step that closes the loop";
+    }
     const head = element("div", "row head", corner);
     for (const position of columns) {
       const cell = headingCell(timeline, position);
@@ -164,8 +169,9 @@ class Table {
 
   #click(target) {
     const [row, cell] = [this.#rowOf(target), target.closest(".cell")];
-    if (cell && row) this.view.explain(row, Number(cell.dataset.position));
-    else if (cell) this.view.select(Number(cell.dataset.position), null);
+    if (target.closest(".closes")) this.view.selectTurn(this.timeline.steps);
+    else if (cell && row) this.view.explain(row, Number(cell.dataset.position));
+    else if (cell) this.view.selectPosition(Number(cell.dataset.position));
     else if (row && target.closest(".label")) this.view.toggle(row);
   }
 

@@ -8,6 +8,7 @@ class Timeline {
     this.length = Math.max(positions, this.steps);
     this.loop = trace.loop;
     this.period = this.loop === null ? 0 : this.steps - this.loop;
+    this.stutters = this.period === 1 && trace.loopAction === ABSENT;
   }
 
   stepAt(position) {
@@ -42,7 +43,8 @@ class Timeline {
     if (this.loop === null) return "";
     const action = DATA.actions[this.trace.loopAction];
     if (action) return `${actionText(action)} leads back to step ${this.loop}`;
-    return this.period === 1 ? "this step repeats for ever" : `back to step ${this.loop}`;
+    if (this.stutters) return "nothing more happens: the behaviour stutters in this state for ever";
+    return `a step leads back to step ${this.loop}`;
   }
 }
 

@@ -46,27 +46,28 @@ function show(value, room) {
 const MOST_LINES = 400;
 const LONGEST_LINE = 2000;
 
-/** The value on as many lines as it needs to fit a width. */
-function layOut(value, width) {
+/** The value on as many lines as it needs to fit a width. Unless it is to be `whole`, it may be cut. */
+function layOut(value, width, whole) {
+  const [mostLines, longest] = whole ? [Infinity, Infinity] : [MOST_LINES, LONGEST_LINE];
   const lines = [];
   function add(part, indent, head, tail) {
     const node = DATA.values[part];
     const room = width - indent.length - head.length;
     if (!keysOf(part).length || show(part, room).length <= room || indent.length > width / 2) {
-      lines.push(indent + head + show(part, LONGEST_LINE) + tail);
+      lines.push(indent + head + show(part, longest) + tail);
       return;
     }
     const [open, separator, close] = PUNCTUATION[node.kind];
     lines.push(indent + head + open);
     node.keys.forEach((key, i) => {
-      if (lines.length > MOST_LINES) return;
+      if (lines.length > mostLines) return;
       const end = i + 1 < node.keys.length ? separator.trimEnd() : "";
-      add((node.items ?? node.keys)[i], `${indent}  `, keyText(node.kind, key, LONGEST_LINE), end);
+      add((node.items ?? node.keys)[i], `${indent}  `, keyText(node.kind, key, longest), end);
     });
     lines.push(indent + close + tail);
   }
   add(value, "", "", "");
-  return (lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES), "…"] : lines).join("\n");
+  return (lines.length > mostLines ? [...lines.slice(0, mostLines), "…"] : lines).join("\n");
 }
 
 const LONGEST_KEY = 300;

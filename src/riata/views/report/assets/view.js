@@ -9,6 +9,9 @@ class Highlight {
   cells = new Map();
   above = new Map();
   steps = new Set();
+  /** For a variable's value: its name, and the chain of writes behind it. */
+  name = "";
+  links = [];
 
   constructor(meaning) {
     this.meaning = meaning;
@@ -25,6 +28,9 @@ class Highlight {
 class View {
   position = 0;
   row = null;
+  /** Whether the loop's first state is shown as the result of the step that closes the loop. */
+  closes = false;
+  hasMoved = false;
 
   constructor(property, compact) {
     const trace = DATA.traces[property.trace];
@@ -40,25 +46,28 @@ class View {
       row.open = this.formulas.length <= SMALL_FORMULA || !row.parent;
     for (const row of this.read) row.open = row.byKey.size <= FEW_PARTS;
     this.table = new Table(this);
+    this.writes = new Writes(property.story);
     this.changing = element("div", "");
-    const details = element(
-      "div",
-      "panel-details",
-      causesSection(this, property.causes),
-      this.changing,
-    );
-    this.tabs = new Tabs(this, details, trace.panels);
+    byId("details").replaceChildren(causesSection(this, property.causes) ?? "", this.changing);
+    byId("values").hidden = false;
+    this.tabs = new Tabs(this, trace.panels);
     this.#show(this.causes);
     this.resize();
     this.resize(); // The first may have brought a scroll bar.
     const { causes } = property;
     const last = this.timeline.steps - 1;
     this.select((this.timeline.period ? causes[0] : causes.at(-1))?.step ?? last);
+    this.hasMoved = false;
     this.tabs.start();
   }
 
   get step() {
     return this.timeline.stepAt(this.position);
+  }
+
+  /** The number of the selected step, which for the one that closes a loop follows the last. */
+  get turn() {
+    return this.closes ? this.timeline.steps : this.step;
   }
 
   isMarked(row, position) {
@@ -78,7 +87,9 @@ class View {
       );
   }
 
-  select(position, row = this.row) {
+  select(position, row = this.row, closes = false) {
+    this.closes = closes;
+    this.hasMoved = true;
     this.position = clamp(position, 0, this.timeline.length - 1);
     this.table.scrollTo(this.position, row === this.row ? null : row);
     this.row = row;
@@ -86,18 +97,50 @@ class View {
     byId("step").value = this.step;
     if (this.formulas.length)
       byId("formula").replaceChildren(...formulaLine(this, this.property.formula));
-    this.changing.replaceChildren(...[valueSection(this), stepSection(this)].filter(Boolean));
+    const sections = [valueSection(this), chainSection(this), stepSection(this)];
+    this.changing.replaceChildren(...sections.filter(Boolean));
     this.tabs.tellStep();
+  }
+
+  /** A click on a step. */
+  selectPosition(position, closes = false) {
+    if (this.highlight.links.length) this.#show(this.causes);
+    this.select(position, null, closes);
+    this.#revealDetails();
+  }
+
+  selectTurn(turn) {
+    const { steps, loop } = this.timeline;
+    this.selectPosition(turn < steps ? turn : loop, turn >= steps);
+  }
+
+  /** Select a part of the state, and show the writes behind it. */
+  explainPart(part, step) {
+    const row = this.rowOf(part);
+    if (row) this.explain(row, step);
+  }
+
+  explainWrite(turn, change) {
+    const part = DATA.parts[change.part];
+    this.#show(this.#chained(part.text, this.writes.chain(turn, [change])));
+    this.showWrite(turn, change);
+    this.#revealDetails();
+  }
+
+  /** Go to one write, and keep the highlight. */
+  showWrite(turn, change) {
+    const { steps, loop } = this.timeline;
+    this.select(turn < steps ? turn : loop, this.rowOf(DATA.parts[change.part]), turn >= steps);
   }
 
   /** Select a value, and highlight what explains it. */
   explain(row, position) {
     const { timeline } = this;
-    const highlight = new Highlight("explains the value");
-    if (row instanceof VariableRow) {
-      const written = timeline.stepAt(lastChange(row, position));
-      highlight.meaning = "where it was set";
-      highlight.add(row, written, written);
+    let highlight = new Highlight("explains the value");
+    const last = row instanceof VariableRow && this.writes.last(row, timeline.stepAt(position));
+    if (last) {
+      highlight = this.#chained(row.fullName, this.writes.chain(last.step, last.changes));
+      highlight.add(row, last.step, last.step);
     } else {
       for (const [formula, positions] of reasons(row, position, timeline)) {
         for (const at of positions) {
@@ -111,6 +154,8 @@ class View {
     }
     this.#show(highlight);
     this.select(position, row);
+    if (last) this.table.scrollTo(last.step, row);
+    this.#revealDetails();
   }
 
   showCauses() {
@@ -124,7 +169,7 @@ class View {
     );
     const part = DATA.parts[cause.reads[0]?.[0]];
     this.#show(this.causes);
-    this.select(cause.step, (part && this.#rowOf(part)) ?? atom ?? null);
+    this.select(cause.step, (part && this.rowOf(part)) ?? atom ?? null);
   }
 
   toggle(row) {
@@ -163,7 +208,7 @@ class View {
   /** List the rows again, after a change of folds, mode or filter. */
   arrange() {
     const text = byId("filter").value.trim();
-    const listed = (rows) => (text ? filtered(rows, text) : flatten(rows));
+    const kept = (rows) => (text ? filtered(rows, text) : flatten(rows));
     const headed = (label, rows) =>
       rows.length ? [{ section: true, label, depth: 0 }, ...rows] : [];
     const brief = (row) =>
@@ -174,15 +219,38 @@ class View {
         "Formula",
         this.compact ? this.formulas.filter(brief) : flatten(this.formulas.slice(0, 1)),
       ),
-      ...headed("Its variables", listed(this.read)),
-      ...headed(this.read.length ? "Other variables" : "Variables", listed(others)),
+      ...headed("Its variables", kept(this.read)),
+      ...headed(this.read.length ? "Other variables" : "Variables", kept(others)),
     ];
+    const isFound = !text || this.table.rows.some((row) => row instanceof VariableRow);
+    byId("no-match").hidden = isFound;
+    byId("no-match").textContent = `No variable, or part of one, has ${text} in its name.`;
     if (this.table.column) this.table.redraw();
   }
 
   resize() {
-    this.table.measure();
-    this.table.redraw();
+    if (!byId("values").hidden) {
+      this.table.measure();
+      this.table.redraw();
+      this.table.scrollTo(this.position, this.row);
+    }
+    this.tabs.tellStep();
+  }
+
+  /** What a click brings up may lie below the causes, or above what was last read. */
+  #revealDetails() {
+    const details = byId("details");
+    const offset = this.changing.getBoundingClientRect().top - details.getBoundingClientRect().top;
+    if (offset < 0 || offset + this.changing.offsetHeight > details.clientHeight)
+      details.scrollTop += offset;
+  }
+
+  #chained(name, links) {
+    const highlight = new Highlight(links.length > 1 ? "the writes behind it" : "where it was set");
+    Object.assign(highlight, { name, links });
+    for (const { step, change } of links)
+      this.#mark(highlight, DATA.parts[change.part], this.timeline.stepAt(step));
+    return highlight;
   }
 
   #show(highlight) {
@@ -209,12 +277,12 @@ class View {
     return highlight;
   }
 
-  #rowOf(part) {
+  rowOf(part) {
     return this.byName.get(part.variable)?.descend(part.path);
   }
 
   #mark(highlight, part, step) {
-    const row = this.#rowOf(part);
+    const row = this.rowOf(part);
     if (row) highlight.add(row, step, step);
   }
 }
