@@ -42,7 +42,9 @@ def answered(model: Model, options: Options, symbolic: SymbolicOptions | None = 
     return explained_failures(solve(model, options, symbolic), limits)
 
 
-def simulate_symbolically(model: Model, options: Options, runs: int, is_timed: bool) -> Result:
+def simulate_symbolically(
+    model: Model, options: Options, runs: int, is_timed: bool = False
+) -> Result:
     from riata.engines.symbolic import SymbolicOptions
 
     return answered(model, options, SymbolicOptions(runs=runs, is_timed=is_timed))

@@ -82,7 +82,7 @@ def _untaken(branches: Sequence[Span], screen: Screen) -> list[str]:
     shown = branches[:_MOST_BRANCHES]
     places = [f"  {span.file}:{span.line}  " for span in shown]
     width = max(map(screen.cells, places))
-    texts = (" ".join(span.written.text.split()) for span in shown)
+    texts = map(_branch_text, shown)
     rows = [
         [Cell(place, Style.LANDMARK), Cell(clip(text, max(screen.room - width - 1, 20), screen))]
         for place, text in zip(places, texts, strict=True)
@@ -95,6 +95,13 @@ def _untaken(branches: Sequence[Span], screen: Screen) -> list[str]:
     if rest := len(branches) - len(shown):
         lines.append(f"  and {rest:,} more, which --json lists")
     return [*lines, ""]
+
+
+def _branch_text(span: Span) -> str:
+    text = " ".join(span.written.text.split())
+    # In PlusCal, an `if` without an `else` is all that can stand for that arm.
+    is_implied = span.text.lstrip("/\\ ").startswith("TRUE") and text.startswith(("if", "els"))
+    return f"the case that this is false: {text}" if is_implied else text
 
 
 def _constants(chosen: Mapping[str, Value], screen: Screen) -> list[str]:

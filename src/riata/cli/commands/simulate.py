@@ -101,7 +101,9 @@ def _live(spec: str, options: dict[str, Any]) -> int:
     from riata.core.samples import Run
 
     run = Run()
-    options |= {"on_sample": run.add, "max_run": options["max_run"] or MAX_NUMBER}
+    options["on_sample"] = run.add
+    if options["max_run"] is None and options["timeout"] is None:
+        options["max_run"] = MAX_NUMBER
     try:
         with live_page(Path(spec).name, run) as page:
             return runs.run_model(
