@@ -47,6 +47,11 @@ def test_why_names_the_guard_of_each_disabled_action(explore):
     assert explore("2", "why Add(1)").lines[-1] == "Add(1) is enabled: type 1."
 
 
+def test_steps_can_be_listed_by_where_they_lead(explore):
+    assert explore("list x > 0").lines[-1].split() == ["2", "x", "=", "1,", "last", "=", "0"]
+    assert explore("1", "list x > 3").lines[-1] == "No step leads to such a state."
+
+
 def test_a_saved_walk_can_be_gone_on_with(explore):
     explore("1", "2", "save way.json")
     assert explore("back", "x", flags=("--from", "way.json")).lines[-1] == "0"

@@ -84,6 +84,7 @@ def test_a_search_that_is_cut_short_or_goes_on_is_not_called_free_of_errors(tlc)
     going = tlc("SPECIFICATION Spec INVARIANT Zero", "-continue")
     assert (cut.code, going.code, going.out.count("Error: Invariant Zero")) == (255, 12, 2)
     assert "No error" not in cut.out + going.out
+    assert " 0 states left on queue" not in cut.out
 
 
 def test_repeats_are_counted_on_request(tlc):

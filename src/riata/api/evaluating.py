@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from riata.api import arguments
 from riata.core.diagnostics import TOO_DEEP, Diagnostic, RiataError, Source
 from riata.core.stack import DeepCall
-from riata.core.trace import Trace
+from riata.core.trace import Step, Trace
 from riata.core.values import Function, ModelValue, Value
 from riata.engines.common.options import Options
 
 if TYPE_CHECKING:
     from riata.core.ir import Model
     from riata.engines.common.job import Job
+
+_T = TypeVar("_T")
 
 
 def evaluate(
@@ -121,18 +123,33 @@ class Scope:
 
         source = Source("<input>", text)
         names = ", ".join(DeepCall(lambda: defined_names(source)).result()) or text
-        extended = replace(self, definitions=self.definitions | {names: source})
-        DeepCall(lambda: extended._load("TRUE", "input")).result()
-        self.definitions = extended.definitions
+        others = {key: each for key, each in self.definitions.items() if key != names}
+        try:  # In its old place, it serves the definitions that use it; last, it can use them all.
+            self._adopt(self.definitions | {names: source})
+        except RiataError:
+            self._adopt(others | {names: source})
+
+    def _adopt(self, definitions: dict[str, Source]) -> None:
+        DeepCall(lambda: replace(self, definitions=definitions)._load("TRUE", "input")).result()
+        self.definitions = definitions
 
     def value(self, text: str, origin: str = "expression") -> Value:
+        return self._run(text, origin, self._evaluated)
+
+    def values_after(self, text: str, way: Trace, steps: Sequence[Step]) -> list[Value]:
+        """Its value in the state of each of several steps that could follow a trace."""
+        traces = (replace(way, steps=(*way.steps, step)) for step in steps)
+        scopes = [replace(self, trace=trace, step=len(way.steps)) for trace in traces]
+        return self._run(text, "input", lambda job: [scope._evaluated(job) for scope in scopes])
+
+    def _run(self, text: str, origin: str, work: Callable[[Job], _T]) -> _T:
         from riata.engines.common.job import Job
 
         try:
             model = DeepCall(lambda: self._load(text, origin)).result()
             job = Job(model.writing_in(self.writable), self.options, self.options.on_print)
             job.host.random = self.random
-            call = DeepCall(lambda: self._evaluated(job))
+            call = DeepCall(lambda: work(job))
             try:
                 if self.options.timeout and not call.wait(self.options.timeout):
                     message = "the time limit was reached before the expression had a value"

@@ -10,7 +10,7 @@ from riata.core.atomic import write_atomically
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.graphs import StateGraph
 from riata.core.ir import Model
-from riata.core.results import Result
+from riata.core.results import Result, Stop
 from riata.core.stack import DeepCall
 from riata.engines.common.job import Job
 from riata.engines.common.options import Options
@@ -32,6 +32,8 @@ def with_graph(
     size, problem = result.distinct or 0, None
     if size > MAX_STATES:
         problem = f"it has more than {MAX_STATES:,} states"
+    elif result.stopped and result.stopped is not Stop.EXIT:
+        problem = "the search was cut short"
     elif not size:
         problem = "the search found no state"
     else:

@@ -15,6 +15,7 @@ from riata.cli.prompts import Leave, complain, say
 from riata.cli.repl import evaluate_or_define
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.stack import DeepCall
+from riata.core.values import FALSE, TRUE
 from riata.core.words import count
 from riata.views.choices import choice_lines
 from riata.views.screen import Screen, Style
@@ -26,7 +27,7 @@ N, or an action  Take that step. A name alone lists that action's steps, if it h
 back [N]         Go back one step, or N.
 why [ACTION]     Say why an action is disabled, or why each one is.
 random [N]       Take one random step, or N. It stops at a violation.
-list             Show all the steps that can be taken.
+list [EXPR]      Show all the steps that can be taken, or those after which EXPR is true.
 show, trace      Show this state again, or the whole way to it.
 save FILE        Write the way to this state as ITF.
 EXPR, Name == e  Evaluate in this state, or define. Write (trace) for a variable of such a name.
@@ -69,6 +70,8 @@ class Session:
                 self._why("".join(rest))
             case ["list"]:
                 self._list(self._choices())
+            case ["list", *_]:
+                self._list_where(line.split(None, 1)[1])
             case ["show"]:
                 self._show()
             case ["trace"]:
@@ -178,12 +181,22 @@ class Session:
             say(["", "Next steps:" if walk.steps else "Initial states:"])
             self._list(self._choices()[:_PAGE])
             if rest := len(prospect.choices[_PAGE:]):
-                say([f"      and {rest:,} more: type list, or the name of an action."])
+                say([f"      and {rest:,} more: type list, list EXPR, or the name of an action."])
             if len(prospect.choices) == MAX_CHOICES and not prospect.is_complete:
                 say([f"      Only the first {MAX_CHOICES:,} are offered."])
         elif prospect.is_complete:
             end = "No action is enabled: type why." if walk.steps else "There is no initial state."
             say([screen.paint(end, Style.CAUTION)])
+
+    def _list_where(self, text: str) -> None:
+        choices = self._choices()
+        values = self._scope.values_after(text, self._walk.trace, [c.step for _, c in choices])
+        if any(value is not TRUE and value is not FALSE for value in values):
+            raise _refusal(f"{text.strip()} is not TRUE or FALSE")
+        if found := [each for each, value in zip(choices, values, strict=True) if value is TRUE]:
+            self._list(found)
+        else:
+            say(["No step leads to such a state."])
 
     def _list(self, found: Sequence[_Numbered]) -> None:
         state = self._walk.steps[-1].state if self._walk.steps else None

@@ -84,12 +84,12 @@ def _java(arguments: list[str]) -> int:
             from riata.cli.group import run
 
             return run(["eval", *["--allow-exec"] * ("--allow-exec" in own), *given])
-    if java := _real_java():
-        os.execv(java, [java, *arguments[len(own) :]])
     if not rest and {"-version", "--version"} & set(options):
         # The VS Code extension asks, and wants at least version 8.
         write_aside(f'Riata {__version__}, standing in for Java version "11"\n')
         return 0
+    if java := _real_java():
+        os.execv(java, [java, *arguments[len(own) :]])
     program = " ".join(rest[: 2 if rest[:1] == ["-jar"] else 1]) or "this"
     raise Refused(f"{program} needs a real Java; Riata runs only TLC, SANY, pcal and the REPL")
 

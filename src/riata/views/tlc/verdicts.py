@@ -189,6 +189,8 @@ def total_messages(result: Result, aril: int) -> Iterator[Message]:
         )
     elif result.distinct is not None or result.verdict is Verdict.OK:
         queued = result.coverage.queued if result.coverage else 0
+        if result.stopped and result.verdict is Verdict.UNKNOWN:
+            queued = max(queued, 1)  # A state was under way. Scripts take 0 for a complete search.
         yield progress_message(depth, generated, distinct, queued, result.seconds)._replace(
             plain=""
         )
