@@ -40,6 +40,8 @@ def check(run, write_spec):
         (["--const", "Top=Cardinality({u, v, u})"], 0, 3),
         (["--inv", "x \\in {0, 1, 2}"], 0, 3),
         (["--inv", "\\A a, b \\in {x} : a + b < 2"], 12, 2),
+        (["--const", "Top=1", "--inv", "Top = 1"], 0, 2),
+        (["--inv", "TRUE \\* /\\ x = 0", "--inv", "TRUE \\*\n/\\ x = 0"], 12, 2),
         (["--temporal", "[][x' > x]_x"], 0, 3),
         (["--reach", "x = 4", "--const", "Top=9"], 0, 5),
         (["--reach", "Small"], 0, 1),
@@ -86,7 +88,10 @@ def test_a_goal_comes_with_the_way_to_it_or_with_how_far_was_searched(check, run
 @pytest.mark.parametrize("node", ["a", "b"])
 def test_symmetry_hides_no_state_that_is_asked_about_by_name(write_spec, node):
     spec = write_spec(TOKEN, SYMMETRIC)
-    assert riata.check(spec, invariants=[f"owner # {node}"]).verdict is riata.Verdict.VIOLATION
+    assert (
+        riata.check(spec, invariants=[f"LET q == {node} IN owner # q"]).verdict
+        is riata.Verdict.VIOLATION
+    )
     assert riata.check(spec, invariants=["owner = Free \\/ owner \\in Node"]).distinct == 2
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.extent import Entry
-from riata.core.ir import Call, Expr, Level, Model, children
+from riata.core.ir import Call, Expr, Let, Level, Model, children
 from riata.core.results import Result, Verdict
 from riata.core.values import ModelValue
 
@@ -48,7 +48,7 @@ def without_unfit_symmetry(model: Model) -> Model:
     for name in (name for expr in given for name in _names(expr)):
         if symmetry is None or evaluator.analysis[name].level is not Level.CONSTANT:
             continue
-        with suppress(RiataError, KeyError):  # A KeyError is for a LET that has bound names.
+        with suppress(RiataError):
             if isinstance(value := evaluator.value(name), ModelValue) and value in symmetry.movable:
                 message = (
                     f"SYMMETRY {model.symmetry.name} is left out, since this singles out {value}"
@@ -63,7 +63,8 @@ def without_unfit_symmetry(model: Model) -> Model:
 
 
 def _names(expr: Expr) -> Iterator[Call]:
-    if isinstance(expr, Call) and not expr.args:
+    if isinstance(expr, Call) and not (expr.args or expr.definition.nested):
         yield expr
-    for child in children(expr):
+    local = [each.body for each in expr.definitions] if isinstance(expr, Let) else []
+    for child in (*local, *children(expr)):
         yield from _names(child)

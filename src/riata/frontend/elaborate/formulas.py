@@ -6,6 +6,7 @@ of the usual built-in modules, whether or not the spec extends them.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -37,10 +38,10 @@ def define(modules: Modules, root: Module, config: Config) -> None:
     for source in config.definitions:
         resolver.units(read_units(source), None)
     config.assignments = [resolver.assignment(entry) for entry in config.assignments]
-    for word in words:
-        if isinstance(word, Formula) and word.name not in root.names:
-            resolver.formula(word, word.name)
+    for keyword, section in config.sections.items():
+        config.sections[keyword] = [resolver.word(word) for word in section]
     resolver.check_levels()
+    words = [word for section in config.sections.values() for word in section]
     for word in (word for word in words if isinstance(word, Formula)):
         if (level := modules.levels.of(root.names[word.name], root.span)) > word.highest:
             message = f"this is {KINDS[level]}, so it has no value in a single state"
@@ -58,11 +59,24 @@ class _Resolver(Resolver):
             if not isinstance(entry.value, Word)
             for value in _model_values(entry.value)
         }
+        self._formulas = Counter[str]()
         self._constant: str | None = None
         """The constant whose value is being resolved."""
 
     def check_levels(self) -> None:
         self._levels.check([*self._model_values.values(), *self._unchecked], self._recursive)
+
+    def word(self, word: Word) -> Word:
+        """Texts that differ only in their layout have the same name, but not the same meaning."""
+        if not isinstance(word, Formula):
+            return word
+        if word.name not in self.names or word.name in self._formulas:
+            name = word.name
+            self._formulas[name] += 1
+            if self._formulas[name] > 1:
+                word = replace(word, name=f"{name} ({self._formulas[name]})")
+            self.formula(word, word.name)
+        return word
 
     def formula(self, formula: Formula, name: str) -> None:
         if formula.has_heading:

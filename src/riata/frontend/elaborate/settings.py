@@ -148,6 +148,7 @@ def replace_constants(config: Config, constants: Mapping[str, str]) -> None:
 def seek(config: Config, goal: str) -> None:
     """Check nothing but that no state satisfies `goal`."""
     config.sections.update(INVARIANT=[negation(goal, "--reach")], PROPERTY=[], POSTCONDITION=[])
+    config.sections["_POSSIBLE"] = []
     config.check_deadlock = False
 
 

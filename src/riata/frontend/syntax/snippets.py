@@ -52,7 +52,7 @@ def constant(heading: str, text: str, origin: str) -> Assignment:
     if bracket:
         text = f"{heading} == " + text.replace("\n", "\n" + " " * len(f"{heading} == "))
     value = formula(text, f"{origin} {name.strip()}")
-    value = replace(value, name=f"{name.strip()} = {value.name}", has_heading=bool(bracket))
+    value = replace(value, name=f"the value of {name.strip()}", has_heading=bool(bracket))
     assert value.span
     return Assignment(Word(name.strip()), value.span, value)
 
