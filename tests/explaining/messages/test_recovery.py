@@ -306,3 +306,14 @@ def test_nodes_that_only_the_messages_name(sender, receiver, node):
     )
     assert arrows(talk) == [("shop", "bank", 1, 2), ("bank", "shop", 2, 3)]
     assert [m.label for m in talk.messages] == ["charge", "receipt"]
+
+
+def test_nodes_that_are_records_and_join_during_the_trace():
+    old, new = record(host=A, disk=0), record(host=A, disk=1)
+    ask = frozenset([record(type="join", source=new, dest=old)])
+    made = trace(
+        {"role": {old: "leader"}, "net": NONE},
+        {"role": {old: "leader", new: "new"}, "net": ask},
+        {"role": {old: "adding", new: "new"}, "net": NONE},
+    )
+    assert arrows(recover(made)) == [("[disk=1 host=a]", "[disk=0 host=a]", 1, 2)]

@@ -73,6 +73,12 @@ class Carrier:
         return all(mapping(parcel.value) for parcel in self.parcels)
 
     @property
+    def keeps_messages(self) -> bool:
+        """What is still in a node's queue, a slot or a bag has simply not been taken yet."""
+        is_log = self.form is Form.QUEUE and self.grows_only and not self.depth
+        return self.form is Form.SET or is_log
+
+    @property
     def depth(self) -> int:
         return len(self.places[0].keys)
 

@@ -123,14 +123,19 @@ class _Evidence:
         taken = {parcel.taken for other in others for parcel in other.parcels}
         if all(parcel.sent in taken for parcel in own.parcels):
             if own.grows_only:
-                return own.has_records and self._is_queue
+                return own.has_records and self._is_queue and not self._only_appends()
             return all((own.form, own.depth) == (other.form, other.depth) for other in others)
         plain = [c for c in (own, *others) if c.form is Form.QUEUE and not c.depth]
-        return own in plain[:1] and len(plain) > 1 and (self._is_queue or any(self._crossings()))
+        is_used = names.is_answer(own.pattern) or (not own.grows_only and self._is_queue)
+        return own in plain[:1] and len(plain) > 1 and (is_used or any(self._crossings()))
 
     def is_copy_of(self, other: _Evidence) -> bool:
         """As a node's record of what it has sent or received is."""
         own, theirs = self.carrier, other.carrier
+        sent = {(parcel.value, parcel.sent) for parcel in theirs.parcels}
+        copies = sum((parcel.value, parcel.sent) in sent for parcel in own.parcels)
+        if other._is_named and not self._is_named and 2 * copies >= len(own.parcels):
+            return True
         if not (self._is_private or own.grows_only) or not self._values <= other._values:
             return False
         if any(relays(own, theirs)):

@@ -211,7 +211,7 @@ class Ends:
             return False
         if not self._carrier.grows_only:
             return True
-        if any(parcel.readings for parcel in parcels):
+        if any(parcel.readings for parcel in parcels) or int in map(type, self._values[slot]):
             return False
         is_paired = all(len(slots) > 1 for slots in self._common.values() if slot in slots)
         return is_paired or (self._uses[slot].support > 0 and not self._uses[slot].against)

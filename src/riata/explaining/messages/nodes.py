@@ -33,7 +33,7 @@ class Nodes:
         self._inner = self._inner_nodes()
         self._topics = self._never_alone()
         self._settle()
-        if topics := self._never_subjects():
+        while topics := self._never_subjects() - self._topics:
             self._topics |= topics
             self._settle()
         acting = {self.family[event.changer] for event in events if event.changer is not None}
@@ -67,7 +67,10 @@ class Nodes:
         doubted, named, senders = set[Family](), set[Value](), set[Family]()
         for event in self._events:
             for parcel in event.sent:
-                named.update(parcel.place.keys, mapping(parcel.value).values())
+                parts = mapping(parcel.value).values()
+                named.update(
+                    parcel.place.keys, (p for p in parts if not (self._ends and type(p) is int))
+                )
             if event.changer is None:
                 continue
             family = self.family[event.changer]
@@ -80,7 +83,10 @@ class Nodes:
                 doubted.add(family)
             if event.sent:
                 senders.add(family)
-        takers = {self.family[e.changer] for e in self._events if e.taken and e.changer is not None}
+        acting = [(e, self.family[e.changer]) for e in self._events if e.changer is not None]
+        # Where messages name their ends, the nodes are known, and other keys need to prove it.
+        takers = {family for e, family in acting if e.taken or (self._ends and not e.read)}
+        senders |= {family for e, family in acting if e.read and not e.taken}
         doubted |= {family for family in takers - senders if family.isdisjoint(named)}
         return doubted - sure if sure else set()
 
@@ -158,7 +164,8 @@ def _named_ends(carriers: Sequence[Carrier]) -> Iterator[Value]:
         for field, value in mapping(parcel.value).items():
             is_end = names.is_sender(field) or names.is_receiver(field)
             is_node = names.is_node(field) and type(value) is not int
-            if (is_end or is_node) and is_atom(value) and not names.is_everyone(value):
+            is_one = is_atom(value) or (is_end and not isinstance(value, frozenset))
+            if (is_end or is_node) and is_one and not names.is_everyone(value):
                 yield value
 
 
@@ -166,5 +173,5 @@ def _families(nodes: set[Value]) -> dict[Value, Family]:
     """Nodes that index no variable go together by their names, as `p1` and `p2` do."""
     stems: dict[str, set[Value]] = defaultdict(set)
     for node in nodes:
-        stems[name(node).rstrip("0123456789")].add(node)
+        stems[name(node).rstrip("0123456789") if is_atom(node) else ""].add(node)
     return {node: frozenset(members) for members in stems.values() for node in members}

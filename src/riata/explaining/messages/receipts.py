@@ -14,7 +14,7 @@ from itertools import pairwise
 from riata.core.values import Value
 from riata.explaining.messages import names
 from riata.explaining.messages.actors import is_party, taker
-from riata.explaining.messages.carriers import Carrier, Form, Parcel
+from riata.explaining.messages.carriers import Carrier, Parcel
 from riata.explaining.messages.events import Event
 from riata.explaining.messages.parts import atoms, mapping
 from riata.explaining.messages.places import versions
@@ -95,7 +95,7 @@ def settle_readings(carrier: Carrier, events: Sequence[Event]) -> None:
     consumed = {parcel.kind for parcel in carrier.parcels if parcel.receipts}
     answered = {p.kind for p in carrier.parcels for step in p.readings if events[step].sent}
     for parcel in carrier.parcels:
-        stays = carrier.form is Form.SET or (carrier.grows_only and parcel.kind in answered)
+        stays = carrier.keeps_messages or (carrier.grows_only and parcel.kind in answered)
         found = parcel.receipts if stays and parcel.kind not in consumed else parcel.looks
         seen: set[tuple[Value, str | None]] = set()
         for event in (events[step] for step in parcel.readings if step != parcel.taken):

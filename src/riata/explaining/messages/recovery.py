@@ -14,7 +14,7 @@ from riata.explaining.messages.choices import Choices, Selector, bad_choice, par
 from riata.explaining.messages.conversation import Conversation, Message, Turn
 from riata.explaining.messages.ends import Ends, Slot
 from riata.explaining.messages.handovers import handovers
-from riata.explaining.messages.kinds import field_order, find_kinds, label
+from riata.explaining.messages.kinds import compact, field_order, find_kinds, label
 from riata.explaining.messages.parts import name, selector
 from riata.explaining.messages.places import Survey
 from riata.explaining.messages.steps import Course
@@ -154,9 +154,7 @@ class _Recovery:
             receipts.settle_readings(carrier, self._events)
             if not carrier.grows_only:
                 receipts.address_to_parties(carrier)
-            # What is still in a node's queue, a slot or a bag has simply not been taken yet.
-            stays = carrier.form is Form.SET or (carrier.form is Form.QUEUE and not carrier.depth)
-            if stays and carrier.grows_only and not self._course.is_informed:
+            elif carrier.keeps_messages and not self._course.is_informed:
                 receipts.Guesser(carrier, self._events, self._course.family).guess()
         earlier = relays.join(self._carriers, self._events)
         found = [
@@ -235,7 +233,7 @@ class _Recovery:
 
     def _lane(self, node: Value) -> str:
         if node not in self._lanes:
-            text = name(node)
+            text = compact(node)
             if actors.is_party(node):
                 own = [event.name for event in self._events if event.actor == node]
                 others = (e.name for e in self._events if e.actor not in (None, node))

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from riata.core.footprints import Footprints
+from riata.core.footprints import Footprint, Footprints
 from riata.core.trace import Action
 from riata.core.values import Value
-from riata.explaining.messages.carriers import Carrier, Parcel
+from riata.explaining.messages.carriers import Carrier, Form, Parcel
 from riata.explaining.messages.events import Event
 from riata.explaining.messages.nodes import Nodes
-from riata.explaining.messages.parts import Path, is_atom
+from riata.explaining.messages.parts import Path, is_atom, mapping
 from riata.explaining.messages.places import Place, Survey
 
 
@@ -30,6 +30,8 @@ class Course:
         known = footprints.steps if footprints else {}
         self.events = [Event(n, action, known.get(n)) for n, action in enumerate(actions)]
         self._note_state({place.path for carrier in carriers for place in carrier.places}, carriers)
+        queues = (c for c in carriers if c.form is Form.QUEUE and c.grows_only and not c.depth)
+        self._logs = {place for carrier in queues for place in carrier.places}
         self._note_messages(carriers)
         found = Nodes(self.events, survey, carriers)
         self.family, self.nodes = found.family, found.nodes
@@ -79,10 +81,19 @@ class Course:
                 if is_picked:
                     event.picked.add(oldest)
 
+    def _indexed(self, step: int, footprint: Footprint) -> Iterator[tuple[Path, Value, bool]]:
+        """The elements that a step reads by position, from a queue that is never emptied."""
+        for path in footprint.reads:
+            place = self._survey.at(path)
+            if place and place in self._logs and len(path) > len(place.path):
+                queue, index = mapping(place.values[step - 1]), path[len(place.path)]
+                if index in queue:
+                    yield place.path, queue[index], True
+
     def _found(self, event: Event) -> Sequence[tuple[Path | None, Value, bool]]:
         """Without a spec, a step shows a message only as its argument, or by keeping a copy."""
         if event.footprint:
-            return event.footprint.found
+            return [*event.footprint.found, *self._indexed(event.index, event.footprint)]
         values = list(event.parameters)
         for place in event.changed:
             old, new = place.values[event.index - 1], place.values[event.index]

@@ -97,7 +97,8 @@ Riata.panel("diagram", (container, data, page) => {
     const margin = Math.min(LABEL_ROOM, (frame.clientWidth - covered) / 2);
     const x = lane * scale;
     const least = x + margin - frame.clientWidth;
-    frame.scrollLeft = Math.max(least, Math.min(frame.scrollLeft, x - margin - covered));
+    const left = Math.min(frame.scrollLeft, x - margin - covered);
+    frame.scrollLeft = Math.max(least, left < margin ? 0 : left);
   }
 
   body.addEventListener("click", (event) => {
