@@ -21,6 +21,7 @@ from riata.core.ir import (
     Var,
     Variable,
     children,
+    reachable,
 )
 from riata.core.ir.action_tree import Form, Node
 from riata.core.ir.actions import pattern_parts
@@ -59,7 +60,9 @@ def view_is_sound(job: Job) -> bool:
             case Op(args=(frame,)) if expr.operator.name == "UNCHANGED":
                 return evaluator.analysis[frame].reads <= _shown(frame, evaluator)
             case Op(args=(Op(args=(Var() as target,)) as primed, _)) if expr.operator.name == "=":
-                return primed.operator.name == "'" and target.variable in hidden
+                used = {each.operator.name for each in reachable(expr) if isinstance(each, Op)}
+                is_hidden = primed.operator.name == "'" and target.variable in hidden
+                return is_hidden and "Assert" not in used
         return False
 
     ignored = (Group.INIT, Group.NEXT, Group.VIEW, *_NO_PART_OF_A_VERDICT)
