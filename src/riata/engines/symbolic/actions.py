@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
@@ -11,13 +11,15 @@ from riata.core.ir import Binder, Binds, Call, Enabled, Expr, Level, Mapped, Mod
 from riata.core.ir.actions import guesses, pattern_parts
 from riata.core.values import FALSE, TRUE
 from riata.engines.symbolic import functions, integers
-from riata.engines.symbolic.binders import MAX_UNROLLED, Sign, has_domain
+from riata.engines.symbolic.binders import MAX_UNROLLED, Ranging, Sign, has_domain
+from riata.engines.symbolic.choices import is_choice
 from riata.engines.symbolic.comparing import equal
-from riata.engines.symbolic.described import fits, is_described, pick
+from riata.engines.symbolic.described import fits, is_described, pick, select_one
 from riata.engines.symbolic.descriptions import Subsets
-from riata.engines.symbolic.faults import Found, Refused, Unassigned, cannot
+from riata.engines.symbolic.faults import EncodeAgain, Found, Refused, Unassigned, cannot
 from riata.engines.symbolic.merging import merge
-from riata.engines.symbolic.symbols import Sym
+from riata.engines.symbolic.sharing import SharedVariables
+from riata.engines.symbolic.symbols import Set, Sym
 from riata.engines.symbolic.terms import Guard, all_of, any_of, both, either, exists, negate
 from riata.semantics.evaluate.scope import Context, Env, PartialState, Thunk
 
@@ -31,6 +33,10 @@ _Aside: TypeAlias = "list[tuple[list[Guard], Found]]"
 _Step = Callable[[Context], Branches]
 
 _MAX_GUESSES = 200
+_MAX_HANDLED = 12
+"""An action over a larger set of the state, such as its messages, is encoded once for all."""
+_MAX_TERMS = 10_000
+"""So is the body of an `\\E` that has come to more terms than this for one element."""
 _MAX_BRANCHES = 256
 """More than these are merged before the next conjunct multiplies them."""
 
@@ -45,6 +51,16 @@ class Actions:
         """Whether the guards will be negated, so that a variable in them needs a quantifier."""
         self._aside: _Aside | None = None
         self._kept: dict[Expr, list[int] | None] = {}
+        self._shared = SharedVariables(encoder.pool)
+        self._costly: set[Expr] = set()
+
+    def whole(self, relation: Expr, at: Context) -> Branches:
+        """The branches of a closed action, whose choices are its own."""
+        self._shared = SharedVariables(self._encoder.pool)
+        return self.solve(relation, {}, at)
+
+    def _any(self, alternatives: Iterable[Callable[[], Branches]]) -> Branches:
+        return _joined(self._shared.apart(alternatives))
 
     def solve(self, expr: Expr, env: Env, at: Context) -> Branches:
         try:
@@ -103,25 +119,42 @@ class Actions:
             case Var() | Mapped() if self._is_open(expr, env, at):
                 return self._match(expr, env, at, TRUE)
             case Binder(kind=Binds.EXISTS):
-                return self._exists(expr, encoder.binders.domains(expr, env, at), 0, env, at)
+                return self._exists(expr, env, at)
             case Binder(kind=Binds.FORALL):
                 return self._for_all(expr, env, at)
             case Op():
                 return self._solve_operator(expr, env, at)
         return None
 
-    def _exists(
-        self, expr: Binder, domains: list[Sym], index: int, env: Env, at: Context
-    ) -> Branches:
-        if index == len(domains):
-            return self._branch(expr.body, env, at)
-        binders, bound = self._encoder.binders, expr.bounds[index]
+    def _exists(self, expr: Binder, env: Env, at: Context) -> Branches:
+        binders = self._encoder.binders
+        domains = binders.domains(expr, env, at)
+        is_over_budget = binders.is_over_budget(domains, self.is_exact)
+        may_choose = not self.is_exact and not all(fits(domain, 2) for domain in domains)
+        is_over_budget |= may_choose and expr in self._costly
+        terms = self._encoder.pool.made
 
-        def with_element(element: Sym, at: Context) -> Branches:
-            return self._exists(expr, domains, index + 1, binders.bind(bound, element, env), at)
+        def bind_from(index: int, env: Env, at: Context) -> Branches:
+            if index == len(domains):
+                before, branches = len(terms), self._branch(expr.body, env, at)
+                if may_choose and len(terms) - before > _MAX_TERMS and expr not in self._costly:
+                    self._costly.add(expr)
+                    raise EncodeAgain
+                return branches
+            bound, domain = expr.bounds[index], domains[index]
 
-        options, _ = binders.options(bound, domains[index], self.is_exact)
-        return _joined([self._under(g, partial(with_element, x), at) for g, x in options])
+            def with_element(element: Sym, at: Context) -> Branches:
+                return bind_from(index + 1, binders.bind(bound, element, env), at)
+
+            is_long = type(domain) is Set and not (domain.is_plain and fits(domain, _MAX_HANDLED))
+            how = Ranging(self.is_exact, is_over_budget or (is_long and not self.is_exact))
+            options, _ = binders.options(bound, domain, at, how, self._shared)
+            with binders.copying(len(options)):
+                return self._any(
+                    partial(self._under, g, partial(with_element, x), at) for g, x in options
+                )
+
+        return bind_from(0, env, at)
 
     def _for_all(self, expr: Binder, env: Env, at: Context) -> Branches | None:
         """Over a range that cannot be listed, it can only be a test."""
@@ -143,16 +176,18 @@ class Actions:
             case "/\\":
                 return self._all([partial(self.solve, arg, env) for arg in args], at)
             case "\\/":
-                return _joined([self._branch(arg, env, at) for arg in args])
+                return self._any(partial(self._branch, arg, env, at) for arg in args)
             case "IF" | "CASE":
                 arms = encoder.arms(expr, env, at, not encoder.semantics.undefined_is_any_value)
-                return _joined([self._under(g, partial(self.solve, a, env), at) for g, a in arms])
+                return self._any(
+                    partial(self._under, g, partial(self.solve, arm, env), at) for g, arm in arms
+                )
             case "=>":
                 return self._if(encoder.test(args[0], env, at), args[1], env, at)
             case "~" if self._is_open(args[0], env, at):
                 return self._match(args[0], env, at, FALSE)
             case "=" if self._is_open(args[0], env, at):
-                return self._match(args[0], env, at, encoder.value(args[1], env, at))
+                return self._match(args[0], env, at, self._assigned(args[1], env, at))
             case "=" if self._is_open(args[1], env, at):
                 return self._match(args[1], env, at, encoder.value(args[0], env, at))
             case "<=>" if self._is_open(args[0], env, at):
@@ -179,12 +214,14 @@ class Actions:
     def _all(self, steps: Sequence[_Step], at: Context) -> Branches:
         branches: Branches = [(TRUE, at.next)]
         for step in steps:
-            if len(branches) > _MAX_BRANCHES and not self.is_exact:
+            if len(branches) > (MAX_UNROLLED if self.is_exact else _MAX_BRANCHES):
                 branches = self._fewer(branches)
-            found = []
-            for guard, next in branches:
-                found += self._under(guard, step, at if next is at.next else at.with_next(next))
-            if not (branches := found):
+            with self._encoder.binders.copying(len(branches)):
+                found = self._shared.apart(
+                    partial(self._under, g, step, at if next is at.next else at.with_next(next))
+                    for g, next in branches
+                )
+            if not (branches := [branch for each in found for branch in each]):
                 break
         return branches
 
@@ -192,7 +229,12 @@ class Actions:
         alike: dict[tuple[bool, ...], Branches] = {}
         for branch in branches:
             alike.setdefault(tuple(value is None for value in branch[1]), []).append(branch)
-        return [self.merged(group) for group in alike.values()]
+        self._encoder.choices.made += 1
+        fewer = []
+        for group in alike.values():  # Its guard mentions no choice, so a deadlock check is plain.
+            allowed, taken = select_one(self._encoder.pool, [guard for guard, _ in group])
+            fewer.append((allowed, _merged_state(taken, group)))
+        return fewer
 
     def merged(self, branches: Branches) -> tuple[Guard, PartialState]:
         """One branch that stands for several, which give values to the same variables."""
@@ -201,8 +243,7 @@ class Actions:
         allowed = any_of(
             [both(each, guard) for each, (guard, _) in zip(taken, branches, strict=True)]
         )
-        columns = zip(*(next for _, next in branches), strict=True)
-        return allowed, tuple([merge(list(zip(taken, each, strict=True))) for each in columns])
+        return allowed, _merged_state(taken, branches)
 
     # Assignment. A pattern is a primed variable, or a tuple or record of patterns and values.
 
@@ -214,10 +255,21 @@ class Actions:
             return at.primed and at.next[expr.variable.index] is None
         return any(self._is_open(part, env, at) for part in pattern_parts(expr))
 
+    def _assigned(self, expr: Expr, env: Env, at: Context) -> Sym:
+        encoder = self._encoder
+        if not (isinstance(expr, Call) and is_choice(expr, ("Gen",))):
+            return encoder.value(expr, env, at)
+        size = encoder.value(expr.args[0], env, at)
+        try:
+            value = self._shared.take((expr, size), lambda: encoder.choices.generate(expr, size))
+        except Refused as refusal:
+            raise refusal.at(expr.span) from None
+        return encoder.choices.draw(expr, value, at)
+
     def _match_any(self, expr: Op, env: Env, at: Context, among: Sym) -> Branches:
         choices = self._encoder.choices
         try:
-            guard, value = pick(self._faults, self._encoder.pool, among)
+            guard, value = pick(self._faults, self._shared, among)
         except Refused as refusal:
             raise refusal.at(expr.args[1].span) from None
         choices.made += 1
@@ -294,17 +346,23 @@ class Actions:
 
     def possible(self, solve: Callable[[], Branches], sign: Sign) -> Guard:
         """That some branch can be taken. If so, a fault in another does not count."""
-        mark, outer = self._encoder.pool.mark(), (self.is_exact, self._aside)
+        mark, outer = self._encoder.pool.mark(), (self.is_exact, self._aside, self._shared)
         aside: _Aside = []
         self.is_exact, self._aside = self.is_exact or sign <= 0, aside
+        self._shared = SharedVariables(self._encoder.pool)
         try:
             some = any_of([guard for guard, _ in self._sound(solve)])
         finally:
-            self.is_exact, self._aside = outer
+            self.is_exact, self._aside, self._shared = outer
         some = some if sign > 0 and not aside else exists(mark, some)
         for path, found in aside:
             self._faults.add(found, all_of([negate(some), *path[len(self._faults.path) :]]))
         return some
+
+
+def _merged_state(taken: list[Guard], branches: Branches) -> PartialState:
+    columns = zip(*(next for _, next in branches), strict=True)
+    return tuple([merge(list(zip(taken, each, strict=True))) for each in columns])
 
 
 def _only(guard: Guard, next: PartialState) -> Branches:

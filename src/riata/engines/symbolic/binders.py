@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from contextlib import contextmanager
+from math import prod
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from riata.core.ir import Binder, Binds, Bound, Expr, Op, reachable
 from riata.core.values import FALSE, TRUE, Undefined, Value
 from riata.engines.symbolic import functions, operators
 from riata.engines.symbolic.choices import is_choice
 from riata.engines.symbolic.comparing import equal, in_order, members
-from riata.engines.symbolic.described import Lazy, contains, fits, is_described, listed, pick
+from riata.engines.symbolic.described import Lazy, contains, fits, is_described, listed, pick, size
 from riata.engines.symbolic.descriptions import Filtered, Range
 from riata.engines.symbolic.faults import Faults, Found, Refused, undefined
 from riata.engines.symbolic.symbols import (
@@ -30,7 +32,7 @@ from riata.engines.symbolic.symbols import (
     set_of,
     union,
 )
-from riata.engines.symbolic.terms import Guard, any_of, both, exists, negate
+from riata.engines.symbolic.terms import Guard, Variables, any_of, both, exists, negate
 from riata.semantics.evaluate import EvaluationError
 from riata.semantics.evaluate.expressions import Expressions
 from riata.semantics.evaluate.scope import DEPTH, Context, Env, deeper
@@ -43,11 +45,23 @@ Sign: TypeAlias = int
 
 MAX_UNROLLED = 4096
 """The most elements for which a quantifier is written out, where it cannot become a variable."""
+MAX_COPIES = 512
+"""Nested quantifiers are written out up to this product of sizes. Beyond, the solver chooses."""
+MAX_EXACT_COPIES = 1 << 18
+"""The same, where the solver's choice would need a quantifier of its own."""
+
+
+class Ranging(NamedTuple):
+    is_exact: bool
+    """Whether the formula may be negated, so that one witness does not do."""
+    is_over_budget: bool
 
 
 class Binders:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder, self._faults = encoder, encoder.faults
+        self._copies = 1
+        """How often the quantifiers around the expression at hand write it out."""
 
     def value(self, expr: Binder, env: Env, at: Context, sign: Sign) -> Sym:
         match expr.kind:
@@ -97,28 +111,47 @@ class Binders:
     def _test(self, expr: Binder, env: Env, at: Context, element: Sym) -> Guard:
         return self._encoder.test(expr.body, self.bind(expr.bounds[0], element, env), at)
 
-    def options(self, bound: Bound, domain: Sym, is_exact: bool) -> tuple[Cases, bool]:
-        """The elements of a range; or, if it has too many, one that stands for any."""
-        encoder = self._encoder
-        assert bound.domain
+    def is_over_budget(self, domains: list[Sym], is_exact: bool) -> bool:
+        """Whether writing a binder out, inside those around it, would make too many copies."""
+        most = MAX_UNROLLED if is_exact else MAX_NUMBERS
+        sizes = [size(each) or 1 for each in domains if not is_described(each) or fits(each, most)]
+        return self._copies * prod(sizes) > (MAX_EXACT_COPIES if is_exact else MAX_COPIES)
+
+    @contextmanager
+    def copying(self, times: int) -> Iterator[None]:
+        outer, self._copies = self._copies, self._copies * times
         try:
-            if not is_described(domain):
-                return members(listed(self._faults, domain)), False
-            if fits(domain, MAX_UNROLLED if is_exact else MAX_NUMBERS):
+            yield
+        finally:
+            self._copies = outer
+
+    def options(
+        self, bound: Bound, domain: Sym, at: Context, how: Ranging, variables: Variables
+    ) -> tuple[Cases, bool]:
+        """The elements of a range; or, if there are too many, one that stands for any."""
+        choices, expr = self._encoder.choices, bound.domain
+        assert expr
+        most = MAX_UNROLLED if how.is_exact else MAX_NUMBERS
+        is_small = not is_described(domain) or fits(domain, most)
+        try:
+            if is_small and (not how.is_over_budget or fits(domain, 1)):
                 whole = listed(self._faults, domain)
-                encoder.choices.ranged(bound.domain, whole, is_vast=False)
+                choices.ranged(expr, whole, at)
                 return members(whole), False
-            guard, element = pick(self._faults, encoder.pool, domain)
+            guard, element = pick(self._faults, variables, domain)
         except Refused as refusal:
-            raise refusal.at(bound.domain.span) from None
-        is_vast = not fits(domain, MAX_UNROLLED)
-        encoder.choices.ranged(bound.domain, Set({element: TRUE}), is_vast)
-        encoder.choices.made += 1
+            raise refusal.at(expr.span) from None
+        choices.ranged(expr, Set({element: TRUE}), at)
+        choices.picked.add(expr)
+        if how.is_exact or not fits(domain, MAX_UNROLLED):
+            choices.vast.add(expr)
+        choices.made += 1
         return [(guard, element)], True
 
     def _quantifier(self, expr: Binder, env: Env, at: Context, sign: Sign) -> Guard:
         encoder, domains = self._encoder, self.domains(expr, env, at)
         flip = 1 if expr.kind is Binds.EXISTS else -1
+        is_over_budget = [self.is_over_budget(domains, is_exact) for is_exact in (False, True)]
 
         def decisive(index: int, env: Env, sign: Sign) -> Guard:
             """That some values of the variables from `index` on decide the quantifier."""
@@ -128,12 +161,16 @@ class Binders:
             bound, domain, mark = expr.bounds[index], domains[index], encoder.pool.mark()
             is_exact = sign <= 0 or encoder.actions.is_exact
             made = encoder.choices.made
-            options, is_picked = self.options(bound, domain, is_exact)
+            how = Ranging(is_exact, is_over_budget[is_exact])
+            options, is_picked = self.options(bound, domain, at, how, encoder.pool)
             inner = 1 if is_picked else sign
-            holds, found = self._faults.apart(
-                self._some, options, lambda x: decisive(index + 1, self.bind(bound, x, env), inner)
-            )
-            can_list = not is_picked or fits(domain, MAX_UNROLLED)
+
+            def passes(element: Sym) -> Guard:
+                return decisive(index + 1, self.bind(bound, element, env), inner)
+
+            with self.copying(1 if is_exact else len(options)):
+                holds, found = self._faults.apart(self._some, options, passes)
+            can_list = not is_picked or (fits(domain, MAX_UNROLLED) and not is_over_budget[True])
             has_witness = sign > 0 and encoder.choices.made > made
             if has_witness and can_list and self._faults.can_meet(found):
                 return decisive(index, env, 0)  # An earlier element may shield the fault.

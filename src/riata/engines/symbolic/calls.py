@@ -76,7 +76,8 @@ class Calls:
     def _library(self, expr: Call, env: Env, at: Context, sign: Sign) -> Sym:
         encoder, name = self._encoder, expr.definition.span.text
         if name == "Gen":
-            return encoder.choices.generate(expr, encoder.value(expr.args[0], env, at), at)
+            value = encoder.choices.generate(expr, encoder.value(expr.args[0], env, at))
+            return encoder.choices.draw(expr, value, at)
         if name == "Guess":
             return encoder.choices.guess(
                 self._faults, expr, encoder.loose(expr.args[0], env, at), at

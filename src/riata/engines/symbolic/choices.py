@@ -1,4 +1,4 @@
-"""The values that the solver chooses inside a formula: `Gen`, `Guess`, and vast ranges.
+"""The values that the solver chooses inside a formula: `Gen`, `Guess`, and witnesses.
 
 They are written down, because the evaluator can replay a counterexample only with them.
 """
@@ -33,10 +33,10 @@ MAX_GENERATED = 100_000
 """The most scalars in the value of one `Gen`."""
 
 
-def is_choice(expr: Expr) -> bool:
-    """Whether it is a use of `Gen` or `Guess`."""
+def is_choice(expr: Expr, names: tuple[str, ...] = ("Gen", "Guess")) -> bool:
+    """Whether it is a use of one of these operators."""
     span = expr.definition.span if isinstance(expr, Call) else None
-    return span is not None and span.source.builtin and span.text in ("Gen", "Guess")
+    return span is not None and span.source.builtin and span.text in names
 
 
 class Choices:
@@ -44,25 +44,25 @@ class Choices:
         self.pool, self.type_of = pool, cache(type_of)
         self.made = 0
         """Grows with each choice, so that a result that rests on one is not reused."""
-        self.ranges: dict[Expr, dict[Sym, None]] = {}
-        """For the described range of a quantifier, the sets of values that were tried."""
+        self.tried: dict[tuple[Expr, int], dict[Sym, None]] = {}
+        """For the range of a quantifier and the number of states so far, the sets of its values."""
+        self.picked: set[Expr] = set()
+        """The ranges from which the solver has chosen a witness."""
         self.vast: set[Expr] = set()
-        """The ranges that the evaluator cannot go through."""
+        """Those that the evaluator could not go through, even if it had to."""
         self.assignments: dict[Expr, list[Sym]] = {}
         """For `x' \\in S` or `x' \\subseteq S` with such a range, the values of `x'`."""
         self.drawn: list[tuple[Expr, int, Sym]] = []
         """Each use of `Gen` and `Guess`, with the number of states so far and its value."""
         self._budget = 0
 
-    def ranged(self, domain: Expr, tried: Sym, is_vast: bool) -> None:
-        self.ranges.setdefault(domain, {})[tried] = None
-        if is_vast:
-            self.vast.add(domain)
+    def ranged(self, domain: Expr, tried: Sym, at: Context) -> None:
+        self.tried.setdefault((domain, at.level + at.primed), {})[tried] = None
 
     def assigned(self, assignment: Op, value: Sym) -> None:
         self.assignments.setdefault(assignment, []).append(value)
 
-    def _draw(self, call: Call, value: Sym, at: Context) -> Sym:
+    def draw(self, call: Call, value: Sym, at: Context) -> Sym:
         self.made += 1
         self.drawn.append((call, at.level + at.primed, value))
         return value
@@ -73,12 +73,12 @@ class Choices:
         if variables_of(possible, mark):
             possible, value = pick(faults, self.pool, listed(faults, among))
         faults.fail_if(negate(possible))
-        return self._draw(call, value, at)
+        return self.draw(call, value, at)
 
-    def generate(self, call: Call, size: Sym, at: Context) -> Sym:
+    def generate(self, call: Call, size: Sym) -> Sym:
         if type(size) is not int or size < 0:
             raise cannot("encode a Gen whose size is not a constant natural number", None)
-        return self._draw(call, self.any_value(call, size), at)
+        return self.any_value(call, size)
 
     def any_value(self, expr: Expr, size: int) -> Sym:
         """Of the type of an expression, with at most `size` elements in each collection."""

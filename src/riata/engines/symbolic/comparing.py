@@ -61,13 +61,22 @@ def equal(a: Sym, b: Sym) -> Guard:
         a, b = b, a
     if type(b) is Union and type(a) is not Union:
         a, b = b, a
-    kind = type(a)
-    if kind is Union:
-        return _equal_to_union(a, b)
-    if kind is Term:
+    if type(a) is Term:
         if a.is_boolean:
             return equivalent(a, b) if is_boolean(b) else FALSE
         return same_number(a, b) if is_number(b) else FALSE
+    known: Guard | None = a.equals.get(b)
+    if known is None:
+        known = a.equals[b] = _equal_compounds(a, b)
+        if type(b) is type(a):
+            b.equals[a] = known
+    return known
+
+
+def _equal_compounds(a: Sym, b: Sym) -> Guard:
+    kind = type(a)
+    if kind is Union:
+        return _equal_to_union(a, b)
     if kind is Text:
         if type(b) is str:
             return same_number(a.code, a.pool.code_of(b))
@@ -268,6 +277,14 @@ def _function_precedes(a: Sym, b: Sym) -> Guard:
 
 def value_at(function: Sym, key: Sym) -> Sym | None:
     """A function's value where the key is in its domain, or `None` if it never is."""
+    if type(key) in PLAIN or type(key) is Term:
+        return _value_at(function, key)
+    if function not in key.images:
+        key.images[function] = _value_at(function, key)
+    return key.images[function]
+
+
+def _value_at(function: Sym, key: Sym) -> Sym | None:
     mapping = mapping_of(function)
     if key in mapping and (type(function) is not Partial or function.domain.is_plain):
         return mapping[key]

@@ -18,7 +18,7 @@ from riata.engines.symbolic.faults import Faults, Found, Refused, cannot, undefi
 from riata.engines.symbolic.symbols import SETS, Sym, Text, Union, cases, is_number, union
 from riata.engines.symbolic.terms import (
     Guard,
-    Pool,
+    Variables,
     all_of,
     any_of,
     at_most,
@@ -64,7 +64,7 @@ class Described(Lazy):
         """`element` is no union."""
 
     @abstractmethod
-    def pick(self, pool: Pool) -> Pick: ...
+    def pick(self, pool: Variables) -> Pick: ...
 
     @abstractmethod
     def _listed(self) -> Sym: ...
@@ -205,7 +205,7 @@ def admits_all(faults: Faults, whole: Sym, elements: list[tuple[Guard, Sym]]) ->
     return admit_each(faults, ((guard, whole, element) for guard, element in elements))
 
 
-def pick(faults: Faults, pool: Pool, whole: Sym) -> Pick:
+def pick(faults: Faults, pool: Variables, whole: Sym) -> Pick:
     if type(whole) in SETS:
         return pick_among(pool, members(whole))
     if type(whole) is Union:
@@ -219,22 +219,27 @@ def pick(faults: Faults, pool: Pool, whole: Sym) -> Pick:
     if whole.parts:
         raise unlistable(None)
     if whole.shape is Shape.STRING:
-        return TRUE, Text(pool, number)
+        return TRUE, Text(number.pool, number)
     return TRUE, select_number(
         at_most(0, number), number, 0
     ) if whole.shape is Shape.NAT else number
 
 
-def pick_among(pool: Pool, options: list[tuple[Guard, Sym]]) -> Pick:
+def pick_among(pool: Variables, options: list[tuple[Guard, Sym]]) -> Pick:
     """One of the values whose guards hold. If no variable selects one, it is the last."""
+    some, taken = select_one(pool, [guard for guard, _ in options])
+    _, value = joined([(each, value) for each, (_, value) in zip(taken, options, strict=True)])
+    return some, value
+
+
+def select_one(pool: Variables, guards: list[Guard]) -> tuple[Guard, list[Guard]]:
+    """That some guard holds; and for each, that it is the one of those that the solver takes."""
     selected: list[Guard] = []
     later: Guard = FALSE
-    for guard, _ in reversed(options):
+    for guard in reversed(guards):
         selected.append(both(guard, either(negate(later), pool.variable())))
         later = either(later, guard)
-    firsts, _ = first_of(reversed(selected))
-    _, value = joined([(first, value) for first, (_, value) in zip(firsts, options, strict=True)])
-    return later, value
+    return later, first_of(reversed(selected))[0]
 
 
 def joined(picks: list[Pick]) -> Pick:

@@ -53,7 +53,7 @@ from riata.engines.symbolic.symbols import (
 from riata.engines.symbolic.terms import (
     Guard,
     Number,
-    Pool,
+    Variables,
     add,
     all_of,
     any_of,
@@ -120,7 +120,7 @@ class Range(Described):
         numbers = [add(start, index) for index in range(length)]
         return guarded_set({n: self.admits(n) if type(n) is int else TRUE for n in numbers})
 
-    def pick(self, pool: Pool) -> Pick:
+    def pick(self, pool: Variables) -> Pick:
         if fits(self, MAX_NUMBERS):
             return pick(self.faults, pool, self.whole())
         low, high = integers.as_number(self.low), integers.as_number(self.high)
@@ -156,7 +156,7 @@ class Subsets(Described):
             subsets += [(both(g, guard), (*subset, element)) for g, subset in subsets]
         return set_of((g, guarded_set(dict.fromkeys(subset, TRUE))) for g, subset in subsets)
 
-    def pick(self, pool: Pool) -> Pick:
+    def pick(self, pool: Variables) -> Pick:
         if size(self._base) is None:
             raise _unbounded("subset of an infinite set", "x \\subseteq 0..9")
         elements = members(listed(self.faults, self._base))
@@ -190,7 +190,7 @@ class SizedSubsets(Subsets):
             (all_of(g for g, _ in way), guarded_set({e: TRUE for _, e in way})) for way in ways
         )
 
-    def pick(self, pool: Pool) -> Pick:
+    def pick(self, pool: Variables) -> Pick:
         _, subset = super().pick(pool)
         return equal(cardinality(subset), self._wanted), subset
 
@@ -240,7 +240,7 @@ class Functions(Described):
             found.append((guard, function_on(guarded_set(dict.fromkeys(mapping, TRUE)), mapping)))
         return set_of(found)
 
-    def pick(self, pool: Pool) -> Pick:
+    def pick(self, pool: Variables) -> Pick:
         picks = {key: pick(self.faults, pool, self._ranges[key]) for key in self._keys}
         possible = all_of(implies(guard, picks[key][0]) for key, guard in self._keys.items())
         return possible, function_on(self._domain, {key: each[1] for key, each in picks.items()})
@@ -270,7 +270,7 @@ class Sequences(Described):
     def _listed(self) -> Sym:
         return frozenset([()])
 
-    def pick(self, pool: Pool) -> Pick:
+    def pick(self, pool: Variables) -> Pick:
         if self.size():
             return TRUE, ()
         raise _unbounded("sequence", "x \\in UNION {[1..n -> S] : n \\in 0..4}")
@@ -309,7 +309,7 @@ class Filtered(Described):
             self._other.used()
         return guarded_set({element: self._passes(guard, element) for guard, element in elements})
 
-    def pick(self, pool: Pool) -> Pick:
+    def pick(self, pool: Variables) -> Pick:
         if fits(self, MAX_NUMBERS):
             return pick(self.faults, pool, self.whole())
         guard, element = pick(self.faults, pool, self._base)
@@ -351,7 +351,7 @@ class Joined(Described):
         self.faults.fail_on_clash(clashes.within, whole)
         return whole
 
-    def pick(self, pool: Pool) -> Pick:
+    def pick(self, pool: Variables) -> Pick:
         picks = [
             (guard, self.faults.under(guard, pick, self.faults, pool, part) or NO_PICK)
             for guard, part in self._parts
@@ -378,5 +378,5 @@ class Faulty(Described):
     def _listed(self) -> Sym:
         return listed(self.faults, self.used())
 
-    def pick(self, pool: Pool) -> Pick:
+    def pick(self, pool: Variables) -> Pick:
         return pick(self.faults, pool, self.used())

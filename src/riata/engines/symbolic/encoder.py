@@ -70,6 +70,7 @@ class Encoder:
         host: Host,
         cancel_token: CancelToken,
         is_possible: Callable[[Guard], bool],
+        is_likely: Callable[[Guard], bool],
         options: SymbolicOptions,
     ) -> None:
         self.semantics = semantics = options.semantics
@@ -79,7 +80,7 @@ class Encoder:
         self.analysis = Analysis()
         self.names = Names(self.analysis)
         self.faults = Faults(semantics, is_possible)
-        self.stand_ins = StandIns(self.faults, choices)
+        self.stand_ins = StandIns(self.faults, choices, is_likely)
         self.calls = Calls(self)
         self.binders = Binders(self)
         self.actions = Actions(self, model)
@@ -320,6 +321,8 @@ class Encoder:
         key = self.value(expr.args[1], env, at)
         function = self.loose(expr.args[0], env, at)
         if type(function) in FUNCTIONS:
+            if self.semantics.undefined_is_any_value and type(key) is not str:
+                return self.stand_ins.applied(expr, function, key)
             return functions.apply(self.faults, function, key)
         return self.faults.lift(lambda each: self._apply(each, key), function)
 

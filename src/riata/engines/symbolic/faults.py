@@ -26,6 +26,10 @@ UNDEFINED |= {"division-by-zero", "undefined-power", "different-kinds"}
 EXPLICIT = "--engine compiled and --engine interpreted can run it"
 
 
+class EncodeAgain(Exception):
+    """The encoder has learnt something that calls for starting the formula afresh."""
+
+
 class Refused(Exception):
     """This engine cannot give a value, though TLA+ may define one."""
 

@@ -7,12 +7,13 @@ different fields stay apart, as the alternatives of a union.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 from riata.core.values import FALSE, TRUE, Boolean
 from riata.engines.symbolic.symbols import (
     FUNCTIONS,
     MAX_NUMBERS,
+    PLAIN,
     SETS,
     Cases,
     Partial,
@@ -34,6 +35,8 @@ _MAX_DOMAINS = 8
 
 _Groups = dict[Hashable, list[tuple[int, Guard, Sym]]]
 """By shape: the branch that each alternative is from, its guard there, and its value."""
+_Keyed = Sequence[tuple[Guard, Mapping[Sym, Sym]]]
+"""For each branch, its guard and what it has for each element or key."""
 
 
 def merge(branches: Cases) -> Sym:
@@ -146,16 +149,68 @@ def _merge_alike(shape: Hashable, branches: Cases) -> Sym:
         text = branches[0][1]
         return Text(text.pool, merge_numbers([(g, each.code) for g, each in branches]), text.sort)
     mappings = [(guard, mapping_of(value)) for guard, value in branches]
+    if shape is Partial:
+        domains = [(guard, guards_of(domain_of(value))) for guard, value in branches]
+        if slots := _slots(domains):
+            domains, mappings = _renamed(domains, slots), _renamed(mappings, slots)
     keys = dict.fromkeys(key for _, mapping in mappings for key in mapping)
     merged = {key: merge([(g, each[key]) for g, each in mappings if key in each]) for key in keys}
     if shape is not Partial:
         return table(merged)
-    return function_on(_merge_sets([(g, domain_of(value)) for g, value in branches]), merged)
+    return function_on(_merge_elements(domains), merged)
 
 
 def _merge_sets(branches: Cases) -> Sym:
     sets = [(guard, guards_of(value)) for guard, value in branches]
+    return _merge_elements(_renamed(sets, slots) if (slots := _slots(sets)) else sets)
+
+
+def _merge_elements(sets: _Keyed) -> Sym:
     elements = dict.fromkeys(element for _, guards in sets for element in guards)
     return guarded_set(
         {e: merge_guards([(g, guards.get(e, FALSE)) for g, guards in sets]) for e in elements}
     )
+
+
+def _slots(branches: _Keyed) -> dict[Sym, Sym]:
+    """One value for unknown elements that no two branches share, in place of each of them.
+
+    Unknown elements are compared in pairs, so it pays to have few. If each of fifty branches adds
+    a message to a set, the joined set grows by one message.
+    """
+    owners: dict[Sym, int] = {}
+    for index, (_, elements) in enumerate(branches):
+        for element in elements:
+            if type(element) not in PLAIN:
+                owners[element] = owners.get(element, 0) | 1 << index
+    slots: dict[Hashable, list[tuple[int, list[Sym]]]] = {}
+    everyone = (1 << len(branches)) - 1
+    for element, own in owners.items():
+        if own != everyone:
+            alike = slots.setdefault(_fields(element), [])
+            place = next((i for i, (taken, _) in enumerate(alike) if not taken & own), len(alike))
+            taken, members = alike[place] if place < len(alike) else (0, [])
+            alike[place : place + 1] = [(taken | own, [*members, element])]
+    joined: dict[Sym, Sym] = {}
+    for members in (members for alike in slots.values() for _, members in alike if members[1:]):
+        ways = [(g, e) for e in members for i, (g, _) in enumerate(branches) if owners[e] >> i & 1]
+        slot = merge(ways)
+        if slot in members or not (
+            slot in owners or slot in joined.values() or type(slot) in PLAIN
+        ):
+            joined |= dict.fromkeys(members, slot)
+    return joined
+
+
+def _fields(value: Sym) -> Hashable:
+    """The records in a value. Those with different fields are not joined, so tags stay known."""
+    if type(value) is Union:
+        options = frozenset(map(_fields, value.guards))
+        return options if len(options) > 1 else next(iter(options))
+    if type(value) not in FUNCTIONS:
+        return None
+    return frozenset((k, _fields(v)) for k, v in mapping_of(value).items() if type(k) is str)
+
+
+def _renamed(branches: _Keyed, slots: Mapping[Sym, Sym]) -> list[tuple[Guard, Mapping[Sym, Sym]]]:
+    return [(g, {slots.get(key, key): part for key, part in each.items()}) for g, each in branches]

@@ -1,6 +1,7 @@
 """Confirm a solution with the reference evaluator, on a copy of the model that it can run.
 
-In the copy each constant has its value, a vast range has only the solver's witnesses, and `Gen`
+In the copy each constant has its value, a range that the solver chose from has only its
+witnesses, and `Gen`
 and `Guess` give what the solver chose. A witness confirms that an `\\E` is true or an `\\A`
 false. That one over a vast range is the opposite rests on the solver alone.
 """
@@ -94,7 +95,7 @@ class Witnessed:
         self._drawn: dict[Expr, dict[int, list[Value]]] = {}
         for call, level, drawn in choices.drawn:
             self._drawn.setdefault(call, {}).setdefault(level, []).append(solution.value(drawn))
-        has_choices = unrolling.rigid or choices.vast or choices.drawn or choices.assignments
+        has_choices = unrolling.rigid or choices.picked or choices.drawn or choices.assignments
         if has_choices or unrolling.semantics != TLA:
             model = rewrite(model, self._filled_in)
         self.model, self.formulas = model, [each.expr for each in model.exports]
@@ -129,15 +130,27 @@ class Witnessed:
                 return Literal(copy.span, TRUE)
         if original in self._drawn:
             return self._drawing(original)
-        if original in choices.vast:
-            tried: list[Sym] = [value(each) for each in choices.ranges[original]]
-            return _among(frozenset().union(*tried), "\\in", copy)
+        if original in choices.picked:
+            return _among(self._witnesses(original), "\\in", copy)
         if self._to_fault and original in choices.assignments:
             assert isinstance(copy, Op)
             values = frozenset(map(value, choices.assignments[original]))
-            among = _among(values, copy.operator.name, copy.args[1])
+            among = _among(Literal(copy.span, values), copy.operator.name, copy.args[1])
             return Op(copy.span, OPERATORS["\\in"], (copy.args[0], among))
         return copy
+
+    def _witnesses(self, domain: Expr) -> Expr:
+        """The values that were tried in each step. Those of all steps together are too many."""
+        tried: dict[int, frozenset[Value]] = {}
+        for (expr, level), sets in self._unrolling.choices.tried.items():
+            if expr is domain:
+                values: list[Sym] = [self._solution.value(each) for each in sets]
+                tried[level] = frozenset().union(*values)
+        every = frozenset().union(*tried.values())
+        if all(each == every for each in tried.values()):
+            return Literal(domain.span, every)
+        here = Operator("Gen", 0, lambda host: tried.get(host.level, every), Effect.STATEFUL)
+        return Op(domain.span, here)
 
     def _drawing(self, call: Expr) -> Expr:
         values = self._drawn[call]
@@ -216,8 +229,8 @@ class Witnessed:
         )
 
 
-def _among(values: frozenset[Value], relation: str, whole: Expr) -> Expr:
+def _among(values: Expr, relation: str, whole: Expr) -> Expr:
     """`{x \\in values : x \\in whole}`, which does not list `whole`."""
     span, element = whole.span, Local("witness")
     test = Op(span, OPERATORS[relation], (Ref(span, element), whole))
-    return Binder(span, Binds.FILTER, (Bound(element, Literal(span, values)),), test)
+    return Binder(span, Binds.FILTER, (Bound(element, values),), test)

@@ -116,7 +116,7 @@ class Search:
             self._check(Check(Named("the next-state action", relation), Group.NEXT, *stuck))
         goes_on = transition.allowed is not FALSE
         if (is_first or is_weak or options.examples) and not self._random:
-            goes_on = unrolling.is_possible(transition.allowed)
+            goes_on = transition.can_be_taken or unrolling.is_possible(transition.allowed)
         if goes_on:
             unrolling.take(transition)
             unrolling.advance()
@@ -138,7 +138,7 @@ class Search:
         options = self._transitions[bool(self._unrolling.path.states)]
         for option in self._random.sample(options, len(options)):
             transition = self._transition(option.expr)
-            if self._unrolling.is_possible(transition.allowed):
+            if transition.can_be_taken or self._unrolling.is_possible(transition.allowed):
                 return transition
         return transition._replace(allowed=FALSE)
 

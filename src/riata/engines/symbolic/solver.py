@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from z3 import z3core as z3
 from z3.z3types import Ast, Z3Exception
@@ -22,14 +22,23 @@ from riata.engines.symbolic.terms import Form, Guard, Term, any_of, is_linear
 from riata.semantics.evaluate import Cancelled
 
 _UNLIMITED = (1 << 32) - 1
-_GLANCE, _GLANCES = 3000, 50
-"""The conflicts in each query, and the queries, that are spent on what only saves later work."""
+_GLANCE, _GLANCES = 1_000_000, 50
+"""The units of Z3's work, and the queries, that are spent on what only saves later work."""
+_INCREMENTAL = 1_000_000
+"""After so much work on arithmetic, a query goes to a solver that first simplifies all the facts."""
 _ELIMINATION = 500
 """The milliseconds that are spent on removing one quantifier, before it is left to the search."""
 
 
 class Undecided(Exception):
     """The solver gave up on a query, or ran out of time."""
+
+
+class Glance(NamedTuple):
+    """A guard that was hard to decide is in neither."""
+
+    possible: set[Guard]
+    impossible: set[Guard]
 
 
 def _array(parts: Sequence[Any]) -> Any:
@@ -69,6 +78,10 @@ class Solver:
         self._seed = seed % (1 << 31)
         self._lock = threading.Lock()
         self._solver: Any = None
+        self._one_shot: Any = None
+        self._asked: Any = None
+        """Whichever of the two had the last query."""
+        self._asserted: list[Any] = []
         self._is_spoilt = True
         self._effort = _UNLIMITED
         self._limits: dict[str, int] = {}
@@ -76,6 +89,7 @@ class Solver:
         self._asts: dict[Any, Any] = {}
         self._variables: dict[Term, Any] = {}
         self._is_checking = self.is_cancelled = False
+        self._has_numbers = self._expects_numbers = False
         self.timeout: float | None = None
         """For each query, in seconds."""
         self.seconds = 0.0
@@ -94,7 +108,7 @@ class Solver:
         while self._is_checking:  # Z3 misses an interrupt that comes just before it starts.
             with self._lock:
                 if self._is_checking:
-                    z3.Z3_solver_interrupt(self._context, self._solver)
+                    z3.Z3_solver_interrupt(self._context, self._asked)
             time.sleep(0.005)
 
     def solve(self, facts: Sequence[Guard], goal: Guard = TRUE) -> dict[Term, Any] | None:
@@ -114,48 +128,79 @@ class Solver:
                     values[variable] = int(Decimal(z3.Z3_get_numeral_string(context, found)))
         return values
 
-    def impossible(self, facts: Sequence[Guard], guards: Sequence[Guard]) -> set[Guard]:
-        """Those of the guards that the facts rule out; or none, if that is hard to tell."""
-        doubtful = [guard for guard in guards if guard is not TRUE]
-        if not doubtful:
-            return set()
-        self._effort = _GLANCE
+    def glance(self, facts: Sequence[Guard], guards: Sequence[Guard]) -> Glance:
+        """Sort out the guards that the facts allow and rule out, as far as that takes little work."""
+        seen, doubtful = Glance(set(), set()), list(dict.fromkeys(guards))
+        limit = self._work_done() + _GLANCE if doubtful else 0
         try:
             for _ in range(_GLANCES):
+                if not doubtful or (effort := limit - self._work_done()) <= 0:
+                    break
+                self._effort = effort
                 if not self.is_possible(facts, any_of(doubtful)):
-                    return set(doubtful)
+                    seen.impossible.update(doubtful)
+                    break
                 with self._model() as model:
-                    doubtful = [each for each in doubtful if not self._holds(model, each)]
+                    truths = {each: self._truth(model, each) for each in doubtful}
+                seen.possible.update(each for each in doubtful if truths[each] > 0)
+                doubtful = [each for each in doubtful if truths[each] < 0]
         except Undecided:
             pass
         finally:
             self._effort = _UNLIMITED
-        return set()
+        return seen
+
+    def _work_done(self) -> int:
+        """Unlike time, it is the same in every run. Unlike conflicts, it counts arithmetic."""
+        if not self._solver:
+            return 0
+        context = self._context
+        figures = z3.Z3_solver_get_statistics(context, self._solver)
+        z3.Z3_stats_inc_ref(context, figures)
+        work = 0
+        for place in range(z3.Z3_stats_size(context, figures)):
+            if z3.Z3_stats_get_key(context, figures, place) == "rlimit count":
+                is_small = z3.Z3_stats_is_uint(context, figures, place)
+                read = z3.Z3_stats_get_uint_value if is_small else z3.Z3_stats_get_double_value
+                work = int(read(context, figures, place))
+        z3.Z3_stats_dec_ref(context, figures)
+        return work
 
     @contextmanager
     def _model(self) -> Iterator[Any]:
-        model = z3.Z3_solver_get_model(self._context, self._solver)
+        model = z3.Z3_solver_get_model(self._context, self._asked)
         z3.Z3_model_inc_ref(self._context, model)
         try:
             yield model
         finally:
             z3.Z3_model_dec_ref(self._context, model)
 
-    def _holds(self, model: Any, guard: Guard) -> bool:
-        """True also where the model does not say."""
+    def _truth(self, model: Any, guard: Guard) -> int:
+        """1 or -1, and 0 where the model does not say."""
         value = (Ast * 1)()
         z3.Z3_model_eval(self._context, model, self._ast(guard), True, value)
-        return bool(z3.Z3_get_bool_value(self._context, value[0]) >= 0)
+        return int(z3.Z3_get_bool_value(self._context, value[0]))
 
     def is_possible(self, facts: Sequence[Guard], goal: Guard = TRUE) -> bool:
         if goal is FALSE or FALSE in facts:
             return False
         self._assume(facts)
+        self._ast(goal)
+        if self._has_numbers and not self._expects_numbers:
+            self._is_spoilt = self._expects_numbers = True
+            self._assume(facts)
         flag = self._fresh(is_boolean=True)
-        self._assert(z3.Z3_mk_implies(self._context, flag, self._ast(goal)))
+        z3.Z3_solver_assert(
+            self._context, self._solver, z3.Z3_mk_implies(self._context, flag, self._ast(goal))
+        )
         started = time.perf_counter()
         try:
-            answer = self._check(flag)
+            may_start_afresh = self._has_numbers and self._effort == _UNLIMITED
+            effort = _INCREMENTAL if may_start_afresh else self._effort
+            answer = self._check(self._solver, [flag], effort, self.timeout)
+            if answer == 0 and may_start_afresh:
+                left = self.timeout and max(self.timeout + started - time.perf_counter(), 0.001)
+                answer = self._check(self._afresh(goal), [], _UNLIMITED, left)
         finally:
             self.seconds += time.perf_counter() - started
         if answer == 0 and (self._effort == _UNLIMITED or self.timeout or self.is_cancelled):
@@ -168,33 +213,44 @@ class Solver:
             self._assert(z3.Z3_mk_not(self._context, self._ast(goal)))
         return answer > 0
 
-    def _check(self, flag: Any) -> int:
-        timeout = min(math.ceil(self.timeout * 1000), _UNLIMITED) if self.timeout else _UNLIMITED
-        limits = {"timeout": timeout, "max_conflicts": self._effort}
-        if limits != self._limits:
-            self._limits = limits
-            self._set(limits)
-        self._is_checking = True
+    def _afresh(self, goal: Guard) -> Any:
+        """Z3 preprocesses, and tunes itself to the kind of problem, only for a single query."""
+        context = self._context
+        if self._one_shot:
+            z3.Z3_solver_dec_ref(context, self._one_shot)
+        solver = self._one_shot = z3.Z3_mk_solver(context)
+        z3.Z3_solver_inc_ref(context, solver)
+        self._set(solver, {"random_seed": self._seed, "ctrl_c": False})
+        for ast in (self._ast(goal), *self._asserted):
+            z3.Z3_solver_assert(context, solver, ast)
+        return solver
+
+    def _check(self, solver: Any, flags: list[Any], effort: int, seconds: float | None) -> int:
+        timeout = min(math.ceil(seconds * 1000), _UNLIMITED) if seconds else _UNLIMITED
+        limits = {"timeout": timeout, "rlimit": effort % _UNLIMITED}
+        if solver is not self._asked or limits != self._limits:
+            self._set(solver, limits)
+        self._asked, self._limits, self._is_checking = solver, limits, True
         try:
             if self.is_cancelled:
                 return 0
-            return int(
-                z3.Z3_solver_check_assumptions(self._context, self._solver, 1, _array([flag]))
-            )
+            if not flags:
+                return int(z3.Z3_solver_check(self._context, solver))
+            return int(z3.Z3_solver_check_assumptions(self._context, solver, 1, _array(flags)))
         except Z3Exception:
             return 0
         finally:
             with self._lock:
                 self._is_checking = False
 
-    def _set(self, values: dict[str, int]) -> None:
+    def _set(self, solver: Any, values: dict[str, int]) -> None:
         context = self._context
         params = z3.Z3_mk_params(context)
         z3.Z3_params_inc_ref(context, params)
         for name, value in values.items():
             setter = z3.Z3_params_set_bool if isinstance(value, bool) else z3.Z3_params_set_uint
             setter(context, params, z3.Z3_mk_string_symbol(context, name), value)
-        z3.Z3_solver_set_params(context, self._solver, params)
+        z3.Z3_solver_set_params(context, solver, params)
         z3.Z3_params_dec_ref(context, params)
 
     def _assume(self, facts: Sequence[Guard]) -> None:
@@ -211,11 +267,16 @@ class Solver:
             z3.Z3_solver_dec_ref(context, self._solver)
         self._solver, self._limits = z3.Z3_mk_simple_solver(context), {}
         z3.Z3_solver_inc_ref(context, self._solver)
-        self._set({"random_seed": self._seed, "relevancy": 0, "ctrl_c": False})
-        self._facts, self._variables, self._is_spoilt = [], {}, False
+        # Tracking which atoms matter slows pure logic down, but spares arithmetic most of its work.
+        relevancy = 2 if self._expects_numbers else 0
+        self._set(
+            self._solver, {"random_seed": self._seed, "relevancy": relevancy, "ctrl_c": False}
+        )
+        self._facts, self._asserted, self._variables, self._is_spoilt = [], [], {}, False
         self._asts = {TRUE: z3.Z3_mk_true(context), FALSE: z3.Z3_mk_false(context)}
 
     def _assert(self, ast: Any) -> None:
+        self._asserted.append(ast)
         z3.Z3_solver_assert(self._context, self._solver, ast)
 
     def _fresh(self, is_boolean: bool) -> Any:
@@ -230,6 +291,7 @@ class Solver:
             ast = z3.Z3_mk_numeral(context, str(Decimal(term)), self._sorts[False])
         elif term.form is Form.VARIABLE:
             ast = self._variables[term] = self._fresh(term.is_boolean)
+            self._has_numbers |= not term.is_boolean
         else:
             ast = _BUILDERS[term.form](context, [self._ast(arg) for arg in term.args])
             if term.form is Form.EXISTS and _is_presburger(term):

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING
 
 from riata.core.ir import Expr
 from riata.core.values import Undefined
+from riata.engines.symbolic import functions
 from riata.engines.symbolic.choices import Choices
 from riata.engines.symbolic.faults import UNDEFINED, Faults, NoValue
 from riata.engines.symbolic.merging import choose
 from riata.engines.symbolic.symbols import Sym
-from riata.engines.symbolic.terms import Guard
+from riata.engines.symbolic.terms import Guard, all_of
 from riata.semantics.evaluate.scope import Context, Env
 
 if TYPE_CHECKING:
@@ -27,13 +28,22 @@ _SIZE = 2
 
 
 class StandIns:
-    def __init__(self, faults: Faults, choices: Choices) -> None:
-        self._faults, self._choices = faults, choices
+    def __init__(
+        self, faults: Faults, choices: Choices, is_likely: Callable[[Guard], bool]
+    ) -> None:
+        self._faults, self._choices, self._is_likely = faults, choices, is_likely
         self._faults_at: dict[Expr, NoValue] = {}
-        self.needed: set[Expr] = set()
+        self._asked: set[Expr] = set()
+        self._needed: set[Expr] = set()
         """The terms that some behaviour may leave without a value."""
+        self._applied: dict[tuple[Sym, Sym], Sym] = {}
         self.in_action = False
         """Whether values may flow into a state. Otherwise all ends in a truth value."""
+
+    def need(self, terms: set[Expr]) -> None:
+        """Their unknown values may in turn leave other terms undefined."""
+        self._needed |= terms
+        self._asked.clear()
 
     def around(
         self,
@@ -55,11 +65,28 @@ class StandIns:
             if problem.code not in UNDEFINED or not self._can_stand_in(expr):
                 raise
             faults.take(None)
+            self._needed.add(expr)
             return self._choices.any_value(expr, _SIZE)
         return self._completed(expr, value) if None in faults.found else value
 
+    def applied(self, expr: Expr, function: Sym, key: Sym) -> Sym:
+        """`f[x]`, which has one value for the same `f` and `x`, even outside the domain."""
+        if expr not in self._needed or not self._can_stand_in(expr):
+            return functions.apply(self._faults, function, key)
+        if (function, key) not in self._applied:
+            value, found = self._faults.apart(functions.apply, self._faults, function, key)
+            if not found:
+                return value
+            unknown = self._choices.any_value(expr, _SIZE)
+            self._applied[function, key] = choose(found[None], unknown, value)
+        return self._applied[function, key]
+
     def _completed(self, expr: Expr, value: Sym) -> Sym:
-        if expr not in self.needed:
+        if expr not in self._asked and expr not in self._needed:
+            self._asked.add(expr)  # To know at once may save encoding the formula again.
+            if self._is_likely(all_of([*self._faults.path, self._faults.found[None]])):
+                self._needed.add(expr)
+        if expr not in self._needed:
             fault = self._faults_at.setdefault(expr, NoValue(expr))
             self._faults.add({fault: self._faults.take(None)})
         elif self._can_stand_in(expr):

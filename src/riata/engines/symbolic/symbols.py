@@ -47,10 +47,14 @@ MAX_SPELLED = 512
 
 
 class _Compound:
-    __slots__ = ("count", "outline", "spelled")
+    __slots__ = ("count", "equals", "images", "outline", "spelled")
 
     def __init__(self) -> None:
         self.count: int | None = None
+        self.equals: dict[Sym, Guard] = {}
+        """When it is equal to each value that it has been compared with."""
+        self.images: dict[Sym, Sym] = {}
+        """The value at it of each function that has been applied to it."""
         self.outline: Any = None
         self.spelled: Cases | None = None
 

@@ -7,9 +7,9 @@ pool that its variables come from, so terms compare by identity and no table is 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
-from enum import Enum, auto
+from enum import IntEnum, auto
 from itertools import count
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from riata.core.values import FALSE, TRUE, Boolean, boolean
 
@@ -18,7 +18,7 @@ Number: TypeAlias = "int | Term"
 Bounds: TypeAlias = "tuple[int, int] | None"
 
 
-class Form(Enum):
+class Form(IntEnum):
     VARIABLE = auto()
     NOT = auto()
     AND = auto()
@@ -51,6 +51,10 @@ class Term:
                 newest = arg.newest
         self.newest: int = newest
         """The number of the last variable that it mentions."""
+
+
+class Variables(Protocol):
+    def variable(self, is_boolean: bool = True) -> Term: ...
 
 
 class Pool:
@@ -93,10 +97,10 @@ class Pool:
 
 
 def _make(form: Form, args: tuple[Any, ...], is_boolean: bool, bounds: Bounds = None) -> Term:
-    pool = next(arg.pool for arg in args if type(arg) is Term)
-    term: Term | None = pool.made.get((form.value, args))
+    pool, key = (args[0] if type(args[0]) is Term else args[1]).pool, (form, args)
+    term: Term | None = pool.made.get(key)
     if term is None:
-        term = pool.made[form.value, args] = Term(pool, form, args, is_boolean)
+        term = pool.made[key] = Term(pool, form, args, is_boolean)
         term.bounds = bounds
     return term
 
@@ -196,6 +200,15 @@ def first_of(guards: Iterable[Guard]) -> tuple[list[Guard], Guard]:
         firsts.append(both(none, guard))
         none = both(none, negate(guard))
     return firsts, none
+
+
+def exactly_one(guards: Iterable[Guard]) -> Guard:
+    some: Guard = FALSE
+    twice = []
+    for guard in guards:
+        twice.append(both(some, guard))
+        some = either(some, guard)
+    return all_of([some, *map(negate, twice)])
 
 
 def _parts_since(term: Guard, since: int) -> Iterator[Term]:

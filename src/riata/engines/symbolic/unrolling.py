@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,12 +14,22 @@ from riata.engines.symbolic.actions import Branches
 from riata.engines.symbolic.binders import Sign
 from riata.engines.symbolic.choices import Choices
 from riata.engines.symbolic.encoder import Encoder
-from riata.engines.symbolic.faults import Found, NoValue, Unassigned
+from riata.engines.symbolic.faults import EncodeAgain, Found, NoValue, Unassigned
+from riata.engines.symbolic.narrowing import exclusions, narrowed
 from riata.engines.symbolic.options import SymbolicOptions
 from riata.engines.symbolic.solution import Solution
 from riata.engines.symbolic.solver import Solver, Undecided
 from riata.engines.symbolic.symbols import Partial, Set, Sym, Table, Text, Union
-from riata.engines.symbolic.terms import Form, Guard, Pool, Term, any_of, negate, variables_of
+from riata.engines.symbolic.terms import (
+    Form,
+    Guard,
+    Pool,
+    Term,
+    all_of,
+    any_of,
+    negate,
+    variables_of,
+)
 from riata.semantics.evaluate import Evaluator
 from riata.semantics.evaluate.cancellation import CancelToken
 from riata.semantics.evaluate.scope import Context, PartialState
@@ -49,6 +60,8 @@ class Transition(NamedTuple):
     found: Found
     enabled: Guard | None
     """That the state before has a successor, if that came at no further cost."""
+    can_be_taken: bool = False
+    """True if that has been seen, which saves a query."""
 
 
 class Unrolling:
@@ -72,7 +85,7 @@ class Unrolling:
         self.host = options.host or Host()
         self.host.files = model.files
         self.encoder = Encoder(
-            model, self.choices, self.host, cancel_token, self._may_hold, options
+            model, self.choices, self.host, cancel_token, self._may_hold, self._is_likely, options
         )
 
     def watch(self, evaluator: Evaluator) -> None:
@@ -109,6 +122,9 @@ class Unrolling:
         except Undecided:
             return True
 
+    def _is_likely(self, goal: Guard) -> bool:
+        return goal in self.solver.glance(self.path.facts, [goal]).possible
+
     def solve(self, goal: Guard = TRUE) -> Solution | None:
         values = self.solver.solve(self.path.facts, goal)
         if values is None:
@@ -133,21 +149,25 @@ class Unrolling:
         return Context(blank, blank, -1, primed=True)
 
     def _encoded(self, expr: Expr, otherwise: Sym, work: Callable[[], Sym]) -> Encoded:
-        encoder, drawn = self.encoder, len(self.choices.drawn)
+        drawn = len(self.choices.drawn)
         while True:
-            value, found = encoder.faults.apart(work)
-            terms = {cause.expr: g for cause, g in found.items() if isinstance(cause, NoValue)}
-            never = self.solver.impossible(self.path.facts, list(terms.values()))
-            reached = {term for term, guard in terms.items() if guard not in never}
-            if not reached:
+            with suppress(EncodeAgain):
+                value, found = self.encoder.faults.apart(work)
+                self._ask_for_stand_ins(found)
                 break
-            encoder.stand_ins.needed |= reached
-            encoder.calls.forget(constants=True)
+            self.encoder.calls.forget(constants=True)
             del self.choices.drawn[drawn:]
         found = {cause: g for cause, g in found.items() if not isinstance(cause, NoValue)}
         for refusal in filter(None, found):
             refusal.span = refusal.span or expr.span
         return Encoded(otherwise if value is None else value, found)
+
+    def _ask_for_stand_ins(self, found: Found) -> None:
+        terms = {cause.expr: guard for cause, guard in found.items() if isinstance(cause, NoValue)}
+        never = self.solver.glance(self.path.facts, list(terms.values())).impossible
+        if reached := {term for term, guard in terms.items() if guard not in never}:
+            self.encoder.stand_ins.need(reached)
+            raise EncodeAgain
 
     def truth(self, expr: Expr, at: Context, sign: Sign) -> Encoded:
         return self._encoded(expr, FALSE, lambda: self.encoder.test(expr, {}, at, sign))
@@ -162,7 +182,7 @@ class Unrolling:
         encoder = self.encoder
         encoder.stand_ins.in_action = True
         try:
-            return self._encoded(relation, [], lambda: encoder.actions.solve(relation, {}, at))
+            return self._encoded(relation, [], lambda: encoder.actions.whole(relation, at))
         finally:
             encoder.stand_ins.in_action = False
 
@@ -179,18 +199,23 @@ class Unrolling:
                 found = {**found, refusal: guard}
             else:
                 whole.append((guard, next))
+        can_be_taken = False
         if len(whole) > 1:
             # What cannot be taken would still add values to the state, and so work to each step.
-            never = self.solver.impossible(self.path.facts, [guard for guard, _ in whole])
-            whole = [branch for branch in whole if branch[0] not in never]
+            seen = self.solver.glance(self.path.facts, [guard for guard, _ in whole])
+            whole = [branch for branch in whole if branch[0] not in seen.impossible]
+            can_be_taken = bool(seen.possible)
         if not whole:
             return Transition(FALSE, actions.blank, found, FALSE)
         enabled = any_of([guard for guard, _ in whole])
         allowed, next = actions.merged(whole)
+        if self.path.states:
+            next = narrowed(self.solver, self.path.facts, allowed, self.path.states[-1], next)
         for value in next:
             _name_parts(value)
+        allowed = all_of([allowed, *exclusions(next)])
         is_plain = not variables_of(enabled, mark)
-        return Transition(allowed, next, found, enabled if is_plain else None)
+        return Transition(allowed, next, found, enabled if is_plain else None, can_be_taken)
 
     def stuck(self, relation: Expr, known: Guard | None) -> Encoded:
         """That the last state has no successor."""
