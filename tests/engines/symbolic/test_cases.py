@@ -56,7 +56,9 @@ SHARED = [
 def test_explicit_case_agrees_or_is_refused(module, config, expected, write_spec):
     spec = write_spec(*explicit.completed(module, config))
     found = riata.check(spec, engine="symbolic", length=5)
-    if not (found.error and found.error.code == "unsupported-symbolic"):
+    if not (
+        found.error and found.error.code in ("unsupported-symbolic", "unchecked-postcondition")
+    ):
         reference = riata.check(spec, engine="interpreted", length=5)
         assert found.verdict == reference.verdict, found.error
         assert (found.error and found.error.code) == (reference.error and reference.error.code)

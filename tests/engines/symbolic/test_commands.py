@@ -99,7 +99,8 @@ def test_the_assertion_of_a_test_need_not_hold_before(write_spec):
 def test_simulation_finds_a_violation_and_repeats_with_its_seed(write_spec):
     model = loader(write_spec(BANK, None), symbolic=True, cinit="Fees", invariants=["Solvent"])()
     first, again = (
-        simulate_symbolically(model, Options("symbolic", length=3, seed=7), 20) for _ in range(2)
+        simulate_symbolically(model, Options("symbolic", length=3, seed=7), 20, False)
+        for _ in range(2)
     )
     assert first.verdict == "violation" and first.trace.steps[-1].action.name == "Pay"
     assert first.trace == again.trace

@@ -11,10 +11,10 @@ from riata.core.ir import Binder, Binds, Call, Enabled, Expr, Level, Mapped, Mod
 from riata.core.ir.actions import guesses, pattern_parts
 from riata.core.values import FALSE, TRUE
 from riata.engines.symbolic import functions, integers
-from riata.engines.symbolic.binders import MAX_UNROLLED, Ranging, Sign, has_domain
+from riata.engines.symbolic.binders import MAX_UNROLLED, LazyFunction, Ranging, Sign, has_domain
 from riata.engines.symbolic.choices import is_choice
 from riata.engines.symbolic.comparing import equal
-from riata.engines.symbolic.described import fits, is_described, pick, select_one
+from riata.engines.symbolic.described import contains, fits, is_described, pick, select_one
 from riata.engines.symbolic.descriptions import Subsets
 from riata.engines.symbolic.faults import EncodeAgain, Found, Refused, Unassigned, cannot
 from riata.engines.symbolic.merging import merge
@@ -197,6 +197,16 @@ class Actions:
             case "\\subseteq" if self._is_open(args[0], env, at):
                 subsets = Subsets(self._faults, encoder.loose(args[1], env, at))
                 return self._match_any(expr, env, at, subsets)
+            case "f[x]":
+                function, home, there = self._names.peel(args[0], env, at)
+                if type(function) is Binder and function.kind is Binds.FUNCTION:
+                    key, lazy = (
+                        encoder.value(args[1], env, at),
+                        LazyFunction(encoder, function, home, there),
+                    )
+                    self._faults.fail_if(negate(contains(self._faults, lazy.domain, key)))
+                    with encoder.calls.recursion(expr.span):
+                        return self.solve(function.body, lazy.bound_to(key), there)
             case "UNCHANGED":
                 return self._keep(args[0], env, at)
             case "[A]_v":

@@ -323,11 +323,13 @@ class LazyFunction(Lazy):
             self._points[key] = point
         return self.faults.again(*self._points[key])
 
+    def bound_to(self, key: Sym) -> Env:
+        binders, length = self._encoder.binders, len(self._domains)
+        elements = [key] if length == 1 else binders.parts(key, length)
+        return binders.bind_all(self._expr, elements, self._env)
+
     def _compute(self, key: Sym) -> Sym:
-        encoder, length = self._encoder, len(self._domains)
-        elements = [key] if length == 1 else encoder.binders.parts(key, length)
-        env = encoder.binders.bind_all(self._expr, elements, self._env)
-        return encoder.value(self._expr.body, env, self._at)
+        return self._encoder.value(self._expr.body, self.bound_to(key), self._at)
 
     def _written_out(self) -> Sym:
         guards, mapping = {}, {}

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from riata.core.ir import Operator
-from riata.core.values import FALSE, TRUE, SymbolicSet, Value
+from riata.core.values import FALSE, TRUE, SymbolicSet, Value, boolean
 from riata.engines.symbolic import clashes, functions, integers, terms
 from riata.engines.symbolic.comparing import in_order, members
 from riata.engines.symbolic.described import (
@@ -20,6 +20,7 @@ from riata.engines.symbolic.described import (
     size,
 )
 from riata.engines.symbolic.descriptions import (
+    Faulty,
     Filtered,
     Functions,
     Joined,
@@ -30,6 +31,7 @@ from riata.engines.symbolic.descriptions import (
 )
 from riata.engines.symbolic.faults import Faults, cannot
 from riata.engines.symbolic.symbols import (
+    FUNCTIONS,
     MAX_SPELLED,
     PLAIN,
     Cases,
@@ -38,6 +40,7 @@ from riata.engines.symbolic.symbols import (
     domain_of,
     guarded_set,
     guards_of,
+    is_number,
     row,
     set_of,
     spelled,
@@ -108,7 +111,9 @@ def family_union(faults: Faults, family: Cases) -> Sym:
 
 def _functions(faults: Faults, keys: Sym, into: Sym) -> Sym:
     domain = listed(faults, keys)
-    return Functions(faults, domain, dict.fromkeys(guards_of(domain), into))
+    every = Functions(faults, domain, dict.fromkeys(guards_of(domain), into))
+    # Even on no keys, the functions cannot be listed if their range has no value.
+    return Filtered(faults, every, lambda _: TRUE, into) if type(into) is Faulty else every
 
 
 def fields(faults: Faults, ranges: dict[Value, Sym]) -> Sym:
@@ -198,6 +203,8 @@ ON_VALUES: dict[str, Callable[..., Sym]] = {
     "Head": _of_sequences("Head", functions.head),
     "Tail": _of_sequences("Tail", functions.tail),
     "\\o": _of_sequences("\\o", lambda s, t: row([*functions.items(s), *functions.items(t)])),
+    "IsFunction": lambda faults, of: faults.lift(lambda each: boolean(type(each) in FUNCTIONS), of),
+    "IsInteger": lambda faults, of: faults.lift(lambda each: boolean(is_number(each)), of),
     "Append": _append,
     "SubSeq": _subsequence,
 }

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from riata.core.diagnostics import Diagnostic, RiataError, Stage
 from riata.core.extent import Entry, Extent
-from riata.core.ir import Model, Named
+from riata.core.ir import Model
 from riata.core.results import (
     Counterexample,
     Induction,
@@ -56,6 +56,7 @@ class _Run:
         self._warnings = list(model.warnings)
         self._induction: Induction | None = None
         self._too_short = False
+        self._idle: list[str] = []
         self._without_lasso = {each.name for each in model.properties}
         self._unchecked: Result | None = None
         self._searching: list[Search] = []
@@ -134,6 +135,7 @@ class _Run:
             self._failures += search.failures
             self._examples += filter(None, [search.example])
             self._warnings += [each for each in search.warnings if each not in self._warnings]
+            self._idle += search.idle
             self._without_lasso &= search.without_lasso
             self._too_short, self._unchecked = search.too_short, search.unchecked
 
@@ -145,7 +147,7 @@ class _Run:
             if is_final or len(self._failures) >= self._options.max_errors:
                 break
         if self._runs:
-            self._unchecked = next(map(_unevaluated, self._model.postconditions), None)
+            self._unchecked = _uncounted(self._model)
 
     def _prove(self) -> None:
         """Constraints are left out: the proof is for every behaviour of the spec."""
@@ -182,7 +184,7 @@ class _Run:
             and self._runs
             and not self._failures
         ):
-            self._unchecked = next(map(_unevaluated, self._model.postconditions), None)
+            self._unchecked = _uncounted(self._model)
             passed = Simulation(self._options.seed or 0, self._runs, None)
             return replace(self._result(), simulation=passed)
         result = Result(
@@ -221,9 +223,9 @@ class _Run:
         return replace(result, bound=self._length if self._model.init else None)
 
     def _extent(self) -> Extent:
-        unused = ["symmetry", "view"]
+        unused = ["symmetry", "view", *self._idle]
         if self._model.inductive:
-            unused += ["constraint", "postcondition"]
+            unused += ["constraint", "postcondition", "possibility"]
         checks_deadlock = self._model.check_deadlock and not self._model.inductive
         judged = tuple(p for p in self._model.properties if p.name not in self._without_lasso)
         model = replace(self._model, check_deadlock=checks_deadlock, properties=judged)
@@ -233,10 +235,17 @@ class _Run:
         return replace(extent, left_out=(*extent.left_out, *unjudged))
 
 
-def _unevaluated(postcondition: Named) -> Result:
-    message = f"the symbolic engine counts no states, so it cannot check {postcondition.name}"
-    advice = "use another engine, or take the POSTCONDITION out of the cfg"
-    return nothing_checked("unchecked-postcondition", message, postcondition.expr.span, advice)
+def _uncounted(model: Model) -> Result | None:
+    """These entries of a cfg are about a search that has seen each state."""
+    for keyword, entries in (
+        ("POSTCONDITION", model.postconditions),
+        ("_POSSIBLE", model.possible),
+    ):
+        for entry in entries:
+            message = f"the symbolic engine counts no states, so it cannot check {entry.name}"
+            advice = f"use another engine, or take the {keyword} out of the cfg"
+            return nothing_checked("unchecked-postcondition", message, entry.expr.span, advice)
+    return None
 
 
 def solve(

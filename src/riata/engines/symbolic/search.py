@@ -46,6 +46,8 @@ class Search:
         self._views: list[Sym] = []
         self.example: Example | None = None
         self.too_short = False
+        self.idle: tuple[str, ...] = ()
+        """The invariants and properties that say nothing in this model."""
         self.without_lasso: set[str] = set()
         """The properties whose liveness part was checked on no behaviour."""
         self.unchecked: Result | None = None
@@ -164,6 +166,9 @@ class Search:
         if is_checked and model.next and unrolling.path.states:
             stuck = unrolling.stuck_at_end(model.next)
             self._check(Check(Named("the next-state action", model.next), Group.NEXT, *stuck))
+        self.idle = self._plan.idle
+        if self._plan.vacuous and not self.unchecked:
+            self.unchecked = Result(Verdict.UNKNOWN, error=self._plan.vacuous)
         for obligation in self._plan.obligations:
             if obligation.name in self._lassos.applied or self.unchecked:
                 continue

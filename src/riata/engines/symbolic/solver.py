@@ -25,7 +25,7 @@ _UNLIMITED = (1 << 32) - 1
 _GLANCE, _GLANCES = 1_000_000, 50
 """The units of Z3's work, and the queries, that are spent on what only saves later work."""
 _INCREMENTAL = 1_000_000
-"""After so much work on arithmetic, a query goes to a solver that first simplifies all the facts."""
+"""After so much work on arithmetic, a query goes to a solver that first simplifies the facts."""
 _ELIMINATION = 500
 """The milliseconds that are spent on removing one quantifier, before it is left to the search."""
 
@@ -129,7 +129,7 @@ class Solver:
         return values
 
     def glance(self, facts: Sequence[Guard], guards: Sequence[Guard]) -> Glance:
-        """Sort out the guards that the facts allow and rule out, as far as that takes little work."""
+        """Tell the guards that the facts allow from the others, as far as that is little work."""
         seen, doubtful = Glance(set(), set()), list(dict.fromkeys(guards))
         limit = self._work_done() + _GLANCE if doubtful else 0
         try:
