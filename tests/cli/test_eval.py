@@ -63,7 +63,7 @@ def test_variables_are_read_in_a_state_of_a_trace(run, traced):
 def test_the_repl_keeps_definitions_and_outlives_errors(run, traced, monkeypatch):
     lines = "F(n) == n\nOne == 1\nF(n) ==\n n + One\n"
     lines += "nope\nF(Cardinality(seen))\n:step 0\nseen\n:quit\n1\n"
-    monkeypatch.setattr("sys.stdin", io.StringIO(lines))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(lines.encode("utf-16"))))
     ran = run("eval", *traced)
     assert (ran.code, ran.lines[0], ran.lines[-1]) == (150, "3", "{}")
     assert ran.err.count("error[") == 1

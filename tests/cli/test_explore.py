@@ -20,7 +20,7 @@ def explore(run, write_spec, monkeypatch):
     write_spec(SPEC, "INIT Init NEXT Next INVARIANT Small PROPERTY Rising CONSTRAINT Bound")
 
     def session(*lines, flags=()):
-        monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(lines)))
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("\n".join(lines).encode())))
         return run("explore", "Spec.tla", *flags)
 
     return session

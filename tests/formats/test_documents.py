@@ -118,3 +118,8 @@ def test_every_cut_is_reported_with_its_line(indent):
         diagnostic = caught.value.diagnostic
         assert diagnostic.code == "trace-cut-short", text[:length]
         assert diagnostic.span.line == text[:length].rstrip().count("\n") + 1
+
+
+def test_a_whole_number_may_have_a_point():
+    [finding] = read(Source("trace", '{"states": [{"x": 2.0}]}'))
+    assert repr(finding.trace.steps[0].state["x"]) == "2"

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import io
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from riata.cli.outcome import exit_code, unexpected
 from riata.cli.streams import write_aside, write_output
+from riata.core.decoding import LineReader
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.results import Result, Verdict
 from riata.views.diagnostic import diagnostic_lines
@@ -29,7 +32,16 @@ def complain(diagnostic: Diagnostic) -> None:
 
 def read_line(prompt: str) -> str:
     """Raises `EOFError` at the end of the input."""
-    return input(prompt if sys.stdin.isatty() else "")
+    if sys.stdin.isatty():
+        return input(prompt)
+    if (line := next(_script(sys.stdin.buffer), None)) is None:
+        raise EOFError
+    return line.removesuffix("\n")
+
+
+@lru_cache(maxsize=1)
+def _script(piped: io.BufferedReader) -> Iterator[str]:
+    return LineReader(sys.maxsize).lines(piped, final=True)
 
 
 def converse(prompt: Callable[[], str], answer: Callable[[str], None]) -> int:

@@ -31,6 +31,11 @@ def decode(data: bytes, *, strict: bool = False) -> str:
     return _decoder(strict).decode(data, final=True)
 
 
+def encoding_of(data: bytes) -> str:
+    """The codec with which to write a changed file back."""
+    return str(webencodings.decode(data[:3], "utf-8")[1].name)
+
+
 def name_of(path: str | Path) -> str:
     return "<stdin>" if path == "-" else str(path)
 

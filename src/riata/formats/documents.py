@@ -160,6 +160,8 @@ class _Document:
             return raw
         if type(raw) is bool:
             return boolean(raw)
+        if type(raw) is float and raw.is_integer() and abs(raw) < 2**53:
+            return int(raw)  # Some tools write every number so. A larger one may be rounded.
         if type(raw) is list:
             return tuple([self._value(item, depth + 1) for item in raw])
         if type(raw) is not dict:

@@ -46,7 +46,7 @@ class Statistics:
         self._worker: object = None
         self._line_number = 1
         self._offset = 0
-        self._last_read = b""
+        self._last_read: bytes | None = b""
         self._reader = LineReader(MAX_LINE)
 
     @property
@@ -67,14 +67,12 @@ class Statistics:
     def refresh(self) -> None:
         """Take in what is new. A file that was emptied or replaced is read from its start."""
         with opened(self._path) as file:
-            if self._offset and self._before(file, self._offset) != self._last_read:
+            seen = self._last_read
+            if seen is None or (self._offset and self._before(file, self._offset) != seen):
                 self._restart()
                 file.seek(0)
-            try:
-                self._take_lines(file)
-            except RiataError:
-                self._restart()  # Part of what was read has not been taken in.
-                raise
+            self._last_read = None  # After an error, the file is read again from its start.
+            self._take_lines(file)
             if file.seekable():
                 self._offset = file.tell()
                 self._last_read = self._before(file, self._offset)

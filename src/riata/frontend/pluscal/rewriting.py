@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from pathlib import Path
 
-from riata.core.decoding import opened
+from riata.core.decoding import encoding_of, opened
 from riata.core.diagnostics import Span
 from riata.frontend.pluscal import checksums
 from riata.frontend.pluscal.places import CHECKSUMS, Places, find_places
@@ -15,7 +14,6 @@ from riata.frontend.pluscal.translation import Translation
 from riata.frontend.syntax import read_source
 from riata.frontend.syntax.source import syntax_error
 
-_WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _MARKER = re.compile(r"(.*?BEGIN +TRANSLATION)(?: - the hash of .*)?(.*)")
 
@@ -70,7 +68,7 @@ def _line_of_comments_end(places: Places) -> int:
 
 
 def _with_lines(content: bytes, first: int, count: int, text: str) -> bytes:
-    codec = _WIDE.get(content[:2], "utf-8")
+    codec = encoding_of(content)
     errors = "surrogateescape" if codec == "utf-8" else "surrogatepass"
     lines = _LINE.findall(content.decode(codec, errors))
     before = lines[first - 1]
