@@ -180,7 +180,7 @@ class _Document:
         with suppress(RiataError):
             value = reader.value(0)
             if reader.at == len(text):
-                return value
+                return _without_model_values(value)
         return text
 
     def _tagged(self, tag: str, content: Any, depth: int) -> Value:
@@ -217,6 +217,16 @@ class _Document:
     def _require(self, condition: bool, complaint: str) -> None:
         if not condition:
             raise problems.malformed(f"in {self._place}, {complaint}", self._span)
+
+
+def _without_model_values(value: Value) -> Value:
+    """The rest of the dump has strings in their place, and a node must be one value throughout."""
+    if isinstance(value, Function):
+        pairs = value.mapping.items()
+        return function({_without_model_values(k): _without_model_values(v) for k, v in pairs})
+    if isinstance(value, tuple | frozenset):
+        return type(value)(map(_without_model_values, value))
+    return value.name if isinstance(value, ModelValue) else value
 
 
 def _variables(declared: list[str], steps: list[Step]) -> tuple[str, ...]:

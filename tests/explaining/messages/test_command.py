@@ -169,3 +169,12 @@ def test_processes_without_messages_get_lanes_on_request(diagram, tmp_path):
     answer = json.loads(diagram(path, "--processes", "--json")[1])
     assert (answer["lanes"], answer["messages"]) == (["1", "2"], [])
     assert 'pc[2] = "b"' in diagram(path, "--processes")[1]
+
+
+def test_a_bag_in_the_json_of_tlc_has_the_same_nodes_as_the_rest(diagram, tmp_path):
+    bag = {"[type |-> Ask, src |-> n1, dst |-> n2]": 1}
+    states = [[1, {"n": {"n1": 0, "n2": 0}, "net": []}], [2, {"n": {"n1": 1, "n2": 0}, "net": bag}]]
+    (path := tmp_path / "t.json").write_text(json.dumps({"state": states, "action": []}))
+    answer = json.loads(diagram(path, "--json")[1])
+    assert answer["lanes"] == ["n1", "n2"]
+    assert [(m["from"], m["to"]) for m in answer["messages"]] == [("n1", "n2")]

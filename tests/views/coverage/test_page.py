@@ -164,8 +164,7 @@ def test_the_page_of_a_run_that_has_ended_can_be_reloaded(tab, monkeypatch):
     urls, done = queue.Queue(), threading.Event()
     monkeypatch.setenv("BROWSER", "own")
     monkeypatch.setattr("webbrowser.open", urls.put)
-    monkeypatch.setattr("riata.views.coverage.server._FIRST_CALL", 60)
-    monkeypatch.setattr("riata.views.coverage.server._LAST_CALL", 60)
+    monkeypatch.setattr("riata.views.coverage.server._PATIENCE", 60)
     monkeypatch.setattr(LiveServer, "is_watched", property(lambda _: not done.is_set()))
     monkeypatch.setattr("riata.cli.live._LONGEST_STAY", 600)
 

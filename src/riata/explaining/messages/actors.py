@@ -14,7 +14,7 @@ from riata.core.values import Value
 from riata.explaining.messages import names
 from riata.explaining.messages.carriers import Carrier, Form, Parcel
 from riata.explaining.messages.events import Event
-from riata.explaining.messages.parts import Path, atoms
+from riata.explaining.messages.parts import Path, atoms, mapping
 
 _LONGEST_NAME = 20
 
@@ -137,11 +137,14 @@ def separate_servers(events: Sequence[Event], carriers: Sequence[Carrier]) -> No
         for step in ([parcel.taken] if parcel.taken else parcel.readings)
         if None not in (events[parcel.sent].changer, events[step].changer)
     ]
+    fields = {field for parcel in parcels for field in mapping(parcel.value)}
+    if any(map(names.is_sender, fields)) and any(map(names.is_receiver, fields)):
+        return  # A message that names both of its ends may well be to its own sender.
     if not pairs or any(source.changer != use.changer for source, use in pairs):
         return
     groups = _Groups()
     for event in events:
-        groups.join([event, *event.touched])
+        groups.join([*event.touched, event])
     sides = [(groups.find(source), groups.find(use)) for source, use in pairs]
     if any(source == use for source, use in sides):
         return

@@ -83,7 +83,8 @@ class _Evidence:
         if carrier.form is Form.SET and not (is_alone or self._is_queue):
             return False
         if carrier.grows_only:
-            is_picked = any(use.footprint and use.picked & {*carrier.parcels} for _, use in pairs)
+            parcels = set(carrier.parcels)
+            is_picked = any(use.footprint and use.picked & parcels for _, use in pairs)
             return self._is_typed or (
                 is_picked and not carrier.depth and all(map(is_record, self._values))
             )

@@ -8,6 +8,7 @@ the answers.
 from __future__ import annotations
 
 import json
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -20,10 +21,8 @@ from riata.views.coverage.panel import panel
 from riata.views.report.page import report
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost")
-_LAST_CALL = 2.0
-"""Seconds to wait for an open page, which asks once a second, to take the final figures."""
-_FIRST_CALL = 10.0
-"""The same for a browser that is still starting, or still loading the page."""
+_PATIENCE = 10.0
+"""Seconds for which a page may be silent, as it loads or draws, and still be taken to be open."""
 
 
 class Ending(NamedTuple):
@@ -41,40 +40,40 @@ class LiveServer(ThreadingHTTPServer):
         self._title = title
         self._data = data
         self._reading = threading.Lock()
-        self._patience = 0.0
-        self._asked: float | None = None
+        self._heard = -math.inf
         self.ending: Ending | None = None
         self.told_of_end = threading.Event()
 
     def expect_page(self) -> None:
         """A short run may end before the browser comes."""
-        self._patience = _FIRST_CALL
+        self._heard = time.monotonic()
 
     def page(self) -> str:
         self.expect_page()
         return report(self._title, [], panel(None))
 
     def data(self) -> str:
+        self.expect_page()
         with self._reading:
-            ending, self._patience, self._asked = self.ending, _LAST_CALL, time.monotonic()
+            ending = self.ending
             said = ending and {"status": ending.status, "text": ending.text, "fails": ending.fails}
             return json.dumps(self._data() | {"ending": said})
 
     def report(self) -> str:
         assert self.ending
-        self._patience = _FIRST_CALL  # A long trace takes a while to draw.
+        self.expect_page()
         return self.ending.report()
 
     def wait_for_page(self) -> bool:
         """Let a page that is open take the verdict and the report, and say whether one did."""
-        started = time.monotonic()
-        while time.monotonic() - started < self._patience and not self.told_of_end.wait(0.1):
+        end = time.monotonic() + 3 * _PATIENCE
+        while self.is_watched and time.monotonic() < end and not self.told_of_end.wait(0.1):
             pass
         return self.told_of_end.is_set()
 
     @property
     def is_watched(self) -> bool:
-        return self._asked is not None and time.monotonic() - self._asked < 2 * _LAST_CALL
+        return time.monotonic() - self._heard < _PATIENCE
 
 
 @contextmanager
