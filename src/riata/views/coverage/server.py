@@ -49,7 +49,7 @@ class LiveServer(ThreadingHTTPServer):
         self._heard = time.monotonic()
 
     def page(self) -> str:
-        self.expect_page()
+        self._heard = time.monotonic() + 2 * _PATIENCE  # Plotly is slow to load on a busy machine.
         return report(self._title, [], panel(None))
 
     def data(self) -> str:
@@ -66,7 +66,7 @@ class LiveServer(ThreadingHTTPServer):
 
     def wait_for_page(self) -> bool:
         """Let a page that is open take the verdict and the report, and say whether one did."""
-        end = time.monotonic() + 3 * _PATIENCE
+        end = time.monotonic() + 4 * _PATIENCE
         while self.is_watched and time.monotonic() < end and not self.told_of_end.wait(0.1):
             pass
         return self.told_of_end.is_set()
