@@ -87,3 +87,14 @@ def test_every_command(run, writing, monkeypatch, command):
     assert os.listdir("../other") == []
     assert run(*command.split(), "--allow-write", "../other").code == 0
     assert os.listdir("../other") == ["new"]
+
+
+def test_tracee(run, writing):
+    Path("T.tla").write_text(
+        '---- MODULE T ----\nEXTENDS Json\nSave == JsonSerialize("link/new", 1)\n===='
+    )
+    Path("trace").write_text('{"states": [{}]}')
+    command = ("apalache", "tracee", "--trace=trace", "--expressions=Save", "T.tla")
+    assert "write-not-allowed" in run(*command).out and os.listdir("../other") == []
+    assert run(*command, "--allow-write=../other").code == 0
+    assert os.listdir("../other") == ["new"]
