@@ -11,6 +11,7 @@ void riata_use(Run *run, Formula *const *formulas);
 V riata_make(W *w, u32 tag, V shape, u32 size, const V *items);
 V riata_evaluate(Run *run, u32 formula);
 void riata_search(Run *run, u64 depth, u64 pause_at);
+u64 riata_key(Run *run, u64 number);
 void riata_stop(Run *run);
 void riata_count(Run *run, Counts *counts);
 

@@ -18,24 +18,29 @@ static V init(W *w, const V *s, V *n) {
     return 0;
 }
 
+static void hand_over(W *w, const V *s, V *n, u32 variable, V holder) {
+    u32 kept = rt_keep(s, n, 2 >> variable);
+    Part more = rt_part_union(w, VARIABLE(s[variable], variable, 0), SET_OF(holder));
+    V old = rt_assign(w, &n[variable], rt_for_variable(w, variable, more));
+    rt_emit(w, 0);
+    n[variable] = old;
+    rt_release(n, kept);
+}
+
 static V next(W *w, const V *s, V *n) {
-    for (u32 variable = 0; variable < 2; variable++)
-        for (u32 i = 0; i < HOLDERS; i++) {
-            u32 kept = rt_keep(s, n, 2 >> variable);
-            V old = rt_assign(w, &n[variable], rt_insert(w, s[variable], holders[i]));
-            rt_emit(w, 0);
-            n[variable] = old;
-            rt_release(n, kept);
-        }
+    Choice choice;
+    rt_choose(w, &choice, 2 * HOLDERS);
+    while (rt_next(w, &choice)) hand_over(w, s, n, (u32)choice.index / HOLDERS, TUPLE_OF(holders[choice.index % HOLDERS]));
     return 0;
 }
 
+/* It makes a new value for each state, so that the table of values grows too. */
 static V few_held(W *w, const V *s, V *n) {
-    V both = TUPLE_OF(s[0], s[1]); /* A new value for each state, so that its table grows too. */
+    V both = TUPLE_OF(rt_whole(w, VARIABLE(s[0], 0, 0)), rt_whole(w, VARIABLE(s[1], 1, 0)));
     return BOOL(NODE(rt_apply(w, both, N(1)))->size + NODE(s[1])->size <= most_held);
 }
 
-static u64 note(u32 finding, u32 formula, u64 key, u32 id, const V *state) {
+static u64 note(u32 finding, u32 formula, u64 key, u32 id, const u32 *state) {
     CHECK(finding == FALSE_FORMULA && formula == 2 && state);
     pthread_mutex_lock(&reporting);
     if (key < first_key) first_key = key;
@@ -51,7 +56,9 @@ static u64 search(u32 workers, u64 memory, bool symmetric, Counts *counts) {
     W *w = &run->workers->hot;
     for (V i = 0; i < HOLDERS; i++) holders[i] = riata_make(w, MODEL, MODEL, 1, (V[]){'a' + i});
     V orbit = riata_make(w, FUNCTION, 0, HOLDERS, holders);
-    Layout layout = {.variables = 2, .slots = 2, .actions = 1, .keep_graph = !symmetric};
+    Layout layout = {.variables = 2, .slots = 2, .actions = 1, .keep_graph = !symmetric, .keep_ordinals = true};
+    layout.after = (u64[]){~0ull, ~0ull, ~0ull};
+    layout.columns = (char[]){1, 1};
     layout.orbits = symmetric ? riata_make(w, FUNCTION, 0, 1, &orbit) : 0;
     count_formulas(&layout, (u32[GROUPS]){[INIT] = 1, [NEXT] = 1, [INVARIANT] = 1});
     CHECK(riata_lay_out(run, &layout));
@@ -60,7 +67,7 @@ static u64 search(u32 workers, u64 memory, bool symmetric, Counts *counts) {
     riata_search(run, NO_KEY, NO_KEY);
     riata_count(run, counts);
     u64 hash = 0;
-    for (u64 i = 0; i < run->distinct; i++) hash = mix(hash, row_of(run, ((u32 *)run->order.base)[i])->key);
+    for (u64 i = 0; i < run->distinct; i++) hash = mix(hash, riata_key(run, i));
     riata_close(run);
     return hash;
 }

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from ctypes import c_uint32, c_uint64, string_at
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from riata.core.ir import Definition, Expr
 from riata.core.results import Stop
+from riata.core.values import Value
 from riata.engines.common.branches import branches_of
 from riata.engines.common.job import Formula, Group, Job
 from riata.engines.common.limits import Limits
@@ -17,7 +18,7 @@ from riata.engines.common.search import Counts, Finding, Halted, Key, Kind
 from riata.engines.compiled import native
 from riata.engines.compiled.build import Builder
 from riata.engines.compiled.codegen.generator import Generator, Program
-from riata.engines.compiled.heap import Heap
+from riata.engines.compiled.lowering import Lowered, lower
 from riata.engines.compiled.machine import Builds, Machine, room_for_runs
 from riata.engines.compiled.services import Services
 from riata.semantics.evaluate import State
@@ -37,8 +38,9 @@ class CompiledSearch:
         self._survey = self._machine.survey
         try:
             self._machine.intern_names(formula.expr for formula in job.formulas)
-            self._program = _generate(job, self._machine.heap)
-            self._machine.lay_out(job, self._program)
+            lowered = lower(job)
+            self._program = generated(job, lowered, self._machine.heap.word)
+            self._machine.lay_out(job, lowered, self._program)
             self._builds.start(self._program, [self._machine])
         except BaseException:
             self.close()
@@ -86,7 +88,7 @@ class CompiledSearch:
         def settled(finding: Finding) -> Finding:
             """A state is checked by the first worker to reach it, not always by the first way."""
             id = self._services.ids.get(finding.key)
-            return replace(finding, key=self._key_of(id)) if id else finding
+            return replace(finding, key=self._key_of_id(id, finding.key)) if id else finding
 
         return self._services.findings.first(settled)
 
@@ -94,26 +96,25 @@ class CompiledSearch:
         it = self._machine.counts()
         return Counts(it.distinct, it.generated, it.explored, it.depth)
 
-    def _row(self, id: int) -> int:
-        survey = self._survey()
-        return int(survey.rows + id * survey.row_bytes)
+    def _key(self, number: int) -> Key:
+        return divmod(int(self._lib.riata_key(self._machine.run, number)), 1 << 32)
 
-    def _key_of(self, id: int) -> Key:
-        return divmod(c_uint64.from_address(self._row(id)).value, 1 << 32)
-
-    def _id(self, number: int) -> int:
-        return int(native.words_at(self._survey().order + 4 * number, 1)[0])
+    def _key_of_id(self, id: int, met_at: Key) -> Key:
+        parent, survey = self._lib.riata_parent_of_id(self._machine.run, id), self._survey()
+        if parent == met_at[0]:
+            return met_at
+        siblings = range(self.distinct_up_to((parent, -1)), self.distinct_up_to((parent + 1, -1)))
+        order = native.words_at(survey.order, survey.numbered)
+        return next((self._key(number) for number in siblings if order[number] == id), (parent, 1))
 
     def distinct_up_to(self, key: Key) -> int:
-        numbers = range(self._survey().numbered)
-        return bisect_right(numbers, key, key=lambda number: self._key_of(self._id(number)))
+        return bisect_right(range(self._survey().numbered), key, key=self._key)
 
     def state(self, number: int) -> State:
-        address = self._row(self._id(number)) + self._survey().state_offset
-        return self._services.state(native.words_at(address, len(self._job.model.variables)))
+        return self._machine.state(self._lib.riata_state(self._machine.run, number))
 
     def parent(self, number: int) -> int:
-        return self._key_of(self._id(number))[0]
+        return self._key(number)[0]
 
     def position(self) -> tuple[int, State | None]:
         return self._services.position()
@@ -143,7 +144,7 @@ class CompiledSearch:
         return {branch for branch, *taken in zip(branches, *flags, strict=True) if any(taken)}
 
     def triggered(self, formula: Formula) -> bool:
-        return string_at(self._survey().triggered + formula.number, 1) != b"\0"
+        return string_at(self._survey().triggered + self._machine.number_of(formula), 1) != b"\0"
 
     def stop(self) -> None:
         self._machine.stop()
@@ -153,15 +154,15 @@ class CompiledSearch:
         self._machine.close()
 
 
-def _generate(job: Job, heap: Heap) -> Program:
-    generator = Generator(job.evaluator, heap.word)
+def generated(job: Job, lowered: Lowered, word: Callable[[Value], int]) -> Program:
+    generator = Generator(job.evaluator, word)
     if job.model.next:
         generator.note_branches(branches_of(job.evaluator.action_tree))
-    for formula in job.formulas:
+    for formula, expr, _ in lowered.pieces:
         if formula.group in (Group.INIT, Group.NEXT):
-            generator.add_relation(formula.expr, initial=formula.group is Group.INIT)
+            generator.add_relation(expr, initial=formula.group is Group.INIT)
         elif formula.group is Group.VIEW:
-            generator.add_value(formula.expr)
+            generator.add_value(expr)
         else:
-            generator.add_test(formula.expr)
+            generator.add_test(expr)
     return generator.program()

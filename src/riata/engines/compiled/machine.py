@@ -7,9 +7,10 @@ and takes over between two formulas.
 from __future__ import annotations
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from ctypes import CDLL
+from ctypes import CDLL, c_bool, c_uint64
 from itertools import accumulate
 
 from riata.core.diagnostics import RiataError
@@ -24,8 +25,10 @@ from riata.engines.compiled import native
 from riata.engines.compiled.build import Builder
 from riata.engines.compiled.codegen.generator import Program
 from riata.engines.compiled.heap import Heap, Tag
+from riata.engines.compiled.lowering import Lowered
 from riata.engines.compiled.services import Services
-from riata.semantics.evaluate import Cancelled
+from riata.engines.compiled.unpacking import unpacked
+from riata.semantics.evaluate import Cancelled, State
 
 _OPTIMISE_AFTER = 0.05  # seconds
 _LEAST_MEMORY = 4 << 20
@@ -52,7 +55,7 @@ class Machine:
         if not self.run:
             raise Halted(Stop.MEMORY)
         survey = self.survey()
-        services.worker, services.stop = survey.worker, self.stop
+        services.worker, services.stop, services.state = survey.worker, self.stop, self.state
         self.heap = services.heap = Heap(survey.heap, self._make)
 
     def intern_names(self, exprs: Iterable[Expr]) -> None:
@@ -61,10 +64,17 @@ class Machine:
             self.heap.word(name)
         self._lib.riata_names_sorted(self.run)
 
-    def lay_out(self, job: Job, program: Program, arguments: int = 0) -> None:
+    def lay_out(self, job: Job, lowered: Lowered, program: Program, arguments: int = 0) -> None:
         """`arguments` is how many more slots a state needs."""
         self.services.program, symmetry = program, job.symmetry
-        layout = native.Layout(
+        pieces, variables = lowered.pieces, job.model.variables
+        # It is kept, since the runtime points into its arrays.
+        layout = self._layout = native.Layout(
+            has_effects=job.stepwise or any(job.evaluator.analysis[p.expr].effect for p in pieces),
+            has_view=bool(job.model.view),
+            keep_ordinals=job.options.max_errors > 1,
+            after=(c_uint64 * len(pieces))(*[native.mask_of(piece.after) for piece in pieces]),
+            columns=(c_bool * len(variables))(*[each in lowered.columns for each in variables]),
             variables=len(job.model.variables),
             slots=job.model.slots + arguments,
             constants=program.constants,
@@ -77,7 +87,9 @@ class Machine:
             orbits=self.heap.word(symmetry.orbits) if symmetry else 0,
             permutations=self.heap.word(symmetry.listed) if symmetry and symmetry.listed else 0,
         )
-        layout.first[:] = [0, *accumulate(len(job.groups[group]) for group in Group)]
+        sizes = Counter(piece.formula.group for piece in pieces)
+        layout.first[:] = [0, *accumulate(sizes[group] for group in Group)]
+        self.services.formulas = [piece.formula for piece in pieces]
         if not self._lib.riata_lay_out(self.run, layout):
             raise Halted(Stop.MEMORY)
 
@@ -88,6 +100,14 @@ class Machine:
         survey = native.Survey()
         self._lib.riata_survey(self.run, worker, survey)
         return survey
+
+    def state(self, packed: int) -> State:
+        assert self.run
+        return unpacked(self._lib, self.run, self.heap, packed, self._layout.variables)
+
+    def number_of(self, formula: Formula) -> int:
+        """That of its first piece."""
+        return self.services.formulas.index(formula)
 
     def _make(self, tag: Tag, shape: int, size: int, items: bytes) -> int:
         word: int = self._lib.riata_make(self.services.worker, tag, shape, size, items)
@@ -104,7 +124,7 @@ class Machine:
 
     def holds(self, formula: Formula) -> bool | None:
         """Of a formula that needs no state. `None` if it has no value."""
-        word = self._lib.riata_evaluate(self.run, formula.number)
+        word = self._lib.riata_evaluate(self.run, self.number_of(formula))
         self.raise_if_halted()
         return bool(self.heap.value(word)) if word else None
 

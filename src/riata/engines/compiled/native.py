@@ -1,12 +1,14 @@
-"""The C runtime as `ctypes` sees it. This mirrors `runtime/run.h`."""
+"""The C runtime as `ctypes` sees it. This mirrors `csrc/run.h`."""
 
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from ctypes import CFUNCTYPE, POINTER, Structure, c_bool, c_uint32, c_uint64, c_void_p
+from enum import IntEnum
 from typing import Any
 
+from riata.core.ir import Variable
 from riata.core.results import Stop
 from riata.engines.common.job import Group
 
@@ -19,9 +21,15 @@ FALLBACKS = (
 HALTS = {2: Stop.MEMORY, 3: Stop.CAPACITY}
 NO_KEY = (1 << 64) - 1
 
+
+def mask_of(variables: Iterable[Variable] | None) -> int:
+    """As in `csrc/memo.h`. `None` is for every step."""
+    return NO_KEY if variables is None else sum({1 << v.index % 62 for v in variables}) | 1 << 62
+
+
 Words = POINTER(c_uint32)
-Compute = CFUNCTYPE(c_uint32, c_void_p, c_uint32, c_uint32, Words, c_uint32, c_uint32, Words)
-Report = CFUNCTYPE(c_uint64, c_uint32, c_uint32, c_uint64, c_uint32, Words)
+Compute = CFUNCTYPE(c_uint32, c_void_p, c_uint32, c_uint32, c_void_p, c_uint32, c_uint32, Words)
+Report = CFUNCTYPE(c_uint64, c_uint32, c_uint32, c_uint64, c_uint32, c_void_p)
 AbsentKey = CFUNCTYPE(None, c_uint32, c_uint32, c_uint32)
 
 
@@ -36,7 +44,10 @@ class Host(Structure):
 class Layout(Structure):
     _fields_ = (
         *numbers("variables slots constants sites actions branches check_deadlock keep_graph"),
-        *numbers("stepwise orbits permutations"),
+        *numbers("stepwise has_effects has_view keep_ordinals"),
+        ("after", POINTER(c_uint64)),
+        ("columns", POINTER(c_bool)),
+        *numbers("orbits permutations"),
         ("first", c_uint64 * (len(Group) + 1)),
     )
 
@@ -47,9 +58,21 @@ class Counts(Structure):
 
 class Survey(Structure):
     _fields_ = numbers(
-        "worker heap rows order state_bits edges tallies taken triggered merges "
-        "row_bytes state_offset numbered explored ids edge_words merge_count dequeued"
+        "worker heap order state_bits edges tallies taken triggered merges "
+        "numbered explored ids edge_words merge_count dequeued"
     )
+
+
+class Division(IntEnum):
+    UNDECIDED = 0
+    ATOM = 1
+    FIXED = 2
+    ELEMENTS = 3
+    ENTRIES = 4
+
+
+class PlaceSurvey(Structure):
+    _fields_ = numbers("division shape size first_part first_value")
 
 
 class Merge(Structure):
@@ -73,6 +96,11 @@ _SIGNATURES: Signatures = {
     "riata_end_after": (None, c_void_p, c_uint32),
     "riata_stop": (None, c_void_p),
     "riata_count": (None, c_void_p, POINTER(Counts)),
+    "riata_key": (c_uint64, c_void_p, c_uint64),
+    "riata_parent_of_id": (c_uint32, c_void_p, c_uint32),
+    "riata_state": (c_void_p, c_void_p, c_uint64),
+    "riata_list_slots": (c_uint32, c_void_p, c_void_p, c_void_p),
+    "riata_survey_place": (None, c_void_p, c_uint32, POINTER(PlaceSurvey)),
     "riata_survey": (None, c_void_p, c_uint32, POINTER(Survey)),
 }
 

@@ -13,7 +13,7 @@ from typing import Any
 from riata.core.ir import Call
 from riata.core.stack import allow_deep_recursion
 from riata.core.values import Undefined, Value
-from riata.engines.common.job import Job
+from riata.engines.common.job import Formula, Job
 from riata.engines.common.search import Finding, Findings, Key, Kind
 from riata.engines.compiled import native
 from riata.engines.compiled.codegen.generator import Program
@@ -27,6 +27,10 @@ class Services:
     worker: int
     """The worker on which values are made: the one that is being served."""
     stop: Callable[[], None]
+    state: Callable[[int], State]
+    """From the address of a packed one."""
+    formulas: list[Formula]
+    """The one that each piece is part of."""
 
     def __init__(self, job: Job, end_after: Callable[[int], None]) -> None:
         """`end_after` is given the parent at which the spec asks to exit."""
@@ -42,9 +46,6 @@ class Services:
             native.Report(self._report),
             native.AbsentKey(self._absent_key),
         )
-
-    def state(self, words: Any) -> State:
-        return tuple([self.heap.value(word) for word in words[: len(self._job.model.variables)]])
 
     def position(self) -> tuple[int, State | None]:
         parent, successor = self._position
@@ -82,11 +83,11 @@ class Services:
             self._end_after(parent)
         return value
 
-    def _report(self, kind: int, number: int, key: int, id: int, words: Any) -> int:
+    def _report(self, kind: int, number: int, key: int, id: int, packed: int | None) -> int:
         allow_deep_recursion()
         try:
-            formula, place = self._job.formulas[number], divmod(key, 1 << 32)
-            successor = self.state(words) if words else None
+            formula, place = self.formulas[number], divmod(key, 1 << 32)
+            successor = self.state(packed) if packed else None
             finding = Finding(Kind(kind), place, formula, successor)
             of_state = finding.kind is Kind.FALSE_FORMULA and not formula.group.is_of_steps
             if id and not (self._job.symmetry or self._job.model.view):

@@ -171,14 +171,12 @@ class InterpretedSearch:
             self._edges[number, number, self._bits(Group.STEP_ATOM)] = None
 
     def _take(self, parent: int, batch: list[tuple[int, State]]) -> None:
-        identities = []
         for ordinal, self._successor in batch:
             self._key = (parent, ordinal)
             kept = self._all_hold(Group.CONSTRAINT)
             kept = kept and (not parent or self._all_hold(Group.ACTION_CONSTRAINT))
-            identities.append(self._identity(self._successor) if kept else None)
-        for (ordinal, successor), identity in zip(batch, identities, strict=True):
-            self._key, self._successor = (parent, ordinal), successor
+            successor = self._successor
+            identity = self._identity(successor) if kept else None
             if identity is None or identity not in self._numbers:
                 if identity is not None:
                     self._numbers[identity] = len(self._states)

@@ -17,6 +17,7 @@ from riata.engines.common.limits import Limits
 from riata.engines.common.search import Halted, Kind
 from riata.engines.compiled.build import Builder
 from riata.engines.compiled.codegen.generator import Generator, Program
+from riata.engines.compiled.lowering import as_written
 from riata.engines.compiled.machine import Builds, Machine, room_for_runs
 from riata.engines.compiled.native import declare, words_at
 from riata.engines.compiled.services import Services
@@ -57,7 +58,7 @@ class CompiledWalkers:
             self._machines[-1].intern_names(formula.expr for formula in job.formulas)
         program = self._generate()
         for machine in self._machines:
-            machine.lay_out(job, program, self._choices.arity)
+            machine.lay_out(job, as_written(job), program, self._choices.arity)
             walker = CompiledWalker(job, self._choices, self._lib, machine)
             walker.open(walking, sketches)
             self.walkers.append(walker)
@@ -70,7 +71,7 @@ class CompiledWalkers:
 
     def _generate(self) -> Program:
         job = self._job
-        generator = Generator(job.evaluator, self._word, "rt_offer")
+        generator = Generator(job.evaluator, self._word, records=False)
         for formula in job.formulas:
             if formula.group is Group.INIT:
                 generator.add_relation(formula.expr, initial=True)
@@ -254,7 +255,7 @@ class CompiledWalker:
         return tuple(map(self._heap.word, state))
 
     def state(self, words: Words) -> State:
-        return self._services.state(words)
+        return tuple(map(self._heap.value, words[: self._width]))
 
     def totals(self) -> Totals:
         actions = Counter[str]()

@@ -77,7 +77,7 @@ class Actions:
                 return block(narrowed.statement, self.solve(narrowed.binder, narrowed.scope, goal))
             case Binder(kind=Binds.EXISTS):
                 body = expr.body
-                return self._gen.expressions.any_binding(
+                return self._gen.choices.any_binding(
                     expr, scope, lambda inner: self.solve(body, inner, goal)
                 )
             case Binder(kind=Binds.FORALL):
@@ -88,7 +88,7 @@ class Actions:
             case Op() if expr.operator.name == "\\/":
                 goal = replace(goal, then=self.shared(then, scope))
                 ways = [self._gen.solved_disjunct(a, self.solve(a, scope, goal)) for a in expr.args]
-                return f"({'||'.join(ways)})"
+                return self._gen.choices.any_of(ways)
             case Op() if expr.operator.name == "/\\":
                 named = (
                     None if goal.action is None else self._gen.action_node(expr).branches[0].expr
@@ -128,7 +128,7 @@ class Actions:
             case "[A]_v":
                 then = self.shared(then, scope)
                 step = self.solve(args[0], scope, _steps(then))
-                return f"({step}||{self._keep(args[1], scope, then)})"
+                return gen.choices.any_of([step, self._keep(args[1], scope, then)])
             case "<<A>>_v":
 
                 def if_changed(function: Function) -> str:
@@ -209,7 +209,7 @@ class Actions:
         head, inner = self._names.peel(pattern, scope)
         if isinstance(head, Var | Mapped):
             slot = f"{inner.visible_state}[{head.variable.index}]"
-            change = f"rt_equate(w,&{slot},{gen.value(other, scope)})"
+            change = f"rt_equate(w,&{slot},{gen.parts.assigned(head, gen.parts.of(other, scope))})"
             return self._undoing(change, f"{slot}={{}}", inner, then)
         statement, value = scope.hold(gen.value(other, scope))
         own = gen.unit.fresh("t")
@@ -227,8 +227,8 @@ class Actions:
             f"{gen.test(expr, scope)}?rt_set_of(w,1,(V[]){{{gen.value(pattern, scope)}}}):EMPTY_SET"
         )
         statement, held = scope.hold(f"{is_open}?{choices}:{given}")
-        loop = gen.expressions.any_element(
-            held.name, scope, lambda element: self._match(pattern, scope, element.name, then)
+        loop = gen.choices.any_element(
+            held, scope, lambda element: self._match(pattern, scope, element.name, then)
         )
         return block(statement, loop)
 
@@ -244,6 +244,7 @@ class Actions:
         pattern, scope = self._names.peel(pattern, scope)
         if isinstance(pattern, Var | Mapped):
             slot = f"{scope.visible_state}[{pattern.variable.index}]"
+            value = gen.parts.assigned(pattern, value)
             return self._undoing(f"rt_assign(w,&{slot},{value})", f"{slot}={{}}", scope, then)
         statement, whole = scope.hold(value)
         parts = pattern_parts(pattern)
@@ -307,7 +308,9 @@ class Actions:
         return block(start + statement, self.solve(expr.args[0], first, _steps(rest)))
 
     def composes(self, expr: Op, scope: Scope) -> str:
-        return self._compose(expr, scope, _FOUND)
+        found = self._gen.unit.fresh("r")
+        steps = self._compose(expr, scope, _FOUND)
+        return block(f"w->nested++;int {found}={steps};w->nested--;", found)
 
     def enabled(self, expr: Enabled, scope: Scope) -> str:
         gen, outer = self._gen, scope.states

@@ -20,6 +20,7 @@ from riata.core.ir import Call, Definition, Expr, Lambda, Let, Level, Local, Map
 from riata.core.ir.infinite import binds_over_sets
 from riata.core.ir.shapes import is_function
 from riata.engines.compiled.codegen.frames import (
+    PART,
     Function,
     Slot,
     block,
@@ -27,7 +28,7 @@ from riata.engines.compiled.codegen.frames import (
     nested,
     unsupported,
 )
-from riata.engines.compiled.codegen.goals import VALUE, Goal, Then, Want
+from riata.engines.compiled.codegen.goals import AS_PART, TRUTH, VALUE, Goal, Then, Want
 from riata.engines.compiled.codegen.names import is_variable
 from riata.engines.compiled.codegen.scope import (
     Binding,
@@ -47,6 +48,7 @@ _MOST_SPECIALISATIONS = 12  # Of one definition within one another.
 
 class _By(Enum):
     WORD = "V"
+    PART = PART
     THUNK = "Thunk*"
     CLOSURE = "const Closure*"
     NAME = ""
@@ -111,10 +113,15 @@ class Calls:
             args = [self._names.argument(arg, scope) for arg in expr.args]
             return self.apply_operator(bound, args, scope, goal)
         if goal.is_whole:
-            return self._gen.as_goal(self._names.value(bound, scope), goal)
+            return self._named(bound, scope, goal)
         if isinstance(bound, Deferred):
             return self._names.use(bound, scope, goal)
         return None
+
+    def _named(self, bound: Binding, scope: Scope, goal: Goal) -> str:
+        if goal.want is Want.PART:
+            return self._names.part(bound, scope)
+        return self._gen.as_goal(self._names.value(bound, scope), goal)
 
     def apply_operator(
         self, operator: Binding, args: Sequence[Binding], scope: Scope, goal: Goal
@@ -156,7 +163,9 @@ class Calls:
         callee, gen = call.definition, self._gen
         local = scope.env.get(callee)
         if local and not call.args and goal.is_whole:
-            return gen.as_goal(self._names.value(local, scope), goal)
+            return self._named(local, scope, goal)
+        if goal.divides and gen.analysis.is_recursive(callee):
+            goal = TRUTH
         if goal.action is not None:
             goal = replace(goal, action=gen.action_number(callee))
         args = [self._names.argument(arg, scope) for arg in call.args]
@@ -194,7 +203,12 @@ class Calls:
                     ways.append(_By.NAME)
                     continue
             early = param in needed and names.may_be_early(arg)
-            ways.append(_By.WORD if early or names.is_free_of_risk(arg, scope) else _By.THUNK)
+            if not (early or names.is_free_of_risk(arg, scope)):
+                ways.append(_By.THUNK)
+            elif self._gen.parts.stands_for_part(arg) and not analysis.is_recursive(callee):
+                ways.append(_By.PART)
+            else:
+                ways.append(_By.WORD)
         return ways
 
     def _call_variant(
@@ -211,15 +225,25 @@ class Calls:
         own_states = not parent and (facts.level is not Level.CONSTANT or bool(goal.then))
         seen = states if parent else states[2:] if own_states else None
         ending = goal.then and goal.then.name
-        key = (callee, local, tuple(ways), by_name, seen, goal.want, ending, goal.action)
+        key = (
+            callee,
+            local,
+            tuple(ways),
+            by_name,
+            seen,
+            goal.want,
+            ending,
+            goal.action,
+            goal.divides,
+        )
 
         passed = [scope.read(states.current), scope.read(states.next)] if own_states else []
         passed += [scope.read(goal.operand)] if goal.operand else []
         if goal.then and not ending:
             passed.append(self._closure_of(self._gen.actions.outline(goal.then, scope), scope))
         for arg, way in zip(args, ways, strict=True):
-            if way is _By.WORD:
-                passed.append(self._word(arg, scope))
+            if way in (_By.WORD, _By.PART):
+                passed.append(self._evaluated(arg, scope, VALUE if way is _By.WORD else AS_PART))
             elif way is not _By.NAME:
                 passed.append((self._thunk if way is _By.THUNK else self._closure)(arg, scope))
 
@@ -237,7 +261,7 @@ class Calls:
                     env[param] = arg
                 else:
                     slot = function.parameter(way.value)
-                    env[param] = slot if way is _By.WORD else Passed(slot)
+                    env[param] = slot if way in (_By.WORD, _By.PART) else Passed(slot)
             inner = Scope(function, env, states if parent or own_states else States())
             function.body = self._body(call, inner, inner_goal, local)
         return scope.function.call(self._variants[key], *passed)
@@ -264,25 +288,26 @@ class Calls:
         self, body: Expr, scope: Scope, goal: Goal, local: Binding | None
     ) -> list[str] | None:
         if keys := self._gen.keys(body, scope, goal):
-            return keys
+            return [self._gen.whole_key(key) for key in keys]
         if not (isinstance(local, Deferred) and local.serial and self._names.is_steady(local)):
             return None
         at_home = scope.states == local.scope.states
-        return [scope.read(local.serial), scope.read(goal.operand)] if at_home else None
+        segment = ["(V)w->segment"] * self._gen.records
+        return [scope.read(local.serial), scope.read(goal.operand), *segment] if at_home else None
 
-    def _word(self, arg: Binding, scope: Scope) -> str:
+    def _evaluated(self, arg: Binding, scope: Scope, goal: Goal) -> str:
         if isinstance(arg, Deferred) and arg.is_new:
-            return self._gen.value(arg.expr, scope)
-        return self._names.value(arg, scope)
+            return self._gen.write(arg.expr, scope, goal)
+        return self._named(arg, scope, goal)
 
     def _thunk(self, arg: Binding, scope: Scope) -> str:
         if isinstance(arg, Passed):
             return scope.read(arg.slot)
         if self._names.is_free_of_risk(arg, scope):
-            return f"&(Thunk){{{self._names.value(arg, scope)}}}"
-        function = Function(self._gen.unit, "V", scope.function)
-        function.body = self._word(arg, scope.moved_to(function))
-        return f"&(Thunk){{0,{function.name},{scope.function.frame_of(scope.function)}}}"
+            return f"&(Thunk){{{{{self._names.part(arg, scope)}}}}}"
+        function = Function(self._gen.unit, PART, scope.function)
+        function.body = self._evaluated(arg, scope.moved_to(function), AS_PART)
+        return f"&(Thunk){{{{0}},{function.name},{scope.function.frame_of(scope.function)}}}"
 
     def _closure(self, operator: Binding, scope: Scope) -> str:
         if isinstance(operator, Passed):

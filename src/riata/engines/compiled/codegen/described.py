@@ -100,6 +100,8 @@ class Described:
             if isinstance(expr, Op | Record | Binder):
                 element = goal.operand
                 return gen.remembering(expr, scope, goal, lambda s: self._by_form(expr, s, element))
+        if gen.parts.is_set_part(expr, scope):
+            return f"rt_part_admits(w,{gen.parts.of(expr, scope)},{x})"
         return f"rt_admits(w,{gen.value(expr, scope)},{x})"
 
     def _in_known(self, x: str, known: Value) -> str | None:
@@ -174,6 +176,9 @@ class Described:
         return block(f"V {answer}=TRUE;for(u32 {i}=0;{i}<NODE({x})->size;{i}++){step}", answer)
 
     def _has_all(self, expr: Expr, scope: Scope, subset: str) -> str:
+        if self._gen.parts.is_set_part(expr, scope):
+            whole = self._gen.parts.of(expr, scope)
+            return f"({subset}==EMPTY_SET?TRUE:rt_part_includes(w,{subset},{whole}))"
         listed = isinstance(self._gen.fold(expr), frozenset)
         if listed or not self._names.is_lazy(expr, scope.env):
             whole = self._gen.value(expr, scope)

@@ -37,6 +37,7 @@ class Estimates:
         self._analysis = analysis
         self._sizes: dict[Expr, int] = {}
         self._costs: dict[Expr, int] = {}
+        self._recursing: dict[Expr, bool] = {}
         self._needs: dict[Definition, frozenset[Name]] = {}
         self._uses: dict[Expr, Counter[Name]] = {}
 
@@ -82,6 +83,16 @@ class Estimates:
                     cost += 20
             self._costs[expr] = min(cost, 1 << 20)
         return self._costs[expr]
+
+    def recurses(self, expr: Expr) -> bool:
+        if expr not in self._recursing:
+            inner = children(expr)
+            found = isinstance(expr, Call) and self._analysis.is_recursive(expr.definition)
+            inner += (expr.definition.body,) if isinstance(expr, Call) else ()
+            self._recursing[expr] = not self.is_constant(expr) and (
+                found or any(map(self.recurses, inner))
+            )
+        return self._recursing[expr]
 
     def uses(self, expr: Expr) -> Counter[Name]:
         """How often each name is written in an expression."""

@@ -21,9 +21,10 @@ from riata.core.ir import (
 from riata.core.ir.infinite import finite_side, has_infinite_domain
 from riata.core.ir.shapes import TAKE_DESCRIPTIONS
 from riata.core.values import Boolean, ModelValue, model_type
-from riata.engines.compiled.codegen.frames import Function, Slot, block, unsupported
+from riata.engines.compiled.codegen.frames import PART, Function, Slot, block, unsupported
 from riata.engines.compiled.codegen.goals import VALUE, Goal, Want
 from riata.engines.compiled.codegen.narrowing import narrow
+from riata.engines.compiled.codegen.parts import whole
 from riata.engines.compiled.codegen.scope import Env, Scope
 
 if TYPE_CHECKING:
@@ -111,6 +112,8 @@ class Expressions:
         gen = self._gen
         if (code := gen.calls.through(expr, scope, goal)) is not None:
             return code
+        if goal.divides and gen.choices.can_divide(expr, scope):
+            return gen.remembering(expr, scope, goal, lambda s: gen.choices.divided(expr, s))
         if isinstance(expr, Binder) and (narrowed := narrow(gen, expr, scope)):
             return block(narrowed.statement, self.write(narrowed.binder, narrowed.scope, goal))
         match expr:
@@ -130,8 +133,10 @@ class Expressions:
         gen = self._gen
         match expr:
             case Var() | Mapped():
-                slot = f"{scope.visible_state}[{expr.variable.index}]"
-                return f"READ({slot})" if scope.states.primed or scope.states.partial else slot
+                word = gen.parts.variable(expr, scope)
+                return whole(word) if gen.records else word
+            case Op() if part := gen.parts.selection(expr, scope):
+                return whole(part)
             case Op():
                 return self.values.get(expr.operator.name, self._primitive)(expr, scope)
             case Record(is_set=True):
@@ -172,18 +177,25 @@ class Expressions:
             return gen.described.sifted(expr, side, scope)
         if operator.name in _WITH_ONE and _is_singleton(args[1]):
             assert isinstance(args[1], Op)
-            whole, element = self._value(args[0], scope), self._value(args[1].args[0], scope)
-            return f"{_WITH_ONE[operator.name]}(w,{whole},{element})"
+            others, element = self._value(args[0], scope), self._value(args[1].args[0], scope)
+            return f"{_WITH_ONE[operator.name]}(w,{others},{element})"
+        if operator.name == "Cardinality" and gen.parts.is_set_part(args[0], scope):
+            return f"rt_part_cardinality(w,{gen.parts.of(args[0], scope)})"
         write = gen.described.unlisted if operator.name in TAKE_DESCRIPTIONS else self._value
         if operator.name in NATIVE:
             return f"{NATIVE[operator.name]}(w,{','.join([write(a, scope) for a in args])})"
         level = f"{scope.visible_state}[-1]" if operator.effect is Effect.STATEFUL else "0"
+        noted = "rt_unrepeatable(w);" * (
+            gen.records and bool(operator.effect and scope.states.current)
+        )
         if operator.name == "TLCGet" and gen.fold(args[0]) == "level":
-            return level
+            return block(noted, level)
         statements, names = self._operands(args, scope, write)
         code = gen.host(operator, level, names)
         pure = not operator.effect and len(names) <= 6
-        return block(statements, gen.recalled(expr.span, names, code, "V") if pure else code)
+        return block(
+            statements + noted, gen.recalled(expr.span, names, code, "V") if pure else code
+        )
 
     def _listed(self, expr: Expr, scope: Scope) -> str:
         return f"rt_settle(w,{self._gen.described.describe(expr, scope)})"
@@ -194,10 +206,10 @@ class Expressions:
         return block(statements, f"(TAG({names[0]})==SET||{asked}==TRUE)")
 
     def _failure(self, expr: Op, scope: Scope) -> str:
-        function = Function(self._gen.unit, "V", scope.function)
+        function = Function(self._gen.unit, PART, scope.function)
         function.body = self._value(expr.args[0], scope.moved_to(function))
         frame = scope.function.frame_of(scope.function)
-        return f"rt_fails(w,&(Thunk){{0,{function.name},{frame}}})"
+        return f"rt_fails(w,&(Thunk){{{{0}},{function.name},{frame}}})"
 
     def _ordering(self, expr: Op, scope: Scope) -> str:
         statements, names = self._operands(expr.args, scope)
@@ -208,6 +220,9 @@ class Expressions:
         return f"({'||'.join(tests) or 0})"
 
     def _equation(self, expr: Op, scope: Scope) -> str:
+        parts = self._gen.parts
+        if all(parts.is_part(arg, scope.env) for arg in expr.args):
+            return f"rt_parts_equal(w,{','.join([parts.of(arg, scope) for arg in expr.args])})"
         known = [self._gen.fold(arg) for arg in expr.args]
         if any(isinstance(value, ModelValue) and not model_type(value) for value in known):
             return f"({self._value(expr.args[0], scope)}=={self._value(expr.args[1], scope)})"
@@ -234,8 +249,10 @@ class Expressions:
         if isinstance(inner, Op) and inner.operator.name == "<<,>>":
             within = scope.within(primed.env)
             return f"({'&&'.join([self.unchanged(part, within) for part in inner.args]) or 1})"
-        before, after = self._value(expr, scope), self._value(expr, scope.prime())
-        return f"({before}=={after})" if isinstance(inner, Var) else f"rt_same(w,{before},{after})"
+        if isinstance(inner, Var):  # They can differ only in slots that have been read.
+            before, after = (self._gen.parts.of(expr, each) for each in (scope, scope.prime()))
+            return f"((V){before}==(V){after})"
+        return f"rt_same(w,{self._value(expr, scope)},{self._value(expr, scope.prime())})"
 
     def _fold(self, expr: Op, scope: Scope) -> str:
         gen = self._gen
@@ -326,8 +343,8 @@ class Expressions:
         if kind is Binds.CHOOSE:
             return block(f"{statements}V {result};", f"{loops}?{result}:FAIL")
         if kind is Binds.FUNCTION:
-            whole = self._gen.described.product([slot.name for slot in domains])
-            statement, domain = scope.hold(f"rt_listed(w,{whole})")
+            keys = self._gen.described.product([slot.name for slot in domains])
+            statement, domain = scope.hold(f"rt_listed(w,{keys})")
             statements += statement
             finish = f"rt_function(w,{result},{domain.name})"
         else:

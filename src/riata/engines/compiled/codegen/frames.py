@@ -13,6 +13,8 @@ from itertools import count
 
 from riata.core.diagnostics import Diagnostic, RiataError, Span
 
+PART = "Part"
+"""The C type of a value that knows which part of the state it is."""
 _LATER = re.compile(r"@(\d+)@")
 
 
@@ -52,9 +54,9 @@ class Function:
         self._params.append(Slot(self, type))
         return self._params[-1]
 
-    def new_cell(self) -> int:
-        self._cells = max(self._cells, 1) + 1  # Cell 0 leads to the parent's frame.
-        return self._cells - 1
+    def new_cell(self, count: int = 1) -> int:
+        self._cells = max(self._cells, 1) + count  # Cell 0 leads to the parent's frame.
+        return self._cells - count
 
     def frame_of(self, ancestor: Function) -> str:
         """The frame of this function or of one around it, as seen from here."""

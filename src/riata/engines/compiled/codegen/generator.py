@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from riata.core.diagnostics import Span
 from riata.core.ir import Call, Definition, Effect, Expr, Level, Operator, Variable
@@ -11,12 +12,22 @@ from riata.core.ir.action_tree import Node
 from riata.core.values import Value
 from riata.engines.compiled.codegen.actions import Actions
 from riata.engines.compiled.codegen.calls import Calls
+from riata.engines.compiled.codegen.choices import Choices
 from riata.engines.compiled.codegen.described import Described
 from riata.engines.compiled.codegen.estimates import Estimates
 from riata.engines.compiled.codegen.expressions import Expressions
-from riata.engines.compiled.codegen.frames import Function, Slot, Unit, block, nested, unsupported
-from riata.engines.compiled.codegen.goals import TRUTH, VALUE, Goal, Want, ending
+from riata.engines.compiled.codegen.frames import (
+    PART,
+    Function,
+    Slot,
+    Unit,
+    block,
+    nested,
+    unsupported,
+)
+from riata.engines.compiled.codegen.goals import DIVIDED, TRUTH, VALUE, Goal, Want, ending
 from riata.engines.compiled.codegen.names import Names
+from riata.engines.compiled.codegen.parts import Parts, whole
 from riata.engines.compiled.codegen.scope import Scope, States, inputs
 from riata.engines.compiled.native import FALLBACKS
 from riata.semantics.evaluate import Evaluator
@@ -27,6 +38,14 @@ _WORTH_REMEMBERING = 25
 _MOST_INPUTS = 6
 _MOST_EXPRESSIONS = 500_000
 """Inlining can multiply a spec. Past this, the C would take minutes to compile."""
+
+
+class Key(NamedTuple):
+    """C for one input of a result."""
+
+    word: str
+    part: str | None = None
+    """The same with its origin, if it is part of a state whose reading is recorded."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +64,10 @@ class Program:
 
 class Generator:
     def __init__(
-        self, evaluator: Evaluator, word: Callable[[Value], int], emit: str = "rt_emit"
+        self, evaluator: Evaluator, word: Callable[[Value], int], records: bool = True
     ) -> None:
-        """`emit` is the function of the runtime that takes each next state."""
+        """A search `records` what the code reads. A simulation does not, and takes offers."""
+        self.records, emit = records, "rt_emit" if records else "rt_offer"
         self._emitting = Goal(Want.STEPS, then=ending(f"({emit}(w,w->action),0)"), action=0)
         self._evaluator = evaluator
         self.model, self.analysis, self._word = evaluator.model, evaluator.analysis, word
@@ -56,6 +76,8 @@ class Generator:
         self.fold = Folding(self.analysis)
         self.estimates = Estimates(self.analysis)
         self.names = Names(self)
+        self.parts = Parts(self)
+        self.choices = Choices(self)
         self.calls = Calls(self)
         self.expressions = Expressions(self)
         self.described = Described(self)
@@ -80,7 +102,7 @@ class Generator:
 
     def add_test(self, expr: Expr) -> None:
         scope = self._formula()
-        scope.function.body = f"BOOL({self.test(expr, scope)})"
+        scope.function.body = f"BOOL({self.write(expr, scope, DIVIDED if self.records else TRUTH)})"
 
     def add_relation(self, expr: Expr, initial: bool) -> None:
         scope = self._formula()
@@ -128,6 +150,8 @@ class Generator:
             self._cancel_token.check()
         if goal.want is Want.STEPS:
             return self.actions.solve(expr, scope, goal)
+        if goal.want is Want.PART:
+            return self.parts.write(expr, scope)
         if not goal.is_whole:
             return self.described.write(expr, scope, goal)
         if (value := self.fold(expr)) is not None:
@@ -138,7 +162,7 @@ class Generator:
 
     @staticmethod
     def as_goal(value: str, goal: Goal) -> str:
-        return value if goal.want is Want.VALUE else f"TRUTH({value})"
+        return f"TRUTH({value})" if goal.want is Want.TRUTH else value
 
     def literal(self, value: Value) -> str:
         return f"{self._word(value)}u"
@@ -202,16 +226,26 @@ class Generator:
 
         Most steps change few variables, so most parts of an invariant have been seen before.
         The runtime stops looking at a site where it seldom finds anything.
+
+        A recording has to see what is read. So it does without the result, unless recursion could
+        make that ruinous; then it reads the inputs whole.
         """
-        if goal.want is Want.STEPS or self.estimates.cost(expr) < _WORTH_REMEMBERING:
+        if goal.want in (Want.STEPS, Want.PART) or self.estimates.cost(expr) < _WORTH_REMEMBERING:
             return write(scope)
         keys = self.keys(expr, scope, goal)
-        if keys is None or scope.remembered == frozenset(keys):
+        if keys is None or scope.remembered == (words := frozenset(key.word for key in keys)):
             return write(scope)
-        code = write(replace(scope, remembered=frozenset(keys)))
-        return self.recalled(expr.span, keys, code, goal.type)
+        code = write(replace(scope, remembered=words))
+        if not goal.divides and self.estimates.recurses(expr):
+            return self.recalled(expr.span, list(map(self.whole_key, keys)), code, goal.type)
+        unless = "w->recording" if goal.divides or any(key.part for key in keys) else ""
+        return self.recalled(expr.span, [key.word for key in keys], code, goal.type, unless=unless)
 
-    def keys(self, expr: Expr, scope: Scope, goal: Goal) -> list[str] | None:
+    @staticmethod
+    def whole_key(key: Key) -> str:
+        return whole(key.part) if key.part else key.word
+
+    def keys(self, expr: Expr, scope: Scope, goal: Goal) -> list[Key] | None:
         """The words that decide a result, if they are known and few."""
         facts, slots = inputs(expr, scope.env, self.analysis)
         if facts.effect or facts.level is Level.TEMPORAL:
@@ -226,18 +260,31 @@ class Generator:
         held: set[Slot] = {*slots, *filter(None, [goal.operand])}
         if len(reads) + len(held) > _MOST_INPUTS:
             return None
-        keys = [f"{scope.read(vector)}[{index}]" for vector, index in sorted(reads, key=_by_index)]
-        return keys + [scope.read(slot) for slot in sorted(held, key=lambda slot: slot.name)]
+        keys = []
+        for vector, index in sorted(reads, key=_by_index):
+            word, is_noted = f"{scope.read(vector)}[{index}]", self.records and index < own
+            keys.append(Key(word, f"VARIABLE({word},{index},0)" if is_noted else None))
+        for slot in sorted(held, key=lambda slot: slot.name):
+            word = scope.read(slot)
+            keys.append(Key(f"(V){word}", word) if slot.type == PART else Key(word))
+        return keys
 
     def recalled(
-        self, span: Span, keys: list[str], code: str, type: str, always: bool = False
+        self,
+        span: Span,
+        keys: list[str],
+        code: str,
+        type: str,
+        always: bool = False,
+        unless: str = "",
     ) -> str:
         pairs = [keys[start : start + 2] for start in range(0, _MOST_INPUTS, 2)]
         packed = ["|(u64)".join(pair) + ("<<32" if len(pair) == 2 else "") or "0" for pair in pairs]
         where = f"w,{self.site(span)},{','.join(packed)}"
         value = code if type == "V" else f"BOOL({code})"
         recall = "rt_recall_always" if always else "rt_recall"
-        result = f"({recall}({where})?:rt_remember({where},{value}))"
+        known = f"({unless}?0:{recall}({where}))" if unless else f"{recall}({where})"
+        result = f"({known}?:rt_remember({where},{value}))"
         return result if type == "V" else f"({result}==TRUE)"
 
 

@@ -10,11 +10,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
 
-from riata.engines.compiled.codegen.frames import Function, Slot
+from riata.engines.compiled.codegen.frames import PART, Function, Slot
 
 
 class Want(Enum):
     VALUE = "its value"
+    PART = "its value, with its origin if it is a part of the state"
     TRUTH = "whether it is TRUE"
     MEMBER = "whether it contains the operand: TRUE, FALSE or CLASH"
     POINT = "its value at the operand"
@@ -40,19 +41,25 @@ class Goal:
     then: Then | None = None
     action: int | None = None
     """While the action tree is followed, the number of the action that names the step so far."""
+    divides: bool = False
+    """Whether nothing is evaluated after this truth, so that its conjuncts are recorded apart."""
 
     @property
     def type(self) -> str:
+        if self.want is Want.PART:
+            return PART
         return "V" if self.want in (Want.VALUE, Want.MEMBER, Want.POINT) else "int"
 
     @property
     def is_whole(self) -> bool:
         """Whether all of the expression is evaluated."""
-        return self.want in (Want.VALUE, Want.TRUTH)
+        return self.want in (Want.VALUE, Want.PART, Want.TRUTH)
 
 
 VALUE = Goal(Want.VALUE)
+AS_PART = Goal(Want.PART)
 TRUTH = Goal(Want.TRUTH)
+DIVIDED = Goal(Want.TRUTH, divides=True)
 
 
 def ending(code: str) -> Then:

@@ -9,7 +9,8 @@ from riata.core.ir.infinite import is_infinite
 from riata.core.ir.shapes import Shapes
 from riata.engines.compiled.codegen.estimates import INLINE_SIZE
 from riata.engines.compiled.codegen.frames import Function, Slot, innermost, nested
-from riata.engines.compiled.codegen.goals import VALUE, Goal
+from riata.engines.compiled.codegen.goals import AS_PART, VALUE, Goal
+from riata.engines.compiled.codegen.parts import whole
 from riata.engines.compiled.codegen.scope import Binding, Deferred, Env, Passed, Scope, inputs
 
 if TYPE_CHECKING:
@@ -109,14 +110,23 @@ class Names:
             return isinstance(bound, Slot)
         if bound.value and bound.scope.states == scope.states:
             return True
-        whole = not (scope.states.primed or scope.states.partial)
-        return self._gen.fold(bound.expr) is not None or (isinstance(bound.expr, Var) and whole)
+        is_known = not (scope.states.primed or scope.states.partial)
+        return self._gen.fold(bound.expr) is not None or (isinstance(bound.expr, Var) and is_known)
 
     def value(self, bound: Binding, scope: Scope) -> str:
+        code = self.part(bound, scope)
+        return whole(code) if self._gen.parts.stands_for_part(bound) else code
+
+    def _goal_of(self, bound: Deferred) -> Goal:
+        return AS_PART if self._gen.parts.stands_for_part(bound) else VALUE
+
+    def part(self, bound: Binding, scope: Scope) -> str:
+        """Its value, with its origin if it has one."""
         if isinstance(bound, Slot):
             return scope.read(bound)
         if isinstance(bound, Passed):
-            return f"rt_force(w,{scope.read(bound.slot)})"
+            return f"{'' if self._gen.records else '(V)'}rt_force(w,{scope.read(bound.slot)})"
+        goal = self._goal_of(bound)
         home, estimates = bound.scope, self._gen.estimates
         level = self.level(bound.expr, home.env)
         if level is Level.CONSTANT:
@@ -125,13 +135,15 @@ class Names:
         if bound.value and at_home:
             return scope.read(bound.value)
         if self.is_free_of_risk(bound, scope) or estimates.is_constant(bound.expr):
-            return self._gen.value(bound.expr, scope.within(home.env))
-        code = self.use(bound, scope, VALUE)
+            return self._gen.write(bound.expr, scope.within(home.env), goal)
+        code = self.use(bound, scope, goal)
         if not (bound.prepared and at_home and self.is_steady(bound)):
             return code
         if bound.cell is None:
-            bound.cell = home.function.new_cell()
+            bound.cell = home.function.new_cell(2)
         cell = f"{scope.function.frame_of(home.function)}[{bound.cell}]"
+        if self._gen.records:
+            return f"({goal.type})(rt_kept(w,&{cell})?:rt_keep_value(w,&{cell},{code}))"
         return f"(V)({cell}?:({cell}={code}))"
 
     def is_steady(self, bound: Deferred) -> bool:
@@ -164,7 +176,8 @@ class Names:
         """The statement that brings a deferred expression into scope."""
         scope, expr = bound.scope, bound.expr
         if needed and not self.is_free_of_risk(bound, scope) and self.may_be_early(bound):
-            statement, bound.value = scope.hold(self._gen.value(expr, scope))
+            goal = self._goal_of(bound)
+            statement, bound.value = scope.hold(self._gen.write(expr, scope, goal), goal.type)
             return statement
         bound.prepared = True
         return self._gen.unit.later(lambda: "" if bound.cell is None else f"f[{bound.cell}]=0;")

@@ -2,7 +2,7 @@
 
 In `\\E m \\in msgs : m.type = "ack" /\\ m.to = p /\\ ...`, only the acknowledgements for p matter.
 The runtime selects them and caches the selection, which repeats far more often than `msgs` does.
-The body stays as it is, and if a test could fail on some element, so does the set.
+The body stays as it is, and an element on which a test could be an error stays in the set.
 """
 
 from __future__ import annotations
@@ -48,11 +48,9 @@ def narrow(gen: Generator, expr: Binder, scope: Scope) -> Narrowed | None:
         tests.append(test)
     if not tests:
         return None
-    statement, whole = scope.hold(gen.described.description(domain, scope))
-    selection = whole.name
-    for test in tests:
-        selection = f"rt_select(w,{selection},{test})"
-    second, selected = scope.hold(f"{selection}?:{whole.name}")
+    statement, whole = gen.parts.description(domain, scope)
+    selection = f"rt_part_select(w,{whole.name},{2 * len(tests)},(V[]){{{','.join(tests)}}})"
+    second, selected = scope.hold(selection, whole.type)
     local = Local(_SELECTED)
     binder = replace(expr, bounds=(replace(bound, domain=Ref(domain.span, local)),))
     return Narrowed(statement + second, binder, scope.binding({local: selected}))

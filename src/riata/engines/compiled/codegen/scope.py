@@ -57,6 +57,7 @@ class Deferred:
     outlined: dict[tuple[States, Want], Function] = field(default_factory=dict)
     inputs: Inputs | None = None
     lazy: bool | None = None
+    is_part: bool | None = None
     infinite: bool | None = None
 
 

@@ -40,9 +40,7 @@ V rt_foreign(W *w, V x) { return kind_of(w, x) ? CLASH : FALSE; }
 
 /* Values that clash are neighbours in the order, or have between them only values that differ from
  * them in kind at the same place. So the first differences of neighbours show if there can be any. */
-enum { BELOW_MODEL = 1, ABOVE_MODEL = 2, MIXED = BELOW_MODEL | ABOVE_MODEL };
-
-static u32 first_difference(W *w, V a, V b) {
+u32 first_difference(W *w, V a, V b) {
     while (TAG(a) == TAG(b) && (TAG(a) == FUNCTION || TAG(a) == SET)) {
         const Node *x = NODE(a), *y = NODE(b);
         if (x->size != y->size) return 0;
@@ -57,10 +55,11 @@ static u32 first_difference(W *w, V a, V b) {
     return ours == theirs ? 0 : ours && theirs ? MIXED : ours ? BELOW_MODEL : ABOVE_MODEL;
 }
 
-static bool is_mixed(W *w, const Node *set) {
+bool is_mixed(W *w, const Node *set) {
     u32 found = 0;
     for (u32 i = 1; i < set->size; i++)
         if (!ARE_PLAIN(set->item[i - 1], set->item[i])) found |= first_difference(w, set->item[i - 1], set->item[i]);
+    if (found == MIXED) STORE(RUN->has_mixed_sets, true);
     return found == MIXED;
 }
 
@@ -76,15 +75,18 @@ static bool clash_with_any(W *w, V x, const V *items, u32 count) {
     return false;
 }
 
-static bool search_for_clash(W *w, V set, V x) {
+/* Every set that is made has been through here or `is_mixed`, or is part of one that has. In most
+ * runs none is mixed, and then the neighbours of the place where `absent` belongs tell all. */
+bool clash_at(W *w, V set, V absent, u32 place) {
     const Node *node = NODE(set);
-    if (node->size > FEW && !is_large_and_mixed(w, set)) {
-        u32 place = lower_bound(w, node, x);
-        if ((!place || !first_difference(w, node->item[place - 1], x))
-            && (place == node->size || !first_difference(w, x, node->item[place])))
-            return false;
-    }
-    return clash_with_any(w, x, node->item, node->size);
+    bool flagged = LOAD(RUN->has_mixed_sets);
+    if ((!flagged || (node->size > FEW && !is_large_and_mixed(w, set)))
+        && (!place || !first_difference(w, node->item[place - 1], absent))
+        && (place == node->size || !first_difference(w, absent, node->item[place])))
+        return false;
+    for (u32 i = 0; i < node->size && !flagged; i++)
+        if ((flagged = first_difference(w, absent, node->item[i]) == MIXED)) STORE(RUN->has_mixed_sets, true);
+    return flagged && clash_with_any(w, absent, node->item, node->size);
 }
 
 bool clash_among(W *w, V set, V absent) {
@@ -92,7 +94,7 @@ bool clash_among(W *w, V set, V absent) {
     if (!node->size) return false;
     if (ARE_PLAIN(absent, node->item[0]) && TAG(node->item[node->size - 1]) == TAG(absent)) return false;
     if (!kind_of(w, absent)) return false;
-    return CACHED(set, absent, CLASHES_WITH, BOOL(search_for_clash(w, set, absent))) == TRUE;
+    return CACHED(set, absent, CLASHES_WITH, BOOL(clash_at(w, set, absent, lower_bound(w, node, absent)))) == TRUE;
 }
 
 static V without_clashes(W *w, V set) {

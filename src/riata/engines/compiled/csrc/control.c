@@ -35,7 +35,10 @@ bool attempt(W *w, void (*work)(W *, void *), void *argument) {
 static void force(W *w, void *thunk) { rt_force(w, thunk); }
 
 int rt_fails(W *w, Thunk *thunk) {
+    u32 nested = w->nested;
+    rt_unrepeatable(w);
     if (attempt(w, force, thunk)) return false;
+    w->nested = nested;
     if (LOAD(RUN->halt)) rt_fail(w);
     return true;
 }

@@ -40,15 +40,18 @@ static bool guess(W *w, Question *q) {
 
 int rt_enabled(W *w, Continuation *action, Cell *up, const V *s, V guesses) {
     u64 slots = RUN->layout.slots;
+    u32 nested = w->nested++;
     V *from = room(w, 2 * slots + 1);
     w->top += 2 * slots + 1;
     Question q = {action, up, s, guesses, from, from + slots + 1, MAX_GUESSES, 0};
     memset(q.fixed, 0, slots * sizeof(V));
     q.next[-1] = s[-1] + 8;
     if (!attempt(w, ask, &q)) {
+        rt_unrepeatable(w);
         q.enabled = guess(w, &q);
         if (!q.enabled) rt_fail(w);
     }
     w->top = from;
+    w->nested = nested;
     return q.enabled;
 }

@@ -1,18 +1,11 @@
-/* Explore one state: generate its successors, store them, and check them.
+/* Explore states: generate their successors, store them, and check them.
  *
- * The order of the checks is TLC's, and that of engines/explicit/interpreted.py. Successors are
- * collected first, so that their places in the table can be fetched from memory together.
+ * The order of the checks is TLC's, and that of engines/explicit/interpreted.py. The successors of
+ * several states are collected first, so that their places in the table are fetched together.
  */
 #include "run.h"
 
-enum { INITIAL_BATCH = 1024 };
-
-typedef struct {
-    u32 hash, ordinal, action;
-    u32 id; /* Until the state is stored, whether it is within the constraints. */
-    V level;
-    V state[]; /* Under a view or symmetry, its identity follows. */
-} Successor;
+enum { BATCH = 48, INITIAL_BATCH = 1024 };
 
 #define EACH(i, group) \
     for (u32 i = (u32)RUN->layout.first[group]; i < RUN->layout.first[(group) + 1]; i++)
@@ -21,19 +14,15 @@ INLINE u32 count_of(Run *run, enum Group group) {
     return (u32)(run->layout.first[group + 1] - run->layout.first[group]);
 }
 
-INLINE Successor *successor(W *w, u64 index) {
-    return (Successor *)((V *)WORKER->batch.base + index * RUN->batch_words);
+INLINE Successor *successor(W *w, u64 index) { return (Successor *)WORKER->batch.base + index; }
+
+INLINE bool all_hold(W *w, enum Group group, const Successor *it) {
+    EACH(i, group) if (RUN->layout.after[i] & it->changed && !holds_in(w, i, it->state)) return false;
+    return true;
 }
 
-INLINE V *identity_of(Run *run, Successor *it) { return it->state + (run->reduced ? run->layout.variables : 0); }
-
-INLINE V evaluate(W *w, u32 formula, const V *s, V *n) {
-    WORKER->formula = formula;
-    return LOAD(RUN->formulas)[formula](w, s, n ?: WORKER->blank);
-}
-
-INLINE bool all_hold(W *w, enum Group group, const V *s, V *n) {
-    EACH(i, group) if (evaluate(w, i, s, n) != TRUE) return false;
+INLINE bool all_hold_in_step(W *w, enum Group group, const Successor *it) {
+    EACH(i, group) if (!holds_in_step(w, i, it->state)) return false;
     return true;
 }
 
@@ -52,24 +41,26 @@ void report(W *w, enum Finding finding, u32 id) {
 
 static void try_trigger(W *w, void *formula) {
     u32 index = *(u32 *)formula;
-    if (evaluate(w, index, WORKER->subject, NULL) == TRUE) STORE(RUN->triggered[index], 1);
+    if (holds_in(w, index, WORKER->subject)) STORE(RUN->triggered[index], 1);
 }
 
-static void check_state(W *w, const V *state, u32 id) {
-    if (!all_hold(w, INVARIANT, state, NULL) || (!WORKER->parent && !all_hold(w, INITIAL, state, NULL)))
-        report(w, FALSE_FORMULA, id);
-    EACH(i, TRIGGER)
-        if (!LOAD(RUN->triggered[i]) && !attempt(w, try_trigger, &i)) STORE(RUN->triggered[i], 1);
+INLINE void check_state(W *w, const Successor *it) {
+    if (!all_hold(w, INVARIANT, it) || (!it->parent && !all_hold(w, INITIAL, it))) report(w, FALSE_FORMULA, it->id);
+    EACH(i, TRIGGER) {
+        if (LOAD(RUN->triggered[i]) || !(RUN->layout.after[i] & it->changed) || attempt(w, try_trigger, &i)) continue;
+        end_formula(w, UNKNOWN);
+        STORE(RUN->triggered[i], 1);
+    }
 }
 
-static void set_bits(W *w, enum Group group, const V *s, V *n, u32 *bits) {
+static void set_bits(W *w, enum Group group, const u32 *state, u32 *bits) {
     u32 first = (u32)RUN->layout.first[group];
     memset(bits, 0, (count_of(RUN, group) + 31) / 32 * sizeof(u32));
-    EACH(i, group) bits[(i - first) / 32] |= (u32)(evaluate(w, i, s, n) == TRUE) << (i - first) % 32;
+    EACH(i, group) bits[(i - first) / 32] |= (u32)(group == STEP_ATOM ? holds_in_step : holds_in)(w, i, state) << (i - first) % 32;
 }
 
 /* An edge is its source's number, its target's id, and the bits of the step atoms. */
-static void add_edge(W *w, V *next, u32 id, u64 siblings) {
+static void add_edge(W *w, const u32 *next, u32 id, u64 siblings) {
     Worker *worker = WORKER;
     u32 words = 2 + (count_of(RUN, STEP_ATOM) + 31) / 32, *edges = (u32 *)worker->edges.base;
     if (!RUN->reduced && worker->edge_words - siblings < 64 * words)
@@ -79,59 +70,109 @@ static void add_edge(W *w, V *next, u32 id, u64 siblings) {
     u32 *edge = edges + worker->edge_words;
     edge[0] = worker->parent - 1;
     edge[1] = id;
-    set_bits(w, STEP_ATOM, worker->state, next, edge + 2);
+    set_bits(w, STEP_ATOM, next, edge + 2);
     worker->edge_words += words;
 }
 
-static void identify(W *w, Successor *it) {
+INLINE u32 *pool_room(W *w, u64 words) {
+    need(w, &WORKER->pool, (WORKER->pooled + words) * sizeof(u32));
+    return (u32 *)WORKER->pool.base + WORKER->pooled;
+}
+
+INLINE void set_identity(W *w, Successor *it, const u32 *identity, u32 words) {
     Run *run = RUN;
-    V *identity = identity_of(run, it);
-    if (count_of(run, VIEW))
-        identity[0] = run->unmerged ? intern(w, FUNCTION, 0, (u32)run->layout.variables, it->state)
-                                    : evaluate(w, (u32)run->layout.first[VIEW], it->state, NULL);
-    else if (run->reduced) memcpy(identity, it->state, run->identity_words * sizeof(V));
-    if (run->layout.orbits && !run->unmerged) canonicalise(w, identity);
+    it->identity = identity;
+    it->identity_words = words;
     /* With another hash, no unmerged state is taken for one of the search before it. */
-    it->hash = hash_words(0, run->identity_words, identity) ^ run->unmerged;
+    it->hash = hash_words(0, words, identity) ^ run->unmerged;
     __builtin_prefetch(&run->states.slot[it->hash >> (32 - run->states.bits)]);
 }
 
-static void take_batch(W *w, u64 siblings) {
+/* What a view and a symmetry leave of a state. */
+static void identify(W *w, Successor *it) {
+    Run *run = RUN;
+    V view = count_of(run, VIEW) ? value_in_state(w, (u32)run->layout.first[VIEW], it->state) : 0;
+    u32 *out = pool_room(w, packed_words(it->state) + 1), words = visible_bits(w, out, it->state);
+    if (run->layout.orbits) {
+        V *top = w->top;
+        const u32 *image = canonical_image(w, out, view);
+        words = (u32)(w->top - image);
+        copy_words(pool_room(w, words), image, words);
+        w->top = top;
+    } else if (view) {
+        out[words++] = view;
+    }
+    WORKER->pooled += words;
+    set_identity(w, it, out, words);
+}
+
+INLINE void take(W *w, Successor *it, u64 siblings) {
     Worker *worker = WORKER;
     Run *run = RUN;
-    u32 count = worker->batched, parent = worker->parent;
-    for (u32 i = 0; i < count; i++) {
-        Successor *it = successor(w, i);
-        worker->subject = it->state;
-        worker->ordinal = it->ordinal;
-        it->id = all_hold(w, CONSTRAINT, it->state, NULL)
-              && (!parent || all_hold(w, ACTION_CONSTRAINT, worker->state, it->state));
-        if (it->id) identify(w, it);
+    worker->subject = it->state;
+    worker->made = it->values;
+    worker->ordinal = it->ordinal;
+    it->id = run->stored_are_inside ? find_state(w, it) : 0;
+    bool inside = (it->id || all_hold(w, CONSTRAINT, it)) && (!it->parent || all_hold_in_step(w, ACTION_CONSTRAINT, it));
+    if (inside && !it->identity) identify(w, it);
+    if (!inside || !run->stored_are_inside) it->id = inside ? find_state(w, it) : 0;
+    if (!inside || (it->id ? meet_again(w, it) : add_state(w, it))) {
+        worker->unqueued = it->parent && inside;
+        worker->tallies[it->action].distinct += inside;
+        check_state(w, it);
     }
-    for (u32 i = 0; i < count; i++) {
-        Successor *it = successor(w, i);
-        if (!it->id) continue;
-        u64 entry = LOAD(run->states.slot[it->hash >> (32 - run->states.bits)]);
+    if (it->parent && !all_hold_in_step(w, STEP, it)) report(w, FALSE_FORMULA, 0);
+    worker->unqueued = false;
+    if (it->parent && inside && run->layout.keep_graph) add_edge(w, it->state, it->id, siblings);
+}
+
+static void take_successors(W *w, u32 from, u32 to, u64 siblings) {
+    for (Successor *it = successor(w, from); it < successor(w, to); it++)
+        if (KEY(it->parent, it->ordinal) <= LOAD(RUN->last_key)) take(w, it, siblings);
+    WORKER->subject = NULL;
+}
+
+static void empty_batch(W *w) {
+    Worker *worker = WORKER;
+    worker->pooled = worker->batched = 0;
+    worker->in_focus = worker->named_step = worker->subject_unpacked = NULL;
+}
+
+static void turn_to(W *w, u32 parent) {
+    Worker *worker = WORKER;
+    worker->parent = parent;
+    worker->source = parent ? state_in(RUN, ((u32 *)RUN->order.base)[parent - 1]) : NO_BITS;
+    worker->subject = worker->named_step = NULL;
+}
+
+static void add_to_graph(W *w) {
+    Run *run = RUN;
+    u32 number = WORKER->parent - 1, words = (count_of(run, STATE_ATOM) + 31) / 32;
+    set_bits(w, STATE_ATOM, WORKER->source, (u32 *)run->state_bits.base + (u64)number * words);
+    add_edge(w, WORKER->source, ((u32 *)run->order.base)[number], WORKER->edge_words);
+}
+
+/* Store and check the successors of the states that have been expanded. */
+void take_batch(W *w) {
+    Worker *worker = WORKER;
+    Run *run = RUN;
+    u32 count = worker->expanded_count, from = 0;
+    worker->expanded_count = 0;
+    for (const Successor *it = successor(w, 0); it < successor(w, worker->batched); it++) {
+        u64 entry = it->identity ? LOAD(run->states.slot[it->hash >> (32 - run->states.bits)]) : 0;
         if (entry >> 32 == it->hash) __builtin_prefetch(row_of(run, (u32)entry));
     }
-    for (u32 i = 0; i < count; i++) {
-        Successor *it = successor(w, i);
-        worker->subject = it->state;
-        worker->ordinal = it->ordinal;
-        u64 key = KEY(parent, it->ordinal);
-        if (key > LOAD(run->last_key)) break;
-        if (!it->id || store_state(w, identity_of(run, it), it->state, it->hash, key, &it->id)) {
-            worker->unqueued = parent && it->id;
-            worker->tallies[it->action].distinct += it->id != 0;
-            check_state(w, it->state, it->id);
-        }
-        if (parent && !all_hold(w, STEP, worker->state, it->state)) report(w, FALSE_FORMULA, 0);
-        worker->unqueued = false;
-        if (parent && it->id && run->layout.keep_graph) add_edge(w, it->state, it->id, siblings);
+    for (const Expanded *it = worker->expanded; it < worker->expanded + count; from = it++->end) {
+        if (KEY(it->parent, 0) > LOAD(run->last_key)) break;
+        turn_to(w, it->parent);
+        STORE(worker->generated, worker->generated + it->generated);
+        worker->formula = (u32)run->layout.first[NEXT];
+        if (it->is_stuck && run->layout.check_deadlock) report(w, DEADLOCK, 0);
+        u64 siblings = worker->edge_words;
+        if (run->layout.keep_graph) add_to_graph(w);
+        take_successors(w, from, it->end, siblings);
     }
-    if (!parent) STORE(worker->generated, worker->emitted);
-    worker->batched = 0;
-    worker->subject = NULL;
+    empty_batch(w);
 }
 
 /* Take what has been generated so far, from the middle of Init or Next. */
@@ -139,58 +180,68 @@ static void take_early(W *w) {
     Worker *worker = WORKER;
     Run *run = RUN;
     u32 parent = worker->parent;
-    if (run->layout.stepwise) STORE(worker->generated, worker->generated + 1);
-    take_batch(w, worker->edge_words);
+    STORE(worker->generated, worker->generated + worker->batched);
+    take_successors(w, 0, worker->batched, worker->edge_words);
+    empty_batch(w);
     worker->formula = (u32)run->layout.first[parent ? NEXT : INIT];
     worker->leaving = LOAD(run->last_key) <= (parent ? KEY(parent, worker->emitted) : NO_KEY - 1);
     if (worker->leaving) rt_fail(w); /* The only way out. */
+}
+
+void add_successor(W *w, const u32 *delta, u64 changed, u32 action) {
+    Worker *worker = WORKER;
+    Run *run = RUN;
+    w->steps++;
+    worker->emitted++;
+    worker->tallies[action].steps++;
+    /* Stuttering leads nowhere new and satisfies every property; only a view could tell. */
+    if (changed == EVERY_STEP && !run->layout.has_view && !run->layout.stepwise) return;
+    need(w, &worker->batch, (worker->batched + 1ull) * sizeof(Successor));
+    u32 *state = pool_room(w, (u64)packed_words(worker->source) + packed_words(delta));
+    u32 words = combine(state, worker->source, delta);
+    worker->pooled += words;
+    Successor *it = successor(w, worker->batched++);
+    *it = (Successor){.state = state, .changed = changed, .parent = worker->parent, .ordinal = worker->emitted, .action = action};
+    if (!run->reduced || run->unmerged) set_identity(w, it, state, words);
+    else if (!count_of(run, VIEW)) identify(w, it);
 }
 
 void rt_emit(W *w, u32 action) {
     Worker *worker = WORKER;
     Run *run = RUN;
     if (run->examining) rt_fail(w); /* One successor shows that there is no deadlock. */
-    need(w, &worker->batch, ((u64)worker->batched + 1) * run->batch_words * sizeof(V));
-    Successor *it = successor(w, worker->batched);
-    V differences = 0;
-    for (u32 i = 0; i < run->layout.variables; i++) {
-        V value = it->state[i] = worker->next[i];
-        if (!LIKELY(value && TAG(value) != SYMBOLIC)) check_comparable(w, value ?: FAIL);
-        differences |= value ^ worker->state[i];
+    for (u32 i = 0; i < run->layout.variables; i++)
+        if (!LIKELY(worker->next[i] && TAG(worker->next[i]) != SYMBOLIC)) check_comparable(w, worker->next[i] ?: FAIL);
+    if (!run->slots.places) {
+        divide_variables(w, worker->next);
+        focus_on(w, NO_BITS);
     }
-    worker->tallies[it->action = action].steps++;
-    w->steps++;
-    it->ordinal = ++worker->emitted;
-    it->level = worker->state[-1] + 8;
-    /* Stuttering leads nowhere new and satisfies every property; only a view could tell. */
-    if (differences || count_of(run, VIEW) || !worker->parent || run->layout.stepwise) worker->batched++;
+    u64 changed;
+    u32 added;
+    const u32 *delta = pack_change(w, worker->parent ? worker->state : NULL, worker->next, &changed, &added);
+    record_delta(w, delta, changed, added, action);
+    u32 before = worker->batched, variables = (u32)run->layout.variables;
+    add_successor(w, delta, changed, action);
+    if (worker->batched > before) {
+        copy_words((V *)(successor(w, before)->values = pool_room(w, variables)), worker->next, variables);
+        worker->pooled += variables;
+    }
     if (run->layout.stepwise || (!worker->parent && worker->batched == INITIAL_BATCH)) take_early(w);
 }
 
-static void generate(W *w, enum Group group, u32 parent, u64 level) {
-    Worker *worker = WORKER;
-    worker->parent = parent;
-    worker->subject = NULL;
-    worker->batched = worker->emitted = 0;
-    worker->state[-1] = SMALL_OF(level);
-    worker->next[-1] = SMALL_OF(parent ? level + 1 : 0);
-    memset(worker->next, 0, RUN->layout.slots * sizeof(V));
-    evaluate(w, (u32)RUN->layout.first[group], worker->state, worker->next);
-}
-
 void explore_initial(W *w) {
-    generate(w, INIT, 0, 0);
-    take_batch(w, 0);
+    turn_to(w, WORKER->emitted = 0);
+    generate(w);
+    take_early(w);
 }
 
-static void try_next(W *w, void *parent) { generate(w, NEXT, *(u32 *)parent, RUN->depth); }
+static void try_generating(W *w, void *unused) { (void)unused, generate(w); }
 
 /* An error in a step beyond the bound does not count, and is no deadlock. */
-static bool is_stuck(W *w, u32 parent) {
-    WORKER->parent = parent;
-    WORKER->subject = NULL;
+static bool is_stuck_at_bound(W *w) {
     WORKER->state[-1] = SMALL_OF(RUN->depth);
-    bool stuck = RUN->layout.check_deadlock && attempt(w, try_next, &parent);
+    bool stuck = RUN->layout.check_deadlock && attempt(w, try_generating, NULL);
+    w->nested = 0;
     poll(w);
     return stuck;
 }
@@ -198,20 +249,18 @@ static bool is_stuck(W *w, u32 parent) {
 void explore(W *w, u32 parent) {
     Worker *worker = WORKER;
     Run *run = RUN;
-    u32 id = ((u32 *)run->order.base)[parent - 1];
-    memcpy(worker->state, state_in(run, row_of(run, id)), run->layout.variables * sizeof(V));
-    if (run->examining) {
-        if (is_stuck(w, parent)) report(w, DEADLOCK, 0);
-    } else {
-        generate(w, NEXT, parent, run->depth);
-        if (!run->layout.stepwise) STORE(worker->generated, worker->generated + worker->emitted);
-        if (!worker->emitted && run->layout.check_deadlock) report(w, DEADLOCK, 0);
-    }
-    u64 siblings = worker->edge_words;
-    if (run->layout.keep_graph) {
-        u32 words = (count_of(run, STATE_ATOM) + 31) / 32;
-        set_bits(w, STATE_ATOM, worker->state, NULL, (u32 *)run->state_bits.base + (u64)(parent - 1) * words);
-        add_edge(w, worker->state, id, siblings);
-    }
-    take_batch(w, siblings);
+    turn_to(w, parent);
+    worker->emitted = 0;
+    if (!run->examining) generate(w);
+    bool is_stuck = run->examining ? is_stuck_at_bound(w) : !worker->emitted;
+    worker->expanded[worker->expanded_count++] =
+        (Expanded){parent, run->layout.stepwise ? 0 : worker->emitted, worker->batched, is_stuck};
+    if (worker->batched >= BATCH || worker->expanded_count == MOST_EXPANDED || run->layout.has_effects) take_batch(w);
+}
+
+/* After a failure, the states before it may still be waiting. */
+void abandon_state(W *w) {
+    Worker *worker = WORKER;
+    end_formula(w, UNKNOWN);
+    worker->batched = worker->expanded_count ? worker->expanded[worker->expanded_count - 1].end : 0;
 }

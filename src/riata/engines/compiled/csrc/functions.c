@@ -42,7 +42,7 @@ INLINE const Node *any_function(W *w, V f) {
 }
 
 /* At least the size of `f` if the key is outside its domain. */
-INLINE u32 index_of(W *w, const Node *f, V key) {
+u32 index_of(W *w, const Node *f, V key) {
     if (f->shape) return position_in(w, f->shape, key);
     u32 offset = key - SMALL_OF(1);
     return offset >> 3 | offset << 29; /* Any other tag lands in the top bits. */

@@ -13,7 +13,18 @@ V rt_constant(W *w, u32 index, Formula *compute) {
     return w->constants[index] = value;
 }
 
-V rt_force(W *w, Thunk *thunk) { return thunk->value ?: (thunk->value = thunk->compute(w, thunk->up)); }
+/* What was read for a value belongs to one segment of a recording, and to those within it. */
+Part rt_kept(W *w, const Cell *kept) { return !w->recording || is_current(w, kept[1]) ? kept[0] : 0; }
+
+Part rt_keep_value(W *w, Cell *kept, Part value) {
+    kept[1] = w->segment;
+    return kept[0] = value;
+}
+
+Part rt_force(W *w, Thunk *thunk) {
+    if (!thunk->compute) return thunk->kept[0];
+    return rt_kept(w, thunk->kept) ?: rt_keep_value(w, thunk->kept, thunk->compute(w, thunk->up));
+}
 
 INLINE Result *result_at(W *w, u32 site, u64 a, u64 b, u64 c) {
     u64 hash = mix(a + site * 0xa0761d6478bd642f, b + c * 0xe7037ed1a0b428db);

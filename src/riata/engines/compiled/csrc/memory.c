@@ -1,7 +1,9 @@
 /* Memory, all of it counted against the run's limit before it is touched. */
+#include <stdlib.h>
+
 #include "run.h"
 
-enum { STEP_BYTES = 1 << 18, FIRST_TABLE_BITS = 14, MOVED_AT_ONCE = 1 << 15 };
+enum { FIRST_STEP_BYTES = 1 << 14, STEP_BYTES = 1 << 18, FIRST_TABLE_BITS = 14, MOVED_AT_ONCE = 1 << 15 };
 
 void *map_zeros(u64 bytes, bool huge) {
     void *base = map_space(bytes, huge);
@@ -21,17 +23,35 @@ void release(Region *region) {
     region->base = NULL;
 }
 
+bool count_memory(Run *run, u64 bytes) { return ADD(run->memory_used, bytes) + bytes <= LOAD(run->memory_limit); }
+
+static bool commit(Run *run, Region *region, u64 from, u64 bytes) {
+    return from + bytes <= region->reserved && count_memory(run, bytes) && commit_space(region->base + from, bytes);
+}
+
 /* Make this part of a region ready for use. */
 void charge(W *w, Region *region, u64 from, u64 bytes) {
-    if (from + bytes > region->reserved || ADD(RUN->memory_used, bytes) + bytes > LOAD(RUN->memory_limit)
-        || !commit_space(region->base + from, bytes))
-        halt(w, OUT_OF_MEMORY);
+    if (!commit(RUN, region, from, bytes)) halt(w, OUT_OF_MEMORY);
+}
+
+/* Make a region at least this long, if there is the memory. */
+bool extend(Run *run, Region *region, u64 bytes) {
+    u64 step = region->charged < STEP_BYTES ? FIRST_STEP_BYTES : STEP_BYTES;
+    if (bytes <= region->charged) return true;
+    bytes = (bytes + step - 1) / step * step;
+    if (!commit(run, region, region->charged, bytes - region->charged)) return false;
+    region->charged = bytes;
+    return true;
 }
 
 void grow(W *w, Region *region, u64 bytes) {
-    bytes = (bytes + STEP_BYTES - 1) / STEP_BYTES * STEP_BYTES;
-    charge(w, region, region->charged, bytes - region->charged);
-    region->charged = bytes;
+    if (!extend(RUN, region, bytes)) halt(w, OUT_OF_MEMORY);
+}
+
+void *zeros(W *w, u64 bytes) {
+    void *block = count_memory(RUN, bytes) ? calloc(1, bytes) : NULL;
+    if (!block) halt(w, OUT_OF_MEMORY);
+    return block;
 }
 
 bool table_open(Table *table) {
@@ -44,7 +64,7 @@ void table_close(Table *table) {
     if (table->slot) unmap_space(table->slot, sizeof(u64) << table->bits);
 }
 
-static bool is_crowded(Table *table) { return LOAD(table->promised) > (3ull << table->bits) / 4; }
+static bool is_crowded(Table *table) { return LOAD(table->promised) > (13ull << table->bits) / 16; }
 
 /* A slot's place is the top of its hash, so this reads and writes almost in sequence. */
 void move_entries(Move *move) {

@@ -15,6 +15,7 @@ typedef __UINT64_TYPE__ u64;
 typedef __INT32_TYPE__ i32;
 typedef __INT64_TYPE__ i64;
 typedef u32 V;
+typedef u64 Part; /* A value, below where in the state it came from. See parts.c. */
 typedef __UINTPTR_TYPE__ Cell; /* One entry of a frame: a value or a pointer. */
 
 #define INLINE static inline __attribute__((always_inline, unused))
@@ -50,6 +51,10 @@ typedef struct {
     u32 action; /* The one that names the step which is being generated. */
     u32 steps; /* Changes with each successor. */
     u32 *taken; /* Nonzero for each branch of Next that has been taken. */
+    u32 recording; /* Whether what is read is being noted. See recording.c. */
+    u32 nested;    /* Nonzero while an action is solved only to learn if it can be. */
+    u32 clashed;
+    u64 segment;
 } W;
 
 #define NODE(v) ((const Node *)(w->heap + (u64)((v) & ~7u) * 2))
@@ -58,8 +63,8 @@ typedef struct {
 typedef V Formula(W *w, const V *s, V *n);
 typedef int Continuation(W *w, Cell *up, V *n);
 typedef struct {
-    V value;
-    V (*compute)(W *w, Cell *up);
+    Cell kept[2];
+    Part (*compute)(W *w, Cell *up);
     Cell *up;
 } Thunk;
 typedef struct {
@@ -78,13 +83,45 @@ void rt_offer(W *w, u32 action); /* What a simulation calls in its place. */
 int rt_has_offers(W *w);
 int rt_enabled(W *w, Continuation *action, Cell *up, const V *s, V guesses);
 V rt_constant(W *w, u32 index, Formula *compute);
-V rt_force(W *w, Thunk *thunk);
+Part rt_force(W *w, Thunk *thunk);
+Part rt_kept(W *w, const Cell *kept); /* Two cells, of which the first starts as 0. */
+Part rt_keep_value(W *w, Cell *kept, Part value);
 int rt_fails(W *w, Thunk *thunk);
 V rt_host(W *w, u32 operation, V level, u32 count, const V *args);
 V rt_recall(W *w, u32 site, u64 a, u64 b, u64 c);
 V rt_recall_always(W *w, u32 site, u64 a, u64 b, u64 c);
 V rt_serial(W *w);
 V rt_remember(W *w, u32 site, u64 a, u64 b, u64 c, V value);
+
+/* recording.c */
+typedef struct {
+    u64 index, count;
+    u32 at, position, depth, is_rejoining;
+} Choice;
+void rt_choose(W *w, Choice *choice, u64 count);
+V rt_choose_element(W *w, Choice *choice, Part set);
+int rt_next(W *w, Choice *choice);
+int rt_may_admit(W *w, V answer);
+void rt_unrepeatable(W *w);
+
+/* parts.c */
+enum { ALTERED = 1 << 20 }; /* The flag of a copy that may differ from the state. */
+#define VARIABLE(word, index, flags) ((u64)(((index) + 1) | (flags)) << 32 | (word))
+V rt_whole(W *w, Part part);
+V rt_outline(W *w, Part part);
+V rt_for_variable(W *w, u32 variable, Part value);
+int rt_parts_equal(W *w, Part a, Part b);
+Part rt_part_apply(W *w, Part f, V key);
+Part rt_part_to_replace(W *w, Part f, V key, u32 site);
+Part rt_part_replace(W *w, Part f, V key, Part old, Part new);
+Part rt_part_domain(W *w, Part f);
+Part rt_part_merge(W *w, Part f, Part g);
+Part rt_part_union(W *w, Part a, Part b);
+Part rt_part_difference(W *w, Part a, Part b);
+Part rt_part_select(W *w, Part set, u32 count, const V *tests);
+V rt_part_admits(W *w, Part set, V x);
+V rt_part_includes(W *w, V subset, Part set);
+V rt_part_cardinality(W *w, Part set);
 
 /* assign.c */
 enum { MISMATCH = -3 }; /* No value has this word, and no mask this many bits. */
@@ -126,7 +163,6 @@ V rt_intersection(W *w, V a, V b);
 V rt_difference(W *w, V a, V b);
 V rt_insert(W *w, V set, V x);
 V rt_remove(W *w, V set, V x);
-V rt_select(W *w, V set, V field, V value);
 V rt_big_union(W *w, V sets);
 V rt_cardinality(W *w, V set);
 V rt_set_to_sequence(W *w, V set);

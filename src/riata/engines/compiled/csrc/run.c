@@ -1,23 +1,30 @@
-/* Set up and take down a run, and let the host look into it. */
+/* Set up and take down a run. */
 #include <stdlib.h>
 
 #include "run.h"
 
+enum { MOST_MEMO_BYTES = 128 << 20 };
+
 static u64 run_bytes(u32 workers) { return sizeof(Run) + workers * sizeof(Worker); }
+
+/* A worker's regions that can be as large as the memory, and then those that need less. */
+#define LARGE_REGIONS(worker) &(worker)->batch, &(worker)->pool, &(worker)->claims, &(worker)->edges
+#define SMALL_REGIONS(worker) \
+    &(worker)->stack, &(worker)->built, &(worker)->focus.code_space, &(worker)->focus.members, \
+    &(worker)->focus.packed, &(worker)->focus.difference
+#define EACH_REGION(region, ...) for (Region *all_[] = {__VA_ARGS__, NULL}, **region = all_; *region; region++)
 
 EXPORT void riata_close(Run *run) {
     for (Worker *worker = run->workers; worker < run->workers + run->worker_count; worker++) {
-        Region *regions[] = {
-            &worker->stack, &worker->thread_stack, &worker->batch, &worker->claims, &worker->edges, &worker->caches,
-        };
-        for (u32 i = 0; i < sizeof regions / sizeof *regions; i++) release(regions[i]);
+        EACH_REGION(region, LARGE_REGIONS(worker), SMALL_REGIONS(worker), &worker->thread_stack, &worker->caches, &worker->memo.space)
+            release(*region);
+        close_focus(&worker->focus);
+        close_images(worker->images);
         free(worker->tables);
+        free(worker->memo.accounts);
     }
-    release(&run->heap);
-    release(&run->rows);
-    release(&run->order);
-    release(&run->state_bits);
-    release(&run->merges);
+    EACH_REGION(region, &run->heap, &run->rows, &run->order, &run->ordinals, &run->state_bits, &run->merges) release(*region);
+    close_slots(&run->slots);
     table_close(&run->values);
     table_close(&run->states);
     free(run->constants);
@@ -33,9 +40,12 @@ static bool open_worker(Run *run, Worker *worker) {
     worker->run = run;
     worker->hot.heap = run->heap.base;
     worker->hot.plain_tags = 1 << SMALL | 1 << BIG | 1 << STRING | 1 << BOOLEAN | 1 << MODEL;
-    if (!reserve(&worker->stack, at_most(most, 1 << 30), false) || !reserve(&worker->batch, most, false)
-        || !reserve(&worker->claims, most, false) || !reserve(&worker->edges, most, false)
-        || !reserve(&worker->caches, caches, true) || !commit_space(worker->caches.base, caches))
+    worker->memo.most = (u32)(at_most(most / 8 / run->worker_count, MOST_MEMO_BYTES) / sizeof(u32));
+    worker->memo.is_outdated = true;
+    EACH_REGION(region, LARGE_REGIONS(worker)) if (!reserve(*region, most, false)) return false;
+    EACH_REGION(region, SMALL_REGIONS(worker)) if (!reserve(*region, at_most(most, 1 << 30), false)) return false;
+    if (!reserve(&worker->memo.space, MOST_MEMO_BYTES, true) || !reserve(&worker->caches, caches, true)
+        || !commit_space(worker->caches.base, caches))
         return false;
     worker->hot.top = worker->stack_end = (V *)worker->stack.base;
     worker->operations = (Operation *)worker->caches.base;
@@ -53,6 +63,7 @@ typedef struct {
 static void make(W *w, void *argument) {
     Request *it = argument;
     it->value = intern(w, it->tag, it->shape, it->size, it->items);
+    if (it->tag == SET) is_mixed(w, NODE(it->value));
 }
 
 /* Intern a node for the host, on a worker that is not at work. Returns 0 on failure. */
@@ -75,12 +86,16 @@ EXPORT Run *riata_open(const Host *host, u32 workers, u64 memory, u64 stack_byte
     run->stack_bytes = stack_bytes;
     run->last_key = NO_KEY;
     run->heap_used = 16; /* No node is at 0, so that no value is. */
-    run->lock = NEW_LOCK;
+    run->rows_used = 1 << 16; /* No row has the id 0. */
+    for (run->row_shift = 2; memory / 3 * 2 >> run->row_shift >> 32;) run->row_shift++;
+    run->lock = run->slots.lock = NEW_LOCK;
     run->row_lock = NEW_LOCK;
     run->changed = NEW_CONDITION;
     bool opened = reserve(&run->heap, at_most(memory, 1ull << 33), true) && reserve(&run->rows, memory, true)
                && reserve(&run->order, memory, false) && reserve(&run->state_bits, memory, false)
-               && reserve(&run->merges, memory, false) && table_open(&run->values) && table_open(&run->states);
+               && reserve(&run->merges, memory, false) && reserve(&run->ordinals, memory, false)
+               && reserve(&run->slots.slots, at_most(memory, 1 << 30), false) && reserve(&run->slots.bits, at_most(memory, 1 << 30), false)
+               && table_open(&run->values) && table_open(&run->states);
     for (u32 i = 0; i < workers; i++) opened = opened && open_worker(run, &run->workers[i]);
     W *w = &run->workers->hot;
     if (opened && riata_make(w, SET, SET, 0, NULL) == EMPTY_SET && riata_make(w, FUNCTION, 0, 0, NULL) == EMPTY_TUPLE)
@@ -106,24 +121,24 @@ static void list_movable(Run *run) {
 
 EXPORT bool riata_lay_out(Run *run, const Layout *layout) {
     run->layout = *layout;
-    bool view = layout->first[VIEW + 1] > layout->first[VIEW];
-    run->reduced = view || layout->orbits;
-    run->identity_words = view ? 1 : (u32)layout->variables;
-    u32 words = run->identity_words + (run->reduced ? (u32)layout->variables : 0);
-    run->row_bytes = (u32)(sizeof(Row) + words * sizeof(V) + 7) & ~7u;
-    run->batch_words = 5 + words;
+    run->reduced = layout->has_view || layout->orbits;
+    run->stored_are_inside = !run->reduced;
+    for (u64 i = layout->first[CONSTRAINT]; i < layout->first[CONSTRAINT + 1]; i++)
+        run->stored_are_inside &= !(layout->after[i] & EVERY_STEP);
     if (layout->orbits) list_movable(run);
     run->constants = calloc(layout->constants + 1, sizeof(V));
     run->triggered = calloc(layout->first[GROUPS] + 1, 1);
     for (Worker *worker = run->workers; worker < run->workers + run->worker_count; worker++) {
         u64 vector = layout->slots + 1, margin = 16; /* Workers must share no cache line. */
-        u64 size = 2 * margin + 3 * vector + layout->constants + 2 * layout->sites;
+        u64 size = 2 * margin + 4 * vector + layout->constants + 2 * layout->sites;
         size += layout->branches + layout->actions * sizeof(Tally) / sizeof(V);
         if (!(worker->tables = calloc(size, sizeof(V)))) return false;
+        if (!(worker->memo.accounts = calloc(layout->first[GROUPS] + margin, sizeof(Account)))) return false;
         worker->tallies = (Tally *)(worker->tables + margin);
         worker->state = (V *)(worker->tallies + layout->actions) + 1;
         worker->next = worker->state + vector;
-        worker->blank = worker->next + vector;
+        worker->subject_values = worker->next + vector;
+        worker->blank = worker->subject_values + vector;
         worker->hot.constants = worker->blank + layout->slots;
         worker->credit = (i32 *)worker->hot.constants + layout->constants;
         worker->hot.taken = (u32 *)worker->credit + layout->sites;
@@ -132,31 +147,9 @@ EXPORT bool riata_lay_out(Run *run, const Layout *layout) {
     return run->constants && run->triggered;
 }
 
-/* These four may be called while a search is running. */
+/* These three may be called while a search is running. */
 EXPORT void riata_use(Run *run, Formula *const *formulas) { STORE(run->formulas, formulas); }
 
 EXPORT void riata_end_after(Run *run, u32 parent) { limit_keys(run, KEY(parent, ~0u)); }
 
 EXPORT void riata_stop(Run *run) { set_halt(run, ASKED); }
-
-EXPORT void riata_count(Run *run, Counts *counts) {
-    *counts = (Counts){.explored = LOAD(run->cursor), .depth = LOAD(run->depth), .halt = LOAD(run->halt)};
-    counts->initial = LOAD(run->initial);
-    for (u32 i = 0; i < run->worker_count; i++) {
-        counts->distinct += LOAD(run->workers[i].found);
-        counts->generated += LOAD(run->workers[i].generated);
-    }
-}
-
-EXPORT void riata_survey(Run *run, u32 worker, Survey *survey) {
-    Worker *it = &run->workers[worker];
-    *survey = (Survey){
-        .worker = it, .heap = run->heap.base, .rows = run->rows.base, .order = run->order.base,
-        .state_bits = run->state_bits.base, .edges = it->edges.base, .tallies = it->tallies,
-        .taken = it->hot.taken, .triggered = run->triggered, .row_bytes = run->row_bytes,
-        .state_offset = sizeof(Row) + (run->reduced ? run->identity_words : 0) * sizeof(V),
-        .numbered = run->distinct, .explored = run->explored, .ids = run->ids_taken + 1,
-        .edge_words = it->edge_words, .merges = run->merges.base, .merge_count = run->merge_count,
-        .dequeued = it->parent + it->unqueued,
-    };
-}

@@ -40,15 +40,19 @@ enum Fallback { /* What the host computes for the runtime, on operands that are 
 
 typedef struct {
     /* Returns 0 if the operation has no value. `parent` is the state being explored. */
-    V (*compute)(W *w, u32 operation, u32 parent, const V *successor, V level, u32 count, const V *args);
+    V (*compute)(W *w, u32 operation, u32 parent, const u32 *successor, V level, u32 count, const V *args);
     /* Returns the last key that still has to be checked. `id` is 0 for a state not kept. */
-    u64 (*report)(u32 finding, u32 formula, u64 key, u32 id, const V *state);
+    u64 (*report)(u32 finding, u32 formula, u64 key, u32 id, const u32 *state);
     void (*absent_key)(u32 site, V function, V key);
 } Host;
 
 typedef struct {
     u64 variables, slots, constants, sites, actions, branches, check_deadlock, keep_graph;
     u64 stepwise;     /* Whether each successor is taken before the next is generated. */
+    u64 has_effects;  /* Then each state is finished before the next is begun. */
+    u64 has_view, keep_ordinals;
+    const u64 *after; /* For each formula, the mask of the variables whose change it must follow. */
+    const char *columns; /* For each variable, whether it tells states apart. */
     u64 orbits;       /* A tuple of tuples of model values, or 0 without symmetry. */
     u64 permutations; /* A tuple of their images, or 0 if any order within each orbit will do. */
     u64 first[GROUPS + 1]; /* Each group's first formula. */
@@ -63,10 +67,14 @@ typedef struct {
 } Tally;
 
 typedef struct {
-    void *worker, *heap, *rows, *order, *state_bits, *edges, *tallies, *taken, *triggered, *merges;
-    u64 row_bytes, state_offset, numbered, explored, ids, edge_words, merge_count;
+    void *worker, *heap, *order, *state_bits, *edges, *tallies, *taken, *triggered, *merges;
+    u64 numbered, explored, ids, edge_words, merge_count;
     u64 dequeued; /* The states that have left TLC's queue, or are about to enter it. */
 } Survey;
+
+typedef struct {
+    u64 division, shape, size, first_part, first_value;
+} PlaceSurvey;
 
 /* A level that led to a state which a view or a symmetry merged with a different one. */
 typedef struct {
@@ -78,6 +86,10 @@ typedef struct {
     char *base;
     u64 reserved, charged;
 } Region;
+
+#include "packed.h"
+#include "slots.h"
+#include "memo.h"
 
 /* An open-addressing set. A slot is a 32-bit hash above a 32-bit reference, or 0. */
 typedef struct {
@@ -98,13 +110,26 @@ typedef struct {
 #define KEY(parent, ordinal) ((u64)(parent) << 32 | (ordinal))
 #define NO_KEY (~0ull)
 typedef struct {
-    u64 key;
-    V identity[]; /* What is compared; under a view or symmetry, the state itself follows. */
+    u32 parent;
+    u32 words[]; /* The packed state. Under a view or symmetry, its id and then its identity. */
 } Row;
 typedef struct {
-    u64 key;
-    u32 id;
+    u32 parent, ordinal, id;
 } Claim;
+
+typedef struct {
+    const u32 *state, *identity;
+    const V *values; /* If the code made it. */
+    u64 changed;
+    u32 identity_words, hash, parent, ordinal, action;
+    u32 id; /* Where its row is, or 0. */
+} Successor;
+
+/* A state whose successors are waiting, up to `end`. */
+enum { MOST_EXPANDED = 32 };
+typedef struct {
+    u32 parent, generated, end, is_stuck;
+} Expanded;
 
 enum { OPERATION_BITS = 13, POSITION_BITS = 12, RESULT_BITS = 12 };
 typedef struct { V a, b, c, value; } Operation;
@@ -114,6 +139,7 @@ enum { MIXTURES = 64 };
 typedef struct { V set; bool mixed; } Mixture; /* Of a large set: whether its kinds differ at some place. */
 
 typedef struct Run Run;
+typedef struct Images Images;
 typedef struct {
     _Alignas(64) W hot;
     Run *run;
@@ -122,17 +148,26 @@ typedef struct {
     char *stack_limit;
     bool unqueued, leaving;
 
-    Region stack, thread_stack, batch, claims, edges, caches;
+    Region stack, thread_stack, batch, pool, built, claims, edges, caches;
     V *tables; /* Holds the arrays below that the layout gives a size. */
     V *stack_end;
-    u64 heap_next, heap_end;
-    u32 value_credit, id_next, id_end, serial;
+    u64 heap_next, heap_end, row_next, row_end;
+    u32 value_credit, state_credit, serial;
 
     V *state, *next; /* What Next is given. */
+    V *subject_values;
     V *blank;        /* The next state of a formula that is not about a step. */
     u32 parent, formula, ordinal; /* What is being evaluated, in case it fails. */
-    u32 batched, emitted;
-    const V *subject;
+    u32 batched, emitted, expanded_count;
+    u64 pooled;
+    const u32 *source, *subject; /* The packed state that is explored, and its successor at hand. */
+    const u32 *in_focus, *named_step;
+    const u32 *unpacked, *subject_unpacked; /* What `state` and `subject_values` hold. */
+    const V *made; /* The values of the subject, if the code made it. */
+    Expanded expanded[MOST_EXPANDED];
+    Focus focus;
+    Memo memo;
+    Images *images;
     u64 generated, found, claimed, merged, edge_words;
     Tally *tallies; /* One for each action. */
     char *warned;
@@ -154,10 +189,13 @@ struct Run {
     u32 halt;
     u64 last_key, memory_limit;
     V sorted_below; /* Names with smaller words were interned in their order. */
+    bool has_mixed_sets; /* Whether the elements of some set may first differ in their kinds. */
     V *constants;
     char *triggered;
-    Region heap, rows, order, state_bits, merges;
-    u32 identity_words, row_bytes, batch_words;
+    Region heap, rows, order, ordinals, state_bits, merges;
+    u32 row_shift; /* An id is the offset of a row, less this many bits. */
+    u64 first_ordinal; /* The number of the first state whose ordinal is kept. */
+    bool stored_are_inside; /* Whether a state that is found is sure to be within the constraints. */
     bool reduced, unmerged, examining;
     bool merged; /* Whether the level at hand has a Merge. */
     u32 movable_count;
@@ -165,8 +203,9 @@ struct Run {
     u32 orbit_start[MAX_MOVABLE];
     u64 distinct, explored, depth, initial, chunk, stack_bytes, merge_count;
 
+    Slots slots;
     Table values, states;
-    _Alignas(64) u64 memory_used, heap_used, ids_taken, cursor;
+    _Alignas(64) u64 memory_used, heap_used, rows_used, cursor;
     _Alignas(64) Lock lock, row_lock;
     Condition changed;
     u32 active;
@@ -185,6 +224,9 @@ void join_thread(Thread thread);
 void *map_zeros(u64 bytes, bool huge);
 bool reserve(Region *region, u64 bytes, bool huge);
 void release(Region *region);
+bool count_memory(Run *run, u64 bytes);
+bool extend(Run *run, Region *region, u64 bytes);
+void *zeros(W *w, u64 bytes);
 void grow(W *w, Region *region, u64 bytes);
 void charge(W *w, Region *region, u64 from, u64 bytes);
 bool table_open(Table *table);
@@ -192,7 +234,7 @@ void table_close(Table *table);
 void move_entries(Move *move);
 void table_promise(W *w, Table *table, u32 entries);
 INLINE void need(W *w, Region *region, u64 bytes) {
-    if (bytes > region->charged) grow(w, region, bytes);
+    if (!LIKELY(bytes <= region->charged)) grow(w, region, bytes);
 }
 
 /* control.c */
@@ -242,7 +284,8 @@ enum Cached {
     SETTLED = UNION_OF + 48, RANGE_OF = UNION_OF + 56, PERMUTED = UNION_OF + 64,
     SIGNATURE = UNION_OF + 72, MERGED = UNION_OF + 80, APPENDED = UNION_OF + 88,
     TAIL_OF = UNION_OF + 96, SUBSET_OF = UNION_OF + 104, BIG_UNION_OF = UNION_OF + 112,
-    RANGE_DESCRIBED = UNION_OF + 120, CLASHES_WITH = UNION_OF + 128, CHECKED = UNION_OF + 136
+    RANGE_DESCRIBED = UNION_OF + 120, CLASHES_WITH = UNION_OF + 128, CHECKED = UNION_OF + 136,
+    NUMBERED = UNION_OF + 144
 };
 INLINE Operation *operation_at(W *w, V a, V b, V c) {
     u64 hash = (a | (u64)b << 32) * 0x9e3779b97f4a7c15 + c * 0xd6e8feb86659fd93;
@@ -267,12 +310,18 @@ INLINE V key_at(W *w, const Node *f, u32 i) { return f->shape ? NODE(f->shape)->
 
 /* clashes.c */
 INLINE u32 model_type(const Node *name) { return name->size > 2 && name->item[1] == '_' ? name->item[0] : 0; }
+enum { BELOW_MODEL = 1, ABOVE_MODEL = 2, MIXED = BELOW_MODEL | ABOVE_MODEL };
+u32 first_difference(W *w, V a, V b);
 bool clash(W *w, V a, V b);
 bool clash_among(W *w, V set, V absent);
+bool clash_at(W *w, V set, V absent, u32 place);
+bool is_mixed(W *w, const Node *set);
 void check_elements(W *w, V set);
 
 /* sets.c */
 V sort_into_set(W *w, V *from);
+bool may_pass(W *w, V x, u32 count, const V *tests);
+V select_elements(W *w, V set, u32 count, const V *tests);
 
 /* integers.c */
 V integer_of(W *w, i64 i);
@@ -284,16 +333,101 @@ V symbolic_admits(W *w, V set, V x);
 V size_of_described(W *w, V set);
 
 /* functions.c */
+u32 index_of(W *w, const Node *f, V key);
 u32 position(W *w, V domain, V key);
 V make_function(W *w, V domain, u32 size, const V *values);
 
+/* packing.c. A node that is no value has a shape that no value has. */
+enum { DELTA_SHAPE = SET | 0xfffffff8 };
+INLINE Slot *slot_at(Run *run, u32 slot) { return (Slot *)run->slots.slots.base + slot; }
+INLINE Bit *bit_at(Run *run, u32 bit) { return (Bit *)run->slots.bits.base + bit; }
+INLINE V value_of_code(const Type *type, u32 code) {
+    u32 block = 31 - (u32)__builtin_clz(code + 1);
+    return type->values[block][code + 1 - (1u << block)];
+}
+/* There is none for an element of a set. */
+INLINE V value_in_slot(Run *run, u32 slot, u32 code) {
+    const Type *type = run->slots.places[slot_at(run, slot)->place].type;
+    return slot_at(run, slot)->key && LOAD(type->division) == ELEMENTS ? 0 : value_of_code(type, code);
+}
+u32 code_of(W *w, Type *type, V v);
+u32 slot_of(W *w, u32 place, V key);
+void divide_variables(W *w, const V *state);
+void close_slots(Slots *slots);
+void begin_bits(W *w, Bits *bits);
+void flip_code(W *w, Bits *bits, u32 slot, u32 code);
+const u32 *end_bits(W *w, Bits *bits);
+const u32 *pack_change(W *w, const V *old, const V *new, u64 *changed, u32 *added);
+
+/* focus.c */
+INLINE Member *member_at(W *w, u32 slot) { return (Member *)WORKER->focus.members.base + slot; }
+Collection *collection_at(W *w, u32 place);
+void learn_slots(W *w);
+void list_members(W *w);
+void focus_on(W *w, const u32 *packed);
+u32 selection_for(W *w, u32 place, V tests);
+const u32 *members_of(W *w, u32 collection, u32 *count);
+V selected_keys(W *w, u32 collection);
+V assemble(W *w, u32 place);
+INLINE V value_at(W *w, u32 place) {
+    V *value = &WORKER->focus.values[place];
+    return *value ?: (*value = assemble(w, place));
+}
+void unpack(W *w, V *state);
+void close_focus(Focus *focus);
+Changes changes_between(W *w, const u32 *a, const u32 *b, bool visible_only);
+u32 visible_bits(W *w, u32 *out, const u32 *state);
+
+/* recording.c */
+INLINE bool is_current(W *w, u64 segment) {
+    return (segment & DEEPEST_CHOICE) <= WORKER->memo.depth && WORKER->memo.segments[segment & DEEPEST_CHOICE] == segment;
+}
+INLINE u32 scattered(V v) { return (v * 0x9e3779b1u) >> 16 | v * 0x9e3779b1u << 16; } /* One to one. */
+u32 key_for(W *w, u32 head);
+void note_read(W *w, enum NodeKind kind, u32 about);
+void record_delta(W *w, const u32 *delta, u64 changed, u32 added, u32 action);
+V look_up_formula(W *w, u32 formula);
+bool look_up_steps(W *w, u32 formula);
+void begin_formula(W *w, u32 formula);
+void end_formula(W *w, enum Link verdict);
+
+/* sweep.c */
+bool sweep(W *w, u32 root);
+
+/* parts.c */
+void read_slot(W *w, u32 slot);
+u32 listed_collection(W *w, Part set);
+
+/* formulas.c */
+bool holds_in(W *w, u32 formula, const u32 *state);
+bool holds_in_step(W *w, u32 formula, const u32 *to);
+V value_in_state(W *w, u32 formula, const u32 *state);
+void generate(W *w);
+
+/* permuting.c */
+V permute(W *w, V v, V permutation);
+V swapping(W *w, u32 a, u32 b);
+bool is_symmetric(W *w, V v);
+u32 signature(W *w, V v, V of, const u32 *colours);
+
+/* images.c */
+u32 slot_signature(W *w, u32 slot, u32 code, V of, const u32 *colours);
+void signatures_after(W *w, Changes changes, u32 *sums);
+u32 *image_after(W *w, Changes changes, V permutation);
+void close_images(Images *images);
+
 /* symmetry.c */
-void canonicalise(W *w, V *identity);
+u32 *canonical_image(W *w, const u32 *visible, V view);
 
 /* states.c */
-INLINE Row *row_of(Run *run, u32 id) { return (Row *)(run->rows.base + (u64)id * run->row_bytes); }
-INLINE V *state_in(Run *run, Row *row) { return row->identity + (run->reduced ? run->identity_words : 0); }
-bool store_state(W *w, const V *identity, const V *state, u32 hash, u64 key, u32 *id);
+INLINE Row *row_of(Run *run, u32 id) { return (Row *)(run->rows.base + ((u64)id << run->row_shift)); }
+INLINE const u32 *state_in(Run *run, u32 id) {
+    Row *row = row_of(run, id);
+    return run->reduced ? (const u32 *)row_of(run, LOAD(row->words[0])) : row->words;
+}
+u32 find_state(W *w, const Successor *it);
+bool add_state(W *w, Successor *it);
+bool meet_again(W *w, const Successor *it);
 void close_level(W *w);
 
 /* search.c */
@@ -302,6 +436,9 @@ void work_on_level(W *w);
 /* explore.c */
 void explore_initial(W *w);
 void explore(W *w, u32 parent);
+void add_successor(W *w, const u32 *delta, u64 changed, u32 action);
+void take_batch(W *w);
+void abandon_state(W *w);
 void limit_keys(Run *run, u64 last);
 void report(W *w, enum Finding finding, u32 id);
 

@@ -23,10 +23,19 @@ static void take_chunks(W *w, void *unused) {
     }
 }
 
+static void take_the_rest(W *w, void *unused) { (void)unused, take_batch(w); }
+
+static void finish_or_report(W *w, void (*work)(W *, void *)) {
+    if (LOAD(RUN->halt) || attempt(w, work, NULL)) return;
+    abandon_state(w);
+    if (!LOAD(RUN->halt) && !WORKER->leaving) report(w, FAULT, 0);
+}
+
 void work_on_level(W *w) {
     WORKER->stack_limit = (char *)__builtin_frame_address(0) - RUN->stack_bytes + STACK_MARGIN;
     start_work(w);
-    if (!attempt(w, take_chunks, NULL) && !LOAD(RUN->halt) && !WORKER->leaving) report(w, FAULT, 0);
+    finish_or_report(w, take_chunks);
+    finish_or_report(w, take_the_rest);
     stop_work(w);
 }
 
@@ -90,6 +99,7 @@ static void copy_front(W *w, void *argument) {
     Front *front = argument;
     u32 *order = (u32 *)run->order.base;
     need(w, &run->order, (run->distinct + front->count) * sizeof(u32));
+    run->first_ordinal = run->distinct + front->count;
     for (u64 i = 0; i < front->count; i++) order[run->distinct++] = order[front->numbers[i]];
     STORE(WORKER->found, WORKER->found + front->count);
 }

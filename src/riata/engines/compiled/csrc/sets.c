@@ -124,7 +124,7 @@ static V with_element(W *w, V set, V x) {
     if (node->size <= SCAN_LIMIT && scan(node, x)) return set;
     u32 place = lower_bound(w, node, x);
     if (place < node->size && node->item[place] == x) return set;
-    if (clash_among(w, set, x)) rt_fail(w);
+    if (clash_at(w, set, x, place)) rt_fail(w);
     V *out = room(w, node->size + 1);
     memcpy(out, node->item, place * sizeof(V));
     out[place] = x;
@@ -147,25 +147,43 @@ static V without_element(W *w, V set, V x) {
 
 V rt_remove(W *w, V set, V x) { return CACHED(set, x, REMOVED, without_element(w, set, x)); }
 
+/* Whether x[field] = value. It is CLASH if that test might be an error. */
+INLINE V has_field(W *w, V x, V field, V value) {
+    V own = TAG(x) == FUNCTION ? rt_lookup(w, x, field) : 0;
+    if (!own || TAG(own) == SYMBOLIC) return CLASH;
+    return own == value ? TRUE : !ARE_PLAIN(own, value) && clash(w, own, value) ? CLASH : FALSE;
+}
+
+bool may_pass(W *w, V x, u32 count, const V *tests) {
+    V answer = TRUE;
+    for (u32 i = 0; answer == TRUE && i < count; i += 2) answer = has_field(w, x, tests[i], tests[i + 1]);
+    return answer != FALSE;
+}
+
+/* It is 0 if the test might be an error for some element. */
 static V having(W *w, V set, V field, V value) {
-    if (TAG(value) == SYMBOLIC) return 0;
     const Node *node = NODE(set);
     V *out = room(w, node->size);
     u32 size = 0;
     for (u32 i = 0; i < node->size; i++) {
-        V own = TAG(node->item[i]) == FUNCTION ? rt_lookup(w, node->item[i], field) : 0;
-        if (!own || TAG(own) == SYMBOLIC || (own != value && !ARE_PLAIN(own, value) && clash(w, own, value))) return 0;
-        out[size] = node->item[i];
-        size += own == value;
+        V answer = has_field(w, out[size] = node->item[i], field, value);
+        if (answer == CLASH) return 0;
+        size += answer == TRUE;
     }
     return size == node->size ? set : size ? make_set(w, size, out) : EMPTY_SET;
 }
 
-/* The elements x with x[field] = value. It is 0 if that test might fail, or `set` is 0.
- * The cache tells it from rt_replace by the kind of the first operand. */
-V rt_select(W *w, V set, V field, V value) {
-    if (TAG(set) != SET || set == EMPTY_SET) return set == EMPTY_SET ? set : 0;
-    return CACHED(set, field, value, having(w, set, field, value));
+/* One test at a time, since those results repeat most. The cache tells them from rt_replace's by
+ * the kind of the first operand. */
+V select_elements(W *w, V set, u32 count, const V *tests) {
+    V left = set, *from = w->top;
+    if (TAG(set) != SET) return set;
+    for (u32 i = 0; i < count && left && left != EMPTY_SET; i += 2)
+        left = CACHED(left, tests[i], tests[i + 1], having(w, left, tests[i], tests[i + 1]));
+    if (left) return left;
+    for (u32 i = 0; i < NODE(set)->size; i++)
+        if (may_pass(w, NODE(set)->item[i], count, tests)) rt_push(w, NODE(set)->item[i]);
+    return rt_sorted_set(w, from);
 }
 
 static V flatten(W *w, V sets) {

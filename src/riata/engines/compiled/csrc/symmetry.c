@@ -1,158 +1,165 @@
 /* One identity for all the states that a symmetry maps to each other.
  *
- * A permutation is the tuple of the images of the movable model values. The identity is the least
- * image of the state, by words: any rule will do that gives a whole orbit the same answer. When
- * each orbit of values may be arranged freely, they are sorted by a signature of where they
- * occur, and only ties are tried in every order. engines/common/symmetry.py does the same.
+ * The identity is the least image of the state, by words: any rule will do that gives a whole orbit
+ * the same answer. When each orbit of values may be arranged freely, they are sorted by a signature
+ * of where they occur. A small tie is tried in every order. A large one is broken by singling out
+ * each of its values in turn and refining the signatures, as tools for graph isomorphism do.
  */
 #include "run.h"
 
-static u32 movable_index(Run *run, V v) {
-    u32 i = 0;
-    while (i < run->movable_count && run->movable[i] != v) i++;
-    return i;
-}
-
-INLINE bool has_parts(V v) { return TAG(v) == FUNCTION || TAG(v) == SET || TAG(v) == SYMBOLIC; }
-
-static V permute(W *w, V v, V permutation);
-
-static V permute_parts(W *w, V v, V permutation) {
-    const Node *node = NODE(v);
-    bool described_functions = TAG(v) == SYMBOLIC && node->shape == shape_of(FUNCTIONS);
-    V keys = TAG(v) == FUNCTION ? node->shape : described_functions ? node->item[0] : 0;
-    V new_keys = keys ? permute(w, keys, permutation) : 0;
-    V *items = room(w, node->size);
-    w->top += node->size;
-    bool changed = new_keys != keys;
-    for (u32 i = 0, skip = described_functions; i < node->size; i++) {
-        u32 place = i;
-        if (keys && i >= skip)
-            place = skip + position(w, new_keys, permute(w, NODE(keys)->item[i - skip], permutation));
-        items[place] = permute(w, node->item[i], permutation);
-        changed |= items[place] != node->item[place];
-    }
-    if (changed && TAG(v) == SET) return sort_into_set(w, items);
-    w->top = items;
-    return changed ? intern(w, TAG(v), TAG(v) == FUNCTION ? new_keys : node->shape, node->size, items) : v;
-}
-
-static V permute(W *w, V v, V permutation) {
-    if (has_parts(v)) return CACHED(v, permutation, PERMUTED, permute_parts(w, v, permutation));
-    if (TAG(v) != MODEL) return v;
-    u32 index = movable_index(RUN, v);
-    return index < RUN->movable_count ? NODE(permutation)->item[index] : v;
-}
-
-static u32 signature(W *w, V v, V of);
-
-static u32 signature_of_parts(W *w, V v, V of) {
-    const Node *node = NODE(v);
-    u64 sum = TAG(v);
-    for (u32 i = 0; i < node->size; i++) {
-        u32 key = TAG(v) != FUNCTION ? 0 : node->shape ? signature(w, NODE(node->shape)->item[i], of) : i;
-        sum += mix(key, signature(w, node->item[i], of));
-    }
-    return (u32)mix(sum, 0);
-}
-
-/* A hash of `v` that tells `of` apart, but of the other movable values sees only the orbit. */
-static u32 signature(W *w, V v, V of) {
-    if (has_parts(v)) return CACHED(v, of, SIGNATURE, signature_of_parts(w, v, of));
-    if (TAG(v) != MODEL) return v;
-    u32 index = movable_index(RUN, v);
-    return v == of ? 0 : index < RUN->movable_count ? RUN->movable[RUN->orbit_start[index]] : v;
-}
+enum { MOST_ORDERS = 24 };
 
 typedef struct {
-    const V *identity;
-    V *least;
-    bool any;
-    u32 sorted[MAX_MOVABLE];  /* Which value goes to each place. */
-    u32 tie_end[MAX_MOVABLE]; /* The end of the places with which each may trade. */
+    Changes changes; /* From the focus to the state. */
+    const u32 *visible; /* The bits that count. */
+    V view;             /* The value that counts with them, or 0. */
+    u32 *least, least_words;
+    bool repeated; /* Whether the latest image was the least already. */
 } Search;
 
+/* The movable values in order. Those at places with the same start are tied. */
+typedef struct {
+    u32 sorted[MAX_MOVABLE], start[MAX_MOVABLE];
+} Order;
+
+/* The least image stays on top of the stack. */
 static void offer(W *w, Search *search, V permutation) {
-    bool better = !search->any;
-    for (u32 i = 0; i < RUN->identity_words; i++) {
-        V image = permute(w, search->identity[i], permutation);
-        if (!better && image > search->least[i]) return;
-        better |= image < search->least[i];
-        search->least[i] = image;
-    }
-    search->any = true;
+    u32 *image = image_after(w, search->changes, permutation);
+    if (search->view) rt_push(w, permute(w, search->view, permutation));
+    u32 words = (u32)(w->top - image), i = 0;
+    if (!search->least) search->least = image;
+    while (i < words && i < search->least_words && image[i] == search->least[i]) i++;
+    search->repeated = i == words;
+    if (!search->least_words || (i < words && image[i] < search->least[i]))
+        memmove(search->least, image, (search->least_words = words) * sizeof(u32));
+    w->top = search->least + search->least_words;
 }
 
-static void arrange(W *w, Search *search, u32 place) {
-    Run *run = RUN;
-    while (place < run->movable_count && search->tie_end[place] == place + 1) place++;
-    if (place == run->movable_count) {
-        V images[MAX_MOVABLE];
-        for (u32 i = 0; i < place; i++) images[search->sorted[i]] = run->movable[i];
-        offer(w, search, intern(w, FUNCTION, 0, place, images));
+static void offer_order(W *w, Search *search, const Order *order) {
+    V images[MAX_MOVABLE];
+    for (u32 i = 0; i < RUN->movable_count; i++) images[order->sorted[i]] = RUN->movable[i];
+    offer(w, search, intern(w, FUNCTION, 0, RUN->movable_count, images));
+}
+
+static bool swap_changes_nothing(W *w, const Search *search, u32 a, u32 b) {
+    V swap = swapping(w, a, b);
+    u32 *image = image_after(w, search->changes, swap);
+    bool same = same_words(image, search->visible, (u32)(w->top - image));
+    w->top = image;
+    return same && (!search->view || permute(w, search->view, swap) == search->view);
+}
+
+static u32 end_of_tie(W *w, const Order *order, u32 start) {
+    u32 end = start + 1;
+    while (end < RUN->movable_count && order->start[end] == start) end++;
+    return end;
+}
+
+/* Break ties by the marks of the values. Returns whether any was broken. */
+static bool sort_ties(W *w, Order *order, const u32 *marks) {
+    u32 *sorted = order->sorted;
+    bool broken = false;
+    for (u32 i = 1; i < RUN->movable_count; i++) {
+        u32 own = sorted[i], place = i;
+        for (; place > order->start[i] && marks[sorted[place - 1]] > marks[own]; place--) sorted[place] = sorted[place - 1];
+        sorted[place] = own;
+    }
+    for (u32 i = 1; i < RUN->movable_count; i++) {
+        if (order->start[i] == i) continue;
+        bool differs = marks[sorted[i]] != marks[sorted[i - 1]];
+        order->start[i] = differs ? i : order->start[i - 1];
+        broken |= differs;
+    }
+    return broken;
+}
+
+/* Settle the ties in which every order gives the same state. Returns how many orders are left. */
+static u64 settle_twins(W *w, const Search *search, Order *order) {
+    u64 orders = 1;
+    for (u32 start = 0, end; start < RUN->movable_count; start = end) {
+        u32 i = start + 1;
+        end = end_of_tie(w, order, start);
+        while (i < end && swap_changes_nothing(w, search, order->sorted[start], order->sorted[i])) i++;
+        for (u32 k = start + 1; k < end; k++) {
+            if (i == end) order->start[k] = k;
+            else if (orders <= MOST_ORDERS) orders *= k - start + 1;
+        }
+    }
+    return orders;
+}
+
+static void try_every_order(W *w, Search *search, Order *order, u32 place) {
+    while (place < RUN->movable_count && order->start[place] == place) place++;
+    if (place == RUN->movable_count) {
+        offer_order(w, search, order);
         return;
     }
-    poll(w);
-    u32 *sorted = search->sorted, own = sorted[place];
-    for (u32 other = place; other < search->tie_end[place]; other++) {
+    u32 *sorted = order->sorted, own = sorted[place];
+    for (u32 other = order->start[place]; other <= place; other++) {
         sorted[place] = sorted[other];
         sorted[other] = own;
-        arrange(w, search, place + 1);
+        try_every_order(w, search, order, place + 1);
         sorted[other] = sorted[place];
         sorted[place] = own;
     }
 }
 
-static bool swap_changes_nothing(W *w, const V *identity, u32 a, u32 b) {
+static void refine(W *w, const Search *search, Order *order) {
     Run *run = RUN;
-    V images[MAX_MOVABLE];
-    memcpy(images, run->movable, run->movable_count * sizeof(V));
-    images[a] = run->movable[b];
-    images[b] = run->movable[a];
-    V swap = intern(w, FUNCTION, 0, run->movable_count, images);
-    for (u32 i = 0; i < run->identity_words; i++)
-        if (permute(w, identity[i], swap) != identity[i]) return false;
-    return true;
-}
-
-static void sort_by_signature(W *w, Search *search) {
-    Run *run = RUN;
-    u64 marks[MAX_MOVABLE];
-    u32 *sorted = search->sorted;
-    for (u32 i = 0; i < run->movable_count; i++) {
-        u64 mark = 0;
-        for (u32 k = 0; k < run->identity_words; k++)
-            mark = mark * 0x9e3779b97f4a7c15 + signature(w, search->identity[k], run->movable[i]);
-        u32 place = i;
-        for (; place > run->orbit_start[i] && marks[place - 1] > mark; place--) {
-            marks[place] = marks[place - 1];
-            sorted[place] = sorted[place - 1];
+    V *top = w->top;
+    Changes all = changes_between(w, NO_BITS, search->visible, true);
+    u32 colours[MAX_MOVABLE], marks[MAX_MOVABLE];
+    do {
+        poll(w);
+        for (u32 i = 0; i < run->movable_count; i++) colours[order->sorted[i]] = order->start[i];
+        for (u32 i = 0; i < run->movable_count; i++) {
+            marks[i] = search->view ? signature(w, search->view, run->movable[i], colours) : 0;
+            for (u32 k = 0; k < all.count; k++)
+                marks[i] += slot_signature(w, all.first[k].slot, all.first[k].flipped, run->movable[i], colours);
         }
-        marks[place] = mark;
-        sorted[place] = i;
-    }
-    for (u32 start = 0, end; start < run->movable_count; start = end) {
-        bool alike = true; /* Then every order of the tie gives the same state. */
-        for (end = start + 1; end < run->movable_count && run->orbit_start[end] <= start && marks[end] == marks[start]; end++)
-            alike = alike && swap_changes_nothing(w, search->identity, sorted[start], sorted[end]);
-        for (u32 i = start; i < end; i++) search->tie_end[i] = alike ? i + 1 : end;
-    }
+    } while (sort_ties(w, order, marks));
+    w->top = top;
 }
 
-void canonicalise(W *w, V *identity) {
+/* Returns whether the first order that it tried gave the least image again. Then this whole branch
+ * is the image of an earlier one, and was cut short. */
+static bool single_out(W *w, Search *search, Order order) {
+    refine(w, search, &order);
+    if (settle_twins(w, search, &order) == 1) {
+        offer_order(w, search, &order);
+        return search->repeated;
+    }
+    u32 start = 0;
+    while (end_of_tie(w, &order, start) == start + 1) start++;
+    for (u32 i = start, end = end_of_tie(w, &order, start); i < end; i++) {
+        Order inner = order;
+        inner.sorted[i] = order.sorted[start];
+        inner.sorted[start] = order.sorted[i];
+        for (u32 k = start + 1; k < end; k++) inner.start[k] = start + 1;
+        if (single_out(w, search, inner) && i == start) return true;
+    }
+    return false;
+}
+
+/* Push the identity of a state, of which `visible` and `view` are all that counts. */
+u32 *canonical_image(W *w, const u32 *visible, V view) {
     Run *run = RUN;
-    Search search;
-    search.identity = identity;
-    search.least = room(w, run->identity_words);
-    search.any = false;
-    w->top += run->identity_words;
+    Search search = {changes_between(w, (const u32 *)WORKER->focus.packed.base, visible, true), visible, view, NULL, 0, false};
     if (run->layout.permutations) {
         const Node *group = NODE((V)run->layout.permutations);
         for (u32 i = 0; i < group->size; i++) offer(w, &search, group->item[i]);
-    } else {
-        sort_by_signature(w, &search);
-        arrange(w, &search, 0);
+        return search.least;
     }
-    w->top = search.least;
-    memcpy(identity, search.least, run->identity_words * sizeof(V));
+    Order order;
+    u32 marks[MAX_MOVABLE];
+    signatures_after(w, search.changes, marks);
+    for (u32 i = 0; i < run->movable_count; i++) {
+        order.sorted[i] = i;
+        order.start[i] = run->orbit_start[i];
+        if (view) marks[i] += signature(w, view, run->movable[i], NULL);
+    }
+    sort_ties(w, &order, marks);
+    if (settle_twins(w, &search, &order) <= MOST_ORDERS) try_every_order(w, &search, &order, 0);
+    else single_out(w, &search, order);
+    return search.least;
 }

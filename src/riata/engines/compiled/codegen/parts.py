@@ -1,0 +1,151 @@
+"""The C that reads or replaces a part of a variable without depending on the rest of it.
+
+`csrc/parts.c` says what a Part is. Any value will do as one, so where no rule applies the goal
+falls back on the value, which reads whole whatever it is made from.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from riata.core.ir import Call, Except, Expr, Let, Local, Mapped, Op, Ref, Var
+from riata.core.ir.infinite import finite_side
+from riata.engines.compiled.codegen.frames import PART, Slot, block
+from riata.engines.compiled.codegen.goals import AS_PART
+from riata.engines.compiled.codegen.scope import Binding, Env, Passed, Scope
+
+if TYPE_CHECKING:
+    from riata.engines.compiled.codegen.generator import Generator
+
+_COMBINING = {"\\cup": "rt_part_union", "\\": "rt_part_difference", "@@": "rt_part_merge"}
+
+
+def whole(part: str) -> str:
+    return f"rt_whole(w,{part})"
+
+
+class Parts:
+    def __init__(self, generator: Generator) -> None:
+        self._gen = generator
+        self._sources: dict[Expr, frozenset[Local | None]] = {}
+
+    def is_part(self, expr: Expr, env: Env) -> bool:
+        """Whether the value may be a copy of a part of the state."""
+        sources = self._sources_of(expr) if self._gen.records else ()
+        return any(source is None or self.stands_for_part(env[source]) for source in sources)
+
+    def stands_for_part(self, bound: Binding) -> bool:
+        if isinstance(bound, Slot):
+            return bound.type == PART
+        if isinstance(bound, Passed):
+            return self._gen.records
+        if bound.is_part is None:
+            bound.is_part = not bound.recursive and self.is_part(bound.expr, bound.scope.env)
+        return bound.is_part
+
+    def is_function_part(self, expr: Expr, scope: Scope) -> bool:
+        return self.is_part(expr, scope.env) and not self._gen.names.is_pointwise(expr, scope.env)
+
+    def is_set_part(self, expr: Expr, scope: Scope) -> bool:
+        return self.is_part(expr, scope.env) and not self._gen.names.is_lazy(expr, scope.env)
+
+    def _sources_of(self, expr: Expr) -> frozenset[Local | None]:
+        """The locals that it may be a part of, and `None` for a variable."""
+        if expr not in self._sources:
+            self._sources[expr] = frozenset(self._find_sources(expr))
+        return self._sources[expr]
+
+    def _find_sources(self, expr: Expr) -> set[Local | None]:
+        inner: tuple[Expr, ...] = ()
+        found: set[Local | None] = set()
+        match expr:
+            case Var() | Mapped():
+                return {None}
+            case Ref() if not expr.args:
+                return {expr.local}
+            case Call(definition=callee) if not self._gen.analysis.is_recursive(callee):
+                own = self._sources_of(callee.body)
+                found = set(own) - set(callee.params)
+                inner = tuple(a for p, a in zip(callee.params, expr.args, strict=True) if p in own)
+            case Let():
+                inner = (expr.body,)
+            case Except():
+                inner = (expr.base,)
+            case Op() if expr.operator.name in ("IF", "CASE"):
+                inner = (*expr.args[1::2], expr.args[-1])
+            case Op() if expr.operator.name in ("\\cup", "@@"):
+                inner = expr.args
+            case Op() if expr.operator.name in ("'", "f[x]", "DOMAIN", "\\"):
+                inner = expr.args[:1]
+        return found.union(*map(self._sources_of, inner))
+
+    def of(self, expr: Expr, scope: Scope) -> str:
+        return self._gen.write(expr, scope, AS_PART)
+
+    def description(self, expr: Expr, scope: Scope) -> tuple[str, Slot]:
+        """Hold a set that is to be ranged over."""
+        if self.is_set_part(expr, scope):
+            return scope.hold(self.of(expr, scope), PART)
+        return scope.hold(self._gen.described.description(expr, scope))
+
+    def write(self, expr: Expr, scope: Scope) -> str:
+        gen = self._gen
+        if not self.is_part(expr, scope.env):
+            return gen.value(expr, scope)
+        if (code := gen.calls.through(expr, scope, AS_PART)) is not None:
+            return code
+        match expr:
+            case Var() | Mapped():
+                return self.variable(expr, scope)
+            case Except() if self.is_function_part(expr.base, scope):
+                return self._except(expr, scope)
+            case Op() if expr.operator.name in _COMBINING and finite_side(expr) is None:
+                operands = ",".join([self.of(arg, scope) for arg in expr.args])
+                return f"{_COMBINING[expr.operator.name]}(w,{operands})"
+            case Op() if code := self.selection(expr, scope):
+                return code
+        return gen.value(expr, scope)
+
+    def selection(self, expr: Op, scope: Scope) -> str | None:
+        """`f[x]` or `DOMAIN f`, if `f` is a part."""
+        if expr.operator.name not in ("f[x]", "DOMAIN") or not self.is_function_part(
+            expr.args[0], scope
+        ):
+            return None
+        function = self.of(expr.args[0], scope)
+        if expr.operator.name == "DOMAIN":
+            return f"rt_part_domain(w,{function})"
+        return f"rt_part_apply(w,{function},{self._gen.value(expr.args[1], scope)})"
+
+    def variable(self, expr: Var | Mapped, scope: Scope) -> str:
+        """Its word, with its origin if it has one."""
+        slot, index = f"{scope.visible_state}[{expr.variable.index}]", expr.variable.index
+        is_later = scope.states.primed or scope.states.partial
+        word = f"READ({slot})" if is_later else slot
+        if not self._gen.records or isinstance(expr, Mapped):
+            return word
+        return f"VARIABLE({word},{index},{'ALTERED' if is_later else 0})"
+
+    def assigned(self, variable: Var | Mapped, part: str) -> str:
+        """The word to give a primed variable."""
+        if not self._gen.records:
+            return part
+        if isinstance(variable, Mapped):
+            return whole(part)
+        return f"rt_for_variable(w,{variable.variable.index},{part})"
+
+    def _except(self, expr: Except, scope: Scope) -> str:
+        gen = self._gen
+        statements, old = scope.hold(self.of(expr.base, scope), PART)
+        keys = [scope.hold(gen.value(key, scope)) for key in expr.path]
+        statements += "".join(statement for statement, _ in keys)
+        way, site = [old.name], gen.site(expr.span)
+        for _, key in keys:
+            lookup = f"rt_part_to_replace(w,{old.name},{key.name},{site})"
+            statement, old = scope.hold(f"{old.name}?{lookup}:0", PART)
+            statements += statement
+            way.append(old.name)
+        code = self.of(expr.value, scope.binding({expr.old: old}))
+        for depth in reversed(range(len(keys))):
+            code = f"rt_part_replace(w,{way[depth]},{keys[depth][1].name},{way[depth + 1]},{code})"
+        return block(statements, f"{old.name}?{code}:{way[0]}")

@@ -1,0 +1,246 @@
+/* From bits to values: the one state that a worker has unpacked. */
+#include <stdlib.h>
+
+#include "run.h"
+
+enum { MOST_RANKED = 8192 };
+
+#define FOCUS (&WORKER->focus)
+
+Collection *collection_at(W *w, u32 place) {
+    Content *content = &FOCUS->contents[place];
+    return content->collection ?: (content->collection = zeros(w, sizeof(Collection)));
+}
+
+/* Give a new member its rank among the others, and see whether comparing them can be an error. */
+static void rank(W *w, Collection *it, u32 slot) {
+    Member *member = member_at(w, slot);
+    u32 count = it->ranked_count, low = 0, high = count;
+    bool may_clash = count == MOST_RANKED;
+    if (!may_clash) {
+        if (!it->ranked) it->ranked = zeros(w, MOST_RANKED * sizeof(u32));
+        while (low < high) {
+            u32 middle = (low + high) / 2;
+            if (compare(w, member_at(w, it->ranked[middle])->key, member->key) < 0) low = middle + 1;
+            else high = middle;
+        }
+        if (low) it->differences |= first_difference(w, member_at(w, it->ranked[low - 1])->key, member->key);
+        if (low < count) it->differences |= first_difference(w, member->key, member_at(w, it->ranked[low])->key);
+        for (u32 i = 0; it->differences == MIXED && !it->may_clash && !may_clash && i < count; i++)
+            may_clash = clash(w, member->key, member_at(w, it->ranked[i])->key);
+        memmove(it->ranked + low + 1, it->ranked + low, (count - low) * sizeof(u32));
+        it->ranked[low] = slot;
+        for (it->ranked_count++; low <= count; low++) member_at(w, it->ranked[low])->rank = low + 1;
+    }
+    if (may_clash || it->differences == MIXED) STORE(RUN->has_mixed_sets, true);
+    if (may_clash && !it->may_clash) it->may_clash = WORKER->memo.is_outdated = true;
+}
+
+INLINE bool is_selected(W *w, V key, V tests) { return may_pass(w, key, NODE(tests)->size, NODE(tests)->item); }
+
+/* Take note of the slots that have been added, by any worker. */
+void learn_slots(W *w) {
+    Focus *focus = FOCUS;
+    u32 count = LOAD(RUN->slots.slot_count);
+    if (!focus->contents) focus->contents = zeros(w, MOST_PLACES * sizeof(Content));
+    if (!focus->values) focus->values = zeros(w, (NO_PLACE + 1) * sizeof(V));
+    need(w, &focus->code_space, count * sizeof(u32));
+    need(w, &focus->members, count * sizeof(Member));
+    focus->codes = (u32 *)focus->code_space.base;
+    for (; focus->known_slots < count; focus->known_slots++) {
+        const Slot *slot = slot_at(RUN, focus->known_slots);
+        if (!slot->key) continue;
+        Member *member = member_at(w, focus->known_slots);
+        Collection *it = collection_at(w, slot->place);
+        member->key = slot->key;
+        rank(w, it, focus->known_slots);
+        for (u32 i = 0; i < it->selection_count; i++)
+            member->selections |= (Selections)is_selected(w, slot->key, it->selections[i].tests) << i;
+    }
+}
+
+static void enter_or_leave(W *w, Collection *it, u32 slot, bool enters) {
+    const Member *member = member_at(w, slot);
+    u32 *members = it->members, i;
+    it->outdated |= member->selections;
+    if (enters) {
+        for (i = it->count++; i; i--) {
+            const Member *other = member_at(w, members[i - 1]);
+            if (LIKELY(member->rank && other->rank) ? other->rank < member->rank : compare(w, other->key, member->key) < 0) break;
+            members[i] = members[i - 1];
+        }
+        members[i] = slot;
+    } else {
+        i = --it->count;
+        for (u32 carried = members[i], next; carried != slot; carried = next) {
+            next = members[--i];
+            members[i] = carried;
+        }
+    }
+    if (it->count + !enters == MOST_MEMBERS - MOST_ADDED) FOCUS->crowded += enters ? 1 : -1;
+}
+
+void list_members(W *w) {
+    Focus *focus = FOCUS;
+    for (u32 i = 0; i < focus->pending_count; i++) {
+        u32 slot = focus->pending[i], enters = focus->codes[slot] != 0;
+        Member *member = member_at(w, slot);
+        if (member->is_listed == enters) continue;
+        member->is_listed = enters;
+        enter_or_leave(w, focus->contents[slot_at(RUN, slot)->place].collection, slot, enters);
+    }
+    focus->pending_count = 0;
+}
+
+INLINE void flip(W *w, const Bit *bits, u32 places, u32 number) {
+    Focus *focus = FOCUS;
+    const Bit *bit = bits + number;
+    focus->codes[bit->slot] ^= bit->weight;
+    for (u32 i = 0; i < DEEPEST_PLACE; i++) focus->values[bit->within[i]] = 0;
+    focus->pending[focus->pending_count] = bit->slot;
+    if (!LIKELY((focus->pending_count += bit->slot >= places) < MOST_PENDING)) list_members(w);
+}
+
+void focus_on(W *w, const u32 *packed) {
+    Focus *focus = FOCUS;
+    u32 words = packed_words(packed), *own = (u32 *)focus->packed.base;
+    if (!LIKELY(focus->packed.charged)) {
+        learn_slots(w);
+        need(w, &focus->packed, sizeof NO_BITS);
+        own[0] = NO_BITS[0];
+    }
+    need(w, &focus->packed, words * sizeof(u32));
+    need(w, &focus->difference, ((u64)words + packed_words(own)) * sizeof(u32));
+    u32 *difference = (u32 *)focus->difference.base;
+    combine(difference, own, packed);
+    copy_words(own, packed, words);
+    focus->number++;
+    if (!LIKELY(focus->known_slots == LOAD(RUN->slots.slot_count))) learn_slots(w);
+    const Bit *bits = bit_at(RUN, 0);
+    u32 places = RUN->slots.place_count;
+    EACH_BIT(number, difference, flip(w, bits, places, number));
+}
+
+/* The number of the selection with these tests, or 0 if the collection has too many. */
+u32 selection_for(W *w, u32 place, V tests) {
+    Collection *it = collection_at(w, place);
+    u32 index = 0;
+    while (index < it->selection_count && it->selections[index].tests != tests) index++;
+    if (index == MOST_SELECTIONS) return 0;
+    if (index == it->selection_count) {
+        it->selections[index] = (Selection){.tests = tests, .members = zeros(w, MOST_MEMBERS * sizeof(u32))};
+        it->selection_count++;
+        it->outdated |= (Selections)1 << index;
+        for (u32 slot = RUN->slots.place_count; slot < FOCUS->known_slots; slot++)
+            if (slot_at(RUN, slot)->place == place)
+                member_at(w, slot)->selections |= (Selections)is_selected(w, member_at(w, slot)->key, tests) << index;
+    }
+    return index + 1;
+}
+
+/* The slots of the members that are present, in the order of their keys. */
+const u32 *members_of(W *w, u32 collection, u32 *count) {
+    Collection *it = FOCUS->contents[place_in(collection)].collection;
+    if (FOCUS->pending_count) list_members(w);
+    if (!selection_in(collection)) {
+        *count = it->count;
+        return it->members;
+    }
+    Selection *selection = &it->selections[selection_in(collection) - 1];
+    Selections own = (Selections)1 << (selection_in(collection) - 1);
+    if (it->outdated & own) {
+        it->outdated &= ~own;
+        selection->count = selection->value = 0;
+        for (u32 i = 0; i < it->count; i++)
+            if (member_at(w, it->members[i])->selections & own) selection->members[selection->count++] = it->members[i];
+    }
+    *count = selection->count;
+    return selection->members;
+}
+
+static V keys_of(W *w, const u32 *members, u32 count) {
+    V *keys = room(w, count);
+    for (u32 i = 0; i < count; i++) keys[i] = member_at(w, members[i])->key;
+    return count ? intern(w, SET, SET, count, keys) : EMPTY_SET;
+}
+
+V selected_keys(W *w, u32 collection) {
+    u32 count;
+    const u32 *members = members_of(w, collection, &count);
+    Selection *selection = &FOCUS->contents[place_in(collection)].collection->selections[selection_in(collection) - 1];
+    return selection->value ?: (selection->value = keys_of(w, members, count));
+}
+
+V assemble(W *w, u32 number) {
+    const Place *place = &RUN->slots.places[number];
+    const Type *type = place->type;
+    u32 division = LOAD(type->division), code = FOCUS->codes[number];
+    if (code || division <= ATOM) return value_of_code(type, code);
+    if (division == FIXED) {
+        V *items = room(w, type->size);
+        w->top += type->size;
+        for (u32 i = 0; i < type->size; i++) items[i] = value_at(w, place->first_part + i);
+        w->top = items;
+        return intern(w, FUNCTION, type->shape, type->size, items);
+    }
+    const Collection *it = collection_at(w, number);
+    list_members(w);
+    V keys = keys_of(w, it->members, it->count), *items = room(w, it->count);
+    if (division == ELEMENTS) return keys;
+    for (u32 i = 0; i < it->count; i++) items[i] = value_of_code(type, FOCUS->codes[it->members[i]]);
+    return make_function(w, keys, it->count, items);
+}
+
+void unpack(W *w, V *state) {
+    for (u32 i = 0; i < RUN->layout.variables; i++) state[i] = value_at(w, i);
+}
+
+void close_focus(Focus *focus) {
+    for (u32 place = 0; focus->contents && place < MOST_PLACES; place++) {
+        Collection *it = focus->contents[place].collection;
+        for (u32 i = 0; it && i < it->selection_count; i++) free(it->selections[i].members);
+        if (it) free(it->ranked);
+        free(it);
+    }
+    free(focus->contents);
+    free(focus->values);
+}
+
+/* Differences between states, which need not be in focus */
+
+INLINE void gather(W *w, u32 number, bool visible_only) {
+    const Bit *bit = bit_at(RUN, number);
+    if (visible_only && bit->is_hidden) return;
+    if (!LIKELY(bit->slot < FOCUS->known_slots)) learn_slots(w);
+    Member *member = member_at(w, bit->slot);
+    if (!member->flipped) {
+        *room(w, 2) = bit->slot;
+        w->top += 2;
+    }
+    member->flipped |= bit->weight;
+}
+
+/* Push the slots in which two states differ. */
+Changes changes_between(W *w, const u32 *a, const u32 *b, bool visible_only) {
+    need(w, &FOCUS->difference, ((u64)packed_words(a) + packed_words(b)) * sizeof(u32));
+    u32 *difference = (u32 *)FOCUS->difference.base;
+    SlotChange *first = (SlotChange *)w->top, *it;
+    combine(difference, a, b);
+    EACH_BIT(number, difference, gather(w, number, visible_only));
+    for (it = first; it < (SlotChange *)w->top; it++) {
+        it->flipped = member_at(w, it->slot)->flipped;
+        member_at(w, it->slot)->flipped = 0;
+    }
+    return (Changes){first, (u32)(it - first)};
+}
+
+/* Write a state without the variables that a view leaves out. Returns its length. */
+u32 visible_bits(W *w, u32 *out, const u32 *state) {
+    u32 words = bitmap_words(state), count = 0;
+    for (u32 i = 0; i < words; i++) out[i] = state[i] & ~LOAD(RUN->slots.hidden[i]);
+    words = trim_bitmap(out, words);
+    const u32 *listed = listed_bits(state);
+    for (u32 i = 0, end = listed_count(state); i < end; i++)
+        if (!bit_at(RUN, listed[i])->is_hidden) out[words + 1 + count++] = listed[i];
+    return close_list(out, words, count);
+}

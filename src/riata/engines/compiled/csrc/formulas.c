@@ -1,0 +1,105 @@
+/* Evaluate the model's formulas on packed states: by looking them up, or else by their code. */
+#include "run.h"
+
+INLINE V run_code(W *w, u32 formula, const V *s, V *n) { return LOAD(RUN->formulas)[formula](w, s, n); }
+
+INLINE void look_at(W *w, const u32 *state) {
+    if (WORKER->in_focus != state) focus_on(w, WORKER->in_focus = state);
+}
+
+static V *source_values(W *w) {
+    Worker *worker = WORKER;
+    if (worker->unpacked != worker->source) {
+        look_at(w, worker->source);
+        unpack(w, worker->state);
+        worker->unpacked = worker->source;
+    }
+    worker->state[-1] = SMALL_OF(RUN->depth);
+    return worker->state;
+}
+
+/* Of the source, or else of the subject, which is a level deeper. */
+static V *values_of(W *w, const u32 *state) {
+    Worker *worker = WORKER;
+    if (state == worker->source) return source_values(w);
+    if (worker->subject_unpacked != state) {
+        if (worker->made) copy_words(worker->subject_values, worker->made, (u32)RUN->layout.variables);
+        else look_at(w, state), unpack(w, worker->subject_values);
+        worker->subject_unpacked = state;
+    }
+    worker->subject_values[-1] = SMALL_OF(RUN->depth + 1);
+    return worker->subject_values;
+}
+
+INLINE bool is_resting(W *w, u32 formula) {
+    Account *account = &WORKER->memo.accounts[WORKER->formula = formula];
+    return account->doubt < 0 && ++account->doubt;
+}
+
+static V finish(W *w, V verdict) {
+    end_formula(w, verdict == TRUE ? PASSES : FAILS);
+    return verdict;
+}
+
+bool holds_in(W *w, u32 formula, const u32 *state) {
+    if (is_resting(w, formula)) return finish(w, run_code(w, formula, values_of(w, state), WORKER->blank)) == TRUE;
+    look_at(w, state);
+    V verdict = look_up_formula(w, formula);
+    if (verdict) return verdict == TRUE;
+    V *values = values_of(w, state);
+    begin_formula(w, formula);
+    return finish(w, run_code(w, formula, values, WORKER->blank)) == TRUE;
+}
+
+V value_in_state(W *w, u32 formula, const u32 *state) {
+    return run_code(w, WORKER->formula = formula, values_of(w, state), WORKER->blank);
+}
+
+static V name_of_step(W *w, const u32 *from, const u32 *to) {
+    u32 *delta = room(w, packed_words(from) + packed_words(to));
+    return intern(w, BIG, DELTA_SHAPE, combine(delta, from, to), delta);
+}
+
+/* The next state is known from the delta, once the slots that this changes have been read. */
+static void read_step(W *w, const u32 *from, const u32 *to) {
+    V *top = w->top;
+    Changes changes = changes_between(w, from, to, false);
+    note_read(w, BY_DELTA, 0);
+    for (const SlotChange *it = changes.first; it < changes.first + changes.count; it++) {
+        if (it->slot < RUN->slots.place_count && LOAD(RUN->slots.places[it->slot].type->division) > ATOM) rt_unrepeatable(w);
+        read_slot(w, it->slot);
+    }
+    w->top = top;
+}
+
+bool holds_in_step(W *w, u32 formula, const u32 *to) {
+    Worker *worker = WORKER;
+    const u32 *from = worker->source;
+    if (is_resting(w, formula)) return finish(w, run_code(w, formula, source_values(w), values_of(w, to))) == TRUE;
+    if (worker->named_step != to) worker->memo.delta = name_of_step(w, from, worker->named_step = to);
+    look_at(w, from);
+    V verdict = look_up_formula(w, formula);
+    if (verdict) return verdict == TRUE;
+    V *next = values_of(w, to), *state = source_values(w);
+    look_at(w, from);
+    begin_formula(w, formula);
+    if (w->recording) read_step(w, from, to);
+    return finish(w, run_code(w, formula, state, next)) == TRUE;
+}
+
+/* Give `add_successor` each step from the worker's source, or each initial state if it has none. */
+void generate(W *w) {
+    Worker *worker = WORKER;
+    Run *run = RUN;
+    u32 formula = worker->formula = (u32)run->layout.first[worker->parent ? NEXT : INIT];
+    bool is_recorded = worker->parent && !run->layout.stepwise && !run->examining;
+    if (is_recorded) look_at(w, worker->source);
+    if (is_recorded && look_up_steps(w, formula)) return;
+    if (worker->parent) source_values(w);
+    worker->state[-1] = SMALL_OF(run->depth);
+    worker->next[-1] = SMALL_OF(worker->parent ? run->depth + 1 : 0);
+    memset(worker->next, 0, run->layout.slots * sizeof(V));
+    if (is_recorded) begin_formula(w, formula);
+    run_code(w, formula, worker->state, worker->next);
+    end_formula(w, PASSES);
+}

@@ -1,0 +1,74 @@
+/* What a worker remembers of running the model's formulas. recording.c explains it. */
+#ifndef MEMO_H
+#define MEMO_H
+
+enum { DEEPEST_CHOICE = 63 };
+
+/* A link is one of these, or else the place of a node among the words of the memo. */
+enum Link {
+    UNKNOWN,
+    PASSES,     /* A formula is true here, and an action has no step. */
+    FAILS,      /* A formula is false. */
+    UNRECORDED, /* The code has to run. */
+    FIRST_ROOT,
+};
+
+/* A node begins with its kind, and above that with what it is about. */
+enum NodeKind {
+    /* These look something up, and go on by the link that they have for it. */
+    BY_SLOT, BY_VALUE, BY_SIZE, BY_DELTA,
+    EACH_MEMBER, /* Goes on by the link for each member of a collection. */
+    EACH_BRANCH, /* Has a count, and for each branch its number and its link. */
+    EMITS,       /* Is about an action. Has the mask of the variables that change, and a delta. */
+};
+#define NODE_HEAD(kind, about) ((kind) | (about) << 3)
+
+typedef struct {
+    u32 at, position; /* The link of a choice, and how far it has got. */
+} Turn;
+
+/* Recording is paid for by what look-ups save, and looking up rests when it seldom succeeds. */
+typedef struct {
+    i32 funds;  /* In nodes. */
+    i32 doubt;  /* Rises with misses. Below 0, it counts down a rest. */
+    u32 rest;
+} Account;
+
+enum { WIDEST_SWEEP = 1 << 12 };
+
+typedef struct {
+    u32 *words;
+    Account *accounts, *account; /* One for each formula, and that of the one that is running. */
+    i32 sweep_credit;
+    u32 leaf_count; /* Or 0, if `leaves` has to be found again. */
+    u32 leaves[WIDEST_SWEEP]; /* Where the links are that Next comes to without reading anything. */
+    u32 used, most, revision;
+    bool is_outdated;
+    bool is_off;      /* Until the formula that is running returns. */
+    u32 cursor;       /* The link that is being recorded, or 0 on the way to it. */
+    u32 depth;        /* Of the choices that the running code is within. */
+    u32 path_length;
+    Turn path[DEEPEST_CHOICE + 1]; /* Leads to where following the memo had to stop. */
+    u64 segments[DEEPEST_CHOICE + 1], segment_count;
+    V delta;          /* Names the step that a formula is about. */
+    Region space;
+} Memo;
+
+/* A look-up node is its head, a mask, and one more than that many pairs of a key and a link. */
+enum { PROBES = 6 };
+
+INLINE u32 link_for(const u32 *node, u32 key) {
+    u32 mask = node[1];
+    const u32 *pair = node + 2 + 2 * (key & mask);
+    for (u32 i = 1; !LIKELY(pair[0] == key); i++) {
+        if (i > mask || i == PROBES) return UNKNOWN;
+        pair = node + 2 + 2 * ((key + i) & mask);
+    }
+    return pair[1];
+}
+
+/* A mask of variables has two more bits: one for every step, and one for initial states alone. */
+#define EVERY_STEP (1ull << 63)
+INLINE u64 variable_mask(u32 variable) { return 1ull << variable % 62; }
+
+#endif

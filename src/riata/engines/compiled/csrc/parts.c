@@ -1,0 +1,197 @@
+/* Operations that read, or replace, only a part of a variable.
+ *
+ * A Part is a value with its origin: the place in the state that it is a copy of, except in slots
+ * that have been read. So `[x EXCEPT ![i] = 0]` reads only x[i], and may be given to x' without
+ * reading more. Any use that is not listed here takes the value by rt_whole, which reads all of it.
+ */
+#include "run.h"
+
+enum { FEW_PARTS = 4, FEW_MEMBERS = 32 };
+
+/* An origin is 0, or a collection plus one, with these flags and ALTERED. */
+enum { KEYS = ALTERED << 1, FLAGS = ALTERED | KEYS };
+
+INLINE u32 origin_of(W *w, Part part) { return w->recording ? (u32)(part >> 32) : 0; }
+INLINE u32 place_of(u32 origin) { return place_in(origin - 1); }
+INLINE Part with_origin(V value, u32 origin) { return (u64)origin << 32 | value; }
+
+INLINE bool is_first_read(W *w, u64 *read) {
+    if (is_current(w, *read)) return false;
+    *read = w->segment;
+    return true;
+}
+
+void read_slot(W *w, u32 slot) {
+    if (is_first_read(w, &member_at(w, slot)->read)) note_read(w, BY_SLOT, slot);
+}
+
+static void read_member(W *w, u32 place, V key) {
+    u32 slot = slot_of(w, place, key);
+    if (slot >= WORKER->focus.known_slots) learn_slots(w);
+    if (!is_current(w, WORKER->focus.contents[place].read)) read_slot(w, slot);
+}
+
+/* How the value at a place is divided in this state. If it is not, this reads it. */
+static enum Division division_at(W *w, u32 place) {
+    const Type *type = RUN->slots.places[place].type;
+    u32 division = LOAD(type->division);
+    if (division <= ATOM || LOAD(type->has_misfits)) read_slot(w, place);
+    return division <= ATOM || WORKER->focus.codes[place] ? ATOM : division;
+}
+
+static void read_place(W *w, u32 number) {
+    const Place *place = &RUN->slots.places[number];
+    enum Division division = division_at(w, number);
+    if (division == ATOM || !is_first_read(w, &WORKER->focus.contents[number].read)) return;
+    if (division != FIXED || place->type->size > FEW_PARTS) note_read(w, BY_VALUE, number);
+    else for (u32 i = 0; i < place->type->size; i++) read_place(w, place->first_part + i);
+}
+
+V rt_whole(W *w, Part part) {
+    u32 origin = origin_of(w, part), collection = (origin & ~FLAGS) - 1;
+    if (!origin) return (V)part;
+    if (!selection_in(collection)) read_place(w, collection);
+    else if (is_first_read(w, &collection_at(w, place_in(collection))->selections[selection_in(collection) - 1].read))
+        note_read(w, BY_VALUE, collection);
+    return (V)part;
+}
+
+/* Whether the members can be read one by one, and the part is their set, or else their function. */
+static bool has_members(W *w, u32 origin, bool as_set) {
+    if (!origin || selection_in((origin & ~FLAGS) - 1)) return false;
+    enum Division division = division_at(w, place_of(origin));
+    bool is_set = division == ELEMENTS || origin & KEYS;
+    return division > FIXED && is_set == as_set && !collection_at(w, place_of(origin))->may_clash;
+}
+
+/* Read the members that are in `keys`, or else all of the part. Gives the origin of a change there. */
+static u32 read_members(W *w, Part part, V keys, bool as_set) {
+    u32 origin = origin_of(w, part);
+    if (TAG(keys) != SET || NODE(keys)->size > FEW_MEMBERS || !has_members(w, origin, as_set)) return rt_whole(w, part), 0;
+    for (u32 i = 0; i < NODE(keys)->size; i++) read_member(w, place_of(origin), NODE(keys)->item[i]);
+    return origin | ALTERED;
+}
+
+/* The origin of the value at a key. It is 0 if all that this depends on has been read. */
+static u32 origin_at(W *w, Part function, V key) {
+    u32 origin = origin_of(w, function);
+    if (!origin) return 0;
+    const Place *place = &RUN->slots.places[place_of(origin)];
+    V f = (V)function;
+    if (TAG(f) == FUNCTION && division_at(w, place_of(origin)) == FIXED && IS_SHAPED(f, place->type->shape, place->type->size)) {
+        u32 index = index_of(w, NODE(f), key);
+        return index < place->type->size ? (place->first_part + index + 1) | (origin & ALTERED) : 0;
+    }
+    if (TAG(f) == FUNCTION && TAG(key) != SYMBOLIC && has_members(w, origin, false)) read_member(w, place_of(origin), key);
+    else rt_whole(w, function);
+    return 0;
+}
+
+Part rt_part_apply(W *w, Part f, V key) {
+    u32 origin = origin_at(w, f, key);
+    return with_origin(rt_apply(w, (V)f, key), origin);
+}
+
+Part rt_part_to_replace(W *w, Part f, V key, u32 site) {
+    u32 origin = origin_at(w, f, key);
+    return with_origin(rt_to_replace(w, (V)f, key, site), origin);
+}
+
+/* Put one part in the place of another. */
+static V overwrite(W *w, Part old, Part new) {
+    if ((origin_of(w, old) ^ origin_of(w, new)) & ~ALTERED) rt_whole(w, old), rt_whole(w, new);
+    return (V)new;
+}
+
+/* `old` is what rt_part_to_replace gave. */
+Part rt_part_replace(W *w, Part f, V key, Part old, Part new) {
+    u32 origin = origin_of(w, f);
+    return with_origin(rt_replace(w, (V)f, key, overwrite(w, old, new)), origin ? origin | ALTERED : 0);
+}
+
+V rt_for_variable(W *w, u32 variable, Part value) { return overwrite(w, VARIABLE(0, variable, 0), value); }
+
+/* Two copies of one place can differ only in slots that have been read. */
+int rt_parts_equal(W *w, Part a, Part b) {
+    V left = (V)a, right = overwrite(w, a, b);
+    return EQUAL(left, right);
+}
+
+Part rt_part_domain(W *w, Part f) {
+    u32 origin = origin_of(w, f);
+    V domain = rt_domain(w, (V)f);
+    if (has_members(w, origin, false)) return with_origin(domain, origin | KEYS);
+    if (origin && division_at(w, place_of(origin)) != FIXED) rt_whole(w, f);
+    return domain;
+}
+
+/* The value, for a test of its kind, and of its domain if it is a function. */
+V rt_outline(W *w, Part part) {
+    u32 origin = origin_of(w, part);
+    bool is_read = !origin || (TAG((V)part) == SET ? has_members(w, origin, true) : division_at(w, place_of(origin)) == FIXED);
+    return is_read ? (V)part : rt_whole(w, part);
+}
+
+V rt_part_admits(W *w, Part set, V x) {
+    u32 origin = origin_of(w, set);
+    if (TAG(x) != SYMBOLIC && has_members(w, origin, true)) read_member(w, place_of(origin), x);
+    else rt_whole(w, set);
+    return rt_admits(w, (V)set, x);
+}
+
+V rt_part_includes(W *w, V subset, Part set) {
+    if (origin_of(w, set)) read_members(w, set, subset, true);
+    return rt_subset(w, subset, (V)set);
+}
+
+V rt_part_cardinality(W *w, Part set) {
+    u32 origin = origin_of(w, set), collection = (origin & ~FLAGS) - 1;
+    if (!has_members(w, origin, true)) rt_whole(w, set);
+    else if (is_first_read(w, &collection_at(w, collection)->size_read)) note_read(w, BY_SIZE, collection);
+    return rt_cardinality(w, (V)set);
+}
+
+/* The origin of a set from which `other` is taken, or to which it is added. */
+static u32 altered_set(W *w, Part set, Part other) {
+    rt_whole(w, other);
+    if (origin_of(w, set) & KEYS) return rt_whole(w, set), 0;
+    return origin_of(w, set) ? read_members(w, set, (V)other, true) : 0;
+}
+
+Part rt_part_union(W *w, Part a, Part b) {
+    u32 origin = origin_of(w, a) ? altered_set(w, a, b) : altered_set(w, b, a);
+    V x = (V)a, y = (V)b;
+    bool is_one = TAG(y) == SET && NODE(y)->size == 1;
+    return with_origin(is_one ? rt_insert(w, x, NODE(y)->item[0]) : rt_union(w, x, y), origin);
+}
+
+Part rt_part_difference(W *w, Part a, Part b) {
+    u32 origin = altered_set(w, a, b);
+    V x = (V)a, y = (V)b;
+    bool is_one = TAG(y) == SET && NODE(y)->size == 1;
+    return with_origin(is_one ? rt_remove(w, x, NODE(y)->item[0]) : rt_difference(w, x, y), origin);
+}
+
+Part rt_part_merge(W *w, Part f, Part g) {
+    Part own = origin_of(w, f) ? f : g, other = own == f ? g : f;
+    u32 origin = origin_of(w, own) ? read_members(w, own, rt_domain(w, rt_whole(w, other)), false) : 0;
+    return with_origin(rt_merge(w, (V)f, (V)g), origin);
+}
+
+/* The collection whose members are the elements of the set, or else NO_PLACE. */
+u32 listed_collection(W *w, Part set) {
+    u32 origin = origin_of(w, set), collection = (origin & ~FLAGS) - 1;
+    if (!origin || origin & ALTERED || TAG((V)set) != SET) return NO_PLACE;
+    return selection_in(collection) || division_at(w, collection) > FIXED ? (collection_at(w, place_in(collection)), collection) : NO_PLACE;
+}
+
+/* The elements that may pass the tests, each of which is a field and then a value. */
+Part rt_part_select(W *w, Part set, u32 count, const V *tests) {
+    u32 collection = listed_collection(w, set), selection = 0;
+    for (u32 i = 0; i < count; i++)
+        if (TAG(tests[i]) == SYMBOLIC) return set;
+    if (collection != NO_PLACE && !selection_in(collection)) selection = selection_for(w, collection, rt_build(w, 0, count, tests));
+    if (!selection) return select_elements(w, rt_whole(w, set), count, tests);
+    collection = COLLECTION(collection, selection);
+    return with_origin(selected_keys(w, collection), collection + 1);
+}

@@ -1,0 +1,332 @@
+/* Run a formula once for each combination of slots that it reads, and afterwards look it up.
+ *
+ * Generated code reports each part of the state that it reads (parts.c) and each choice that it
+ * makes: a disjunct or an element in an action, a conjunct or an element in an invariant. Between
+ * two choices lies a segment. It is recorded as a chain of look-ups, one for each read, and ends in
+ * a verdict, a delta or the next choice. Chains with the same start share it, so they form a tree.
+ *
+ * A state is first taken down the tree. If that comes to a missing link, the code runs, takes the
+ * same turns to get there, and records. On its way back it follows the tree again wherever it can.
+ * Nothing is recorded of an error or an effect, and successors keep their order.
+ */
+#include "run.h"
+
+enum { WIDEST_CHOICE = 1 << 14, CROWDED_FROM = 8 };
+enum {
+    FIRST_FUNDS = 1 << 15, MOST_FUNDS = 1 << 20, NODES_A_HIT = 6, NODES_A_STEP = 3,
+    FIRST_TRUST = 2048, FIRST_REST = 1 << 13, LONGEST_REST = 1 << 22,
+    SWEEP_TRUST = 64, SWEEP_REST = 256,
+};
+enum Followed { FOLLOWED, REFUTED, MISSED };
+
+#define MEMO (&WORKER->memo)
+
+/* The pair that has the key, or else a free one, or else NULL. */
+static u32 *pair_for(u32 *node, u32 key) {
+    u32 mask = node[1], *free = NULL;
+    for (u32 i = 0; i <= mask && i < PROBES; i++) {
+        u32 *pair = node + 2 + 2 * ((key + i) & mask);
+        if (pair[0] == key) return pair;
+        if (!pair[1] && !free && (!i || mask >= CROWDED_FROM - 1)) free = pair;
+    }
+    return free;
+}
+
+/* Stop recording until the formula returns. */
+static void give_up(W *w) {
+    MEMO->is_off = true;
+    w->recording = false;
+}
+
+static u32 new_node(W *w, u32 head, u32 second, u32 words) {
+    Memo *memo = MEMO;
+    if (words > memo->most - memo->used || !extend(RUN, &memo->space, ((u64)memo->used + words) * sizeof(u32))) {
+        memo->is_outdated = true;
+        give_up(w);
+        return 0;
+    }
+    u32 *node = memo->words + memo->used;
+    for (u32 i = 2; i < words; i += 1) node[i] = 0;
+    memo->account->funds--;
+    node[0] = head;
+    node[1] = second;
+    memo->used += words;
+    return memo->used - words;
+}
+
+/* Where the link for a key is, in the node that the link `at` leads to. It is 0 without room. */
+static u32 place_of_link(W *w, u32 at, u32 key) {
+    u32 *words = MEMO->words, *node = words + words[at], *pair;
+    while (!(pair = pair_for(node, key))) {
+        u32 size = 2 * (node[1] + 1), larger = new_node(w, node[0], size - 1, 2 + 2 * size);
+        if (!larger) return 0;
+        for (u32 *old = node + 2; old < node + 2 + size; old += 2)
+            if (old[1] && (pair = pair_for(words + larger, old[0]))) pair[0] = old[0], pair[1] = old[1];
+        node = words + (words[at] = larger);
+    }
+    pair[0] = key;
+    return (u32)(pair + 1 - words);
+}
+
+/* Make the cursor lead to a look-up node with this head. False if nothing is being recorded. */
+static bool begin_look_up(W *w, u32 head) {
+    Memo *memo = MEMO;
+    if (!w->recording || !memo->cursor) return false;
+    u32 link = memo->words[memo->cursor];
+    if (link == UNRECORDED) return w->recording = false, false;
+    if (link < FIRST_ROOT || memo->words[link] != head) memo->words[memo->cursor] = new_node(w, head, 0, 4);
+    return w->recording;
+}
+
+__attribute__((noinline)) u32 key_for(W *w, u32 head) {
+    u32 about = head >> 3, count;
+    switch (head & 7) {
+    case BY_SLOT: return WORKER->focus.codes[about];
+    case BY_VALUE: return scattered(selection_in(about) ? selected_keys(w, about) : value_at(w, about));
+    case BY_SIZE: return members_of(w, about, &count), count;
+    default: return scattered(MEMO->delta);
+    }
+}
+
+void note_read(W *w, enum NodeKind kind, u32 about) {
+    u32 head = NODE_HEAD(kind, about);
+    if (begin_look_up(w, head)) MEMO->cursor = place_of_link(w, MEMO->cursor, key_for(w, head));
+}
+
+/* The rest of the segment will always run. */
+static void leave_unrecorded(W *w) {
+    if (w->recording && MEMO->cursor) MEMO->words[MEMO->cursor] = UNRECORDED;
+    w->recording = false;
+}
+
+void rt_unrepeatable(W *w) {
+    leave_unrecorded(w);
+    give_up(w);
+}
+
+static void begin_segment(W *w, u32 at) {
+    Memo *memo = MEMO;
+    w->segment = memo->segments[memo->depth] = ++memo->segment_count << 6 | memo->depth;
+    memo->cursor = memo->depth < memo->path_length ? 0 : at;
+    w->recording = !memo->is_off && at && memo->words[at] != UNRECORDED && (!memo->cursor || memo->account->funds > 0);
+}
+
+static void end_segment(W *w, enum Link verdict) {
+    if (w->recording && MEMO->cursor) MEMO->words[MEMO->cursor] = verdict;
+    w->recording = false;
+}
+
+/* Following */
+
+/* Go through the look-ups that begin at a link, and give the first link that is not one. */
+INLINE const u32 *skip_look_ups(W *w, const u32 *words, const u32 *codes, u32 *link) {
+    while (*link >= FIRST_ROOT) {
+        const u32 *node = words + *link;
+        if ((node[0] & 7) > BY_DELTA) return node;
+        *link = link_for(node, LIKELY((node[0] & 7) == BY_SLOT) ? codes[node[0] >> 3] : key_for(w, node[0]));
+    }
+    return NULL;
+}
+
+static enum Followed follow_choice(W *w, const u32 *node, u32 depth);
+
+INLINE enum Followed follow(W *w, u32 link, u32 depth) {
+    const u32 *node = skip_look_ups(w, MEMO->words, WORKER->focus.codes, &link);
+    if (link == PASSES) return FOLLOWED;
+    if (!node) {
+        MEMO->path_length = depth;
+        return link == FAILS ? REFUTED : MISSED;
+    }
+    if ((node[0] & 7) != EMITS) return follow_choice(w, node, depth);
+    add_successor(w, node + 3, node[1] | (u64)node[2] << 32, node[0] >> 3);
+    return FOLLOWED;
+}
+
+static enum Followed follow_choice(W *w, const u32 *node, u32 depth) {
+    enum Followed outcome = FOLLOWED;
+    u32 i = 0, count = node[1];
+    if ((node[0] & 7) == EACH_BRANCH) {
+        while (i < count && !(outcome = follow(w, node[3 + 2 * i], depth + 1))) i++;
+    } else {
+        const u32 *members = members_of(w, node[0] >> 3, &count);
+        while (i < count && !(outcome = follow(w, link_for(node, members[i]), depth + 1))) i++;
+    }
+    if (outcome) MEMO->path[depth].position = i;
+    return outcome;
+}
+
+/* Choices */
+
+/* The place of the link to the choice that ends the segment at `at`. */
+static u32 end_of_segment(W *w, u32 at) {
+    u32 *words = MEMO->words, *node;
+    while (((node = words + words[at])[0] & 7) <= BY_DELTA) at = (u32)(pair_for(node, key_for(w, node[0])) + 1 - words);
+    return at;
+}
+
+/* Whether the choice is one that the path goes through. If so it starts where the path says. */
+static bool rejoin(W *w, Choice *choice) {
+    Memo *memo = MEMO;
+    if (w->nested || memo->depth >= memo->path_length) return false;
+    choice->at = end_of_segment(w, memo->path[memo->depth].at);
+    choice->position = memo->path[memo->depth].position;
+    choice->is_rejoining = true;
+    return true;
+}
+
+INLINE bool may_record_choice(W *w, u64 count) {
+    if (!w->recording || w->nested) return false;
+    if (count > WIDEST_CHOICE || MEMO->depth == DEEPEST_CHOICE || MEMO->words[MEMO->cursor] == UNRECORDED) leave_unrecorded(w);
+    return w->recording;
+}
+
+void rt_choose(W *w, Choice *choice, u64 count) {
+    Memo *memo = MEMO;
+    *choice = (Choice){.index = ~0ull, .count = count, .depth = memo->depth};
+    if (rejoin(w, choice) || !may_record_choice(w, count)) return;
+    u32 node = new_node(w, EACH_BRANCH, (u32)count, 2 + 2 * (u32)count);
+    if (!node) return;
+    for (u32 i = 0; i < count; i++) memo->words[node + 2 + 2 * i] = i;
+    memo->words[choice->at = memo->cursor] = node;
+    memo->leaf_count = 0;
+}
+
+V rt_choose_element(W *w, Choice *choice, Part set) {
+    u32 collection = w->recording && !w->nested ? listed_collection(w, set) : NO_PLACE;
+    if (collection == NO_PLACE) {
+        V whole = rt_whole(w, set);
+        rt_choose(w, choice, rt_count(w, whole));
+        return whole;
+    }
+    *choice = (Choice){.index = ~0ull, .count = NODE((V)set)->size, .depth = MEMO->depth};
+    if (!rejoin(w, choice) && may_record_choice(w, 0) && begin_look_up(w, NODE_HEAD(EACH_MEMBER, collection)))
+        choice->at = MEMO->cursor;
+    return (V)set;
+}
+
+/* Drop the branches that always pass. A choice that has none left passes too.
+ * Returns whether that changed anything. */
+static bool compact(u32 *words, u32 at) {
+    u32 *node = words + words[at], *pairs = node + 2, kept = 0;
+    for (u32 i = 0; i < node[1]; i++) {
+        pairs[2 * kept] = pairs[2 * i];
+        pairs[2 * kept + 1] = pairs[2 * i + 1];
+        kept += pairs[2 * i + 1] != PASSES;
+    }
+    bool is_shorter = kept < node[1];
+    if (!(node[1] = kept)) words[at] = PASSES;
+    return is_shorter;
+}
+
+static __attribute__((noinline)) int next_recorded(W *w, Choice *choice) {
+    Memo *memo = MEMO;
+    u32 *words = memo->words, *node = words + words[choice->at], count = node[1];
+    bool has_members = (node[0] & 7) == EACH_MEMBER;
+    const u32 *members = has_members ? members_of(w, node[0] >> 3, &count) : NULL;
+    if (choice->index != ~0ull) end_segment(w, PASSES);
+    for (; choice->position < count; choice->position++) {
+        u32 i = choice->position, link = has_members ? link_for(node, members[i]) : node[3 + 2 * i];
+        if (!choice->is_rejoining && !follow(w, link, choice->depth + 1)) continue;
+        u32 at = !has_members ? words[choice->at] + 3 + 2 * i : place_of_link(w, choice->at, members[i]);
+        choice->index = has_members ? i : node[2 + 2 * i];
+        choice->is_rejoining = false;
+        choice->position++;
+        memo->depth = choice->depth + 1;
+        memo->path[memo->depth].at = at;
+        begin_segment(w, at);
+        return true;
+    }
+    if (!has_members && compact(words, choice->at)) memo->leaf_count = 0;
+    memo->path_length = memo->depth = choice->depth;
+    return w->recording = false, false;
+}
+
+int rt_next(W *w, Choice *choice) { return choice->at ? next_recorded(w, choice) : ++choice->index < choice->count; }
+
+/* Whether an answer about one of several elements leaves it to the rest. */
+int rt_may_admit(W *w, V answer) {
+    if (answer == CLASH) w->clashed = true, rt_unrepeatable(w);
+    return answer != FALSE;
+}
+
+void record_delta(W *w, const u32 *delta, u64 changed, u32 added, u32 action) {
+    if (added > MOST_ADDED) leave_unrecorded(w);
+    if (!w->recording) return;
+    u32 words = packed_words(delta), node = new_node(w, NODE_HEAD(EMITS, action), (u32)changed, 3 + words);
+    if (!node) return;
+    MEMO->words[node + 2] = (u32)(changed >> 32);
+    copy_words(MEMO->words + node + 3, delta, words);
+    end_segment(w, node);
+}
+
+/* Formulas */
+
+static void forget(W *w, u32 revision) {
+    Memo *memo = MEMO;
+    memo->used = FIRST_ROOT + (u32)RUN->layout.first[GROUPS];
+    need(w, &memo->space, memo->used * sizeof(u32));
+    memo->words = memset(memo->space.base, 0, memo->used * sizeof(u32));
+    memo->revision = revision;
+    memo->leaf_count = 0;
+    for (u32 i = 0; i < RUN->layout.first[GROUPS]; i++)
+        if (memo->accounts[i].funds < FIRST_FUNDS) memo->accounts[i].funds = FIRST_FUNDS;
+    memo->is_outdated = revision & 1;
+}
+
+INLINE Account *open_account(W *w, u32 formula) {
+    Memo *memo = MEMO;
+    u32 revision = LOAD(RUN->slots.revision);
+    if (!LIKELY(revision == memo->revision && !memo->is_outdated)) forget(w, revision);
+    memo->is_off = false;
+    return memo->account = &memo->accounts[formula];
+}
+
+INLINE void earn(Account *account, u32 nodes) { account->funds += account->funds < MOST_FUNDS ? (i32)nodes : 0; }
+
+/* TRUE or FALSE for the state in focus, or 0 if the code has to run. */
+V look_up_formula(W *w, u32 formula) {
+    Account *account = open_account(w, formula);
+    enum Followed outcome = follow(w, MEMO->words[FIRST_ROOT + formula], 0);
+    if (outcome != MISSED) {
+        MEMO->path_length = 0;
+        earn(account, NODES_A_HIT);
+        account->doubt -= account->doubt > 2 ? 3 : 0;
+        return outcome == FOLLOWED ? TRUE : FALSE;
+    }
+    earn(account, 1);
+    if ((account->doubt += 2) > 2 * FIRST_TRUST) {
+        account->rest = account->rest < LONGEST_REST ? 2 * account->rest + FIRST_REST : account->rest;
+        account->doubt = -(i32)account->rest;
+    }
+    return 0;
+}
+
+/* Whether all the steps from the state in focus were known, and have been added. */
+bool look_up_steps(W *w, u32 formula) {
+    Memo *memo = MEMO;
+    Account *account = open_account(w, formula);
+    list_members(w);
+    if ((memo->is_off = WORKER->focus.crowded)) return false;
+    bool found = false;
+    if (memo->sweep_credit > -SWEEP_TRUST) {
+        found = sweep(w, FIRST_ROOT + formula);
+        memo->sweep_credit += !found ? -2 : memo->sweep_credit < SWEEP_TRUST;
+    } else if (--memo->sweep_credit < -SWEEP_TRUST - SWEEP_REST) {
+        memo->sweep_credit = -SWEEP_TRUST / 2;
+    }
+    found = found || follow(w, memo->words[FIRST_ROOT + formula], 0) == FOLLOWED;
+    earn(account, 1 + NODES_A_STEP * WORKER->emitted);
+    return found;
+}
+
+/* Go on from a look-up that gave 0. The formula's code must run between these two. */
+void begin_formula(W *w, u32 formula) {
+    Memo *memo = MEMO;
+    memo->depth = 0;
+    begin_segment(w, memo->path[0].at = FIRST_ROOT + formula);
+}
+
+void end_formula(W *w, enum Link verdict) {
+    end_segment(w, verdict);
+    MEMO->path_length = MEMO->depth = w->nested = w->clashed = 0;
+}
