@@ -29,7 +29,7 @@ static V sets_behave_like_bit_masks(W *w, const V *s, V *n) {
         CHECK(rt_cardinality(w, x) == N(__builtin_popcountll(a) * spread));
         CHECK(rt_insert(w, x, element) == rt_union(w, x, SET_OF(element)));
         CHECK(rt_remove(w, x, element) == rt_difference(w, x, SET_OF(element)));
-        CHECK(rt_select(w, x, N(1), N(i)) == set_of_bits(w, a & 1ull << i, spread));
+        CHECK(select_elements(w, x, ITEMS(N(1), N(i))) == set_of_bits(w, a & 1ull << i, spread));
     }
     return TRUE;
 }

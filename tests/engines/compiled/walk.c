@@ -56,7 +56,7 @@ static void *try(void *argument) {
     CHECK(run && riata_lay_out(run, &layout));
     riata_use(run, formulas);
     WalkSettings settings = {
-        7, LENGTH, it->guided, it->remembers, it->heap_bytes, 4, 1, 2, 7, it->obligations,
+        7, LENGTH, it->guided, it->remembers, it->heap_bytes, 4, 1, 2, 7, it->obligations, 0,
         choice, first_choice, temporal, operands, violation, it->sketches, it->taken,
     };
     CHECK((it->walk = riata_walk_open(run, &settings)) && riata_walk_begin(it->walk, true) == FINISHED);
