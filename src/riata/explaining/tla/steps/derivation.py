@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from riata.core.ir import Binder, Binds, Call, Expr, Level, Op, Ref, Var, reachable
+from riata.core.ir import Binder, Binds, Call, Expr, Let, Level, Op, Ref, Var, reachable
 from riata.core.trace import Action
 from riata.core.values import Value
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour, Site
@@ -42,9 +42,10 @@ class Assignment(NamedTuple):
 
 
 class Entered(NamedTuple):
-    """A definition of an action that the way leads through."""
+    """A call of a definition, or a `LET`, that the way leads through."""
 
     site: Site
+    is_action: bool
 
 
 Derivation = list[Guard | Pick | Assignment | Entered]
@@ -71,8 +72,8 @@ class Deriver:
         inner = None if site.operator == "'" else behaviour.names.unfold(*site)
         if inner and (is_action or self._is_opened(expr, inner[0])):
             found = self._walk(Site(*inner))
-            is_named = is_action and isinstance(expr, Call)
-            return [Entered(site), *found] if found is not None and is_named else found
+            is_entered = isinstance(expr, Call | Let)
+            return [Entered(site, is_action), *found] if found is not None and is_entered else found
         if isinstance(expr, Binder) and expr.kind is Binds.EXISTS:
             return self._any(expr, self._choices(site, expr))
         if isinstance(expr, Binder) and expr.kind is Binds.FORALL and is_action:

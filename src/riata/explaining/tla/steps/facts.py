@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from riata.core.ir import Var
+from riata.core.ir import Call, Var
 from riata.core.trace import Action
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour, Site
 from riata.explaining.tla.places import WHOLE, Ask
@@ -29,7 +29,8 @@ class StepFacts:
         self.action: Action | None = behaviour.action_from(step - 1)
         self.guards = [each for each in derivation if isinstance(each, Guard)]
         self.picks = [each for each in derivation if isinstance(each, Pick)]
-        self.calls = [each.site for each in derivation if isinstance(each, Entered)]
+        self.entered = [each for each in derivation if isinstance(each, Entered)]
+        self.calls = [e.site for e in self.entered if e.is_action and isinstance(e.site.expr, Call)]
         """The calls of actions that the step went through, outermost first."""
         self.assigned: dict[str, Site] = {}
         """The `e` of each `variable' = e`."""
