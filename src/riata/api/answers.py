@@ -16,11 +16,17 @@ if TYPE_CHECKING:
     from riata.core.ir import Model
 
 
-_GRACE = 2.0
+_GRACE = 4.0
 """Seconds past the timeout that an explanation may take."""
 
 
-def explained(model: Model, result: Result, seed: int, limits: Limits | None = None) -> Result:
+def explained(
+    model: Model,
+    result: Result,
+    seed: int,
+    limits: Limits | None = None,
+    with_suspects: bool = True,
+) -> Result:
     """The verdict may have taken hours, so it is kept whatever becomes of its explanation.
 
     `limits` are those of the whole run.
@@ -33,10 +39,12 @@ def explained(model: Model, result: Result, seed: int, limits: Limits | None = N
         from riata.explaining.tla.footprints import footprints_of
 
         further = tuple(
-            replace(other, explanation=explain_failure(model, other, seed=seed))
+            replace(
+                other, explanation=explain_failure(model, other, seed=seed, with_suspects=False)
+            )
             for other in result.further
         )
-        explanation = explain_failure(model, result, seed=seed)
+        explanation = explain_failure(model, result, seed=seed, with_suspects=with_suspects)
         footprints = explanation.footprints if explanation else None
         if result.trace and not explanation:
             footprints = footprints_of(model, result.trace, seed)

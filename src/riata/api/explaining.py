@@ -78,7 +78,11 @@ def explain(
             properties=properties,
             symbolic=is_from_solver(findings[0], spec_path, config_path),
         )()
-        return tuple(found for finding in findings for found in explain_finding(model, finding))
+        return tuple(
+            found
+            for finding in findings
+            for found in explain_finding(model, finding, with_suspects=finding is findings[0])
+        )
 
     return DeepCall(work).result()
 

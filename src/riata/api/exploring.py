@@ -144,7 +144,7 @@ class Explorer:
                 result = Result(Verdict.UNKNOWN, "symbolic", stopped=Stop.SOLVER)
             elif failure:
                 violation = Result(Verdict.VIOLATION, "symbolic", piece.name, failure.trace)
-                result = explained(failure.model, violation, 0)
+                result = explained(failure.model, violation, 0, with_suspects=False)
                 break
         return replace(result, warnings=(*self._warnings, *result.warnings))
 

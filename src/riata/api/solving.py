@@ -30,7 +30,9 @@ def explained_failures(found: SymbolicResult, limits: Limits | None = None) -> R
     for failure, other in zip(listed, found.result.further, strict=True):
         alone = Result(other.verdict, property=other.property, trace=other.trace)
         further.append(
-            replace(other, explanation=explained(failure.model, alone, 0, limits).explanation)
+            replace(
+                other, explanation=explained(failure.model, alone, 0, limits, False).explanation
+            )
         )
     return replace(result, further=tuple(further))
 

@@ -8,7 +8,7 @@ from riata.engines.explicit.run import run
 from riata.explaining.tla.behaviour import Behaviour
 from riata.explaining.tla.places import Places
 from riata.explaining.tla.source import with_values
-from riata.explaining.tla.steps import Guard, step_facts
+from riata.explaining.tla.steps import Refusal, step_facts
 
 SPEC = r"""
 VARIABLES pc, msgs, queue, seen, noise
@@ -88,5 +88,5 @@ def test_a_step_is_taken_again_or_names_the_guard_that_stops_it(facts):
     states = [at.state for at in facts[1].behaviour.contexts]
     assert [facts[step].again(states[step - 1], step) for step in facts] == states[1:]
     stopped = facts[3].again(states[0], 1)
-    assert isinstance(stopped, Guard)
+    assert isinstance(stopped, Refusal)
     assert stopped.site.expr.span.text == "pc = 2"

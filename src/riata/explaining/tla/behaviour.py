@@ -37,6 +37,10 @@ class Meter(CancelToken):
         if self._used > self._limit:
             raise Cancelled
 
+    def spend(self, work: int) -> None:
+        self._used += work - 1
+        self.check()
+
     @contextmanager
     def allowance(self, work: int) -> Iterator[None]:
         """Raise `Cancelled` past this much work, or sooner if an outer allowance ends."""

@@ -11,10 +11,10 @@ from riata.core.ir import Level, Named
 from riata.explaining.tla import sentences
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour
 from riata.explaining.tla.facts import shown
-from riata.explaining.tla.fairness import fairness_notes
+from riata.explaining.tla.fairness import fairness_account
 from riata.explaining.tla.footprints import footprints
 from riata.explaining.tla.guards import next_state_relation
-from riata.explaining.tla.narration import Narrator
+from riata.explaining.tla.narration import Narrator, spine
 from riata.explaining.tla.places import Places, Use, implied
 from riata.explaining.tla.proofs import Proof, Prover
 from riata.explaining.tla.reads import reads
@@ -26,12 +26,13 @@ from riata.explaining.tla.suspects import suspects
 from riata.explaining.tla.terms import Term
 from riata.explaining.tla.tree import tree
 from riata.semantics.evaluate import Cancelled
+from riata.semantics.evaluate.scope import Context
 
 WORK = 600_000
 """For finding the causes, in calls and turns of loops: a few seconds."""
 _EXTRAS = 100_000
 """For each of the wording, the notes on fairness and the table of values."""
-_TELLING = 400_000
+_TELLING = 150_000
 """For the story."""
 _PER_STEP = 100
 """Added to both for each step of the trace."""
@@ -40,8 +41,8 @@ _PER_STEP = 100
 class Explainer:
     """Explains one verdict."""
 
-    def __init__(self, behaviour: Behaviour) -> None:
-        self._behaviour = behaviour
+    def __init__(self, behaviour: Behaviour, with_suspects: bool = False) -> None:
+        self._behaviour, self._with_suspects = behaviour, with_suspects
         self._places = Places(behaviour)
         self.narrator = Narrator(self._places)
         self._remarks: list[str] = []
@@ -68,11 +69,13 @@ class Explainer:
             return sentences.of_property(item.name, proof, first, self.narrator)
 
         found, proof = self.false(term, step, f"{item.name} fails{when}.", words)
-        notes = list(found.notes)
+        found = replace(found, name=item.name)
         if proof and behaviour.loop is not None and not is_invariant:
             with self._stage(_EXTRAS, "fairness is not discussed"):
-                notes += fairness_notes(behaviour, self.narrator)
-        found = replace(found, name=item.name, notes=tuple(notes))
+                account = fairness_account(behaviour, self.narrator, self.uses)
+                found = replace(found, notes=(*account.notes[:1], *found.notes, *account.notes[1:]))
+                self.uses += account.uses
+                self._with_suspects &= not account.is_at_fault
 
         def recurs(other: Behaviour) -> bool:
             steps = range(other.last + 1 if is_invariant else 1)
@@ -81,7 +84,8 @@ class Explainer:
             return fails and all(Term(other, each, {}).value(0) for each in fairness)
 
         if proof:
-            found = self.told(found, step if is_invariant else proof.horizon, recurs)
+            failure = Failure(behaviour, proof.horizon, tuple(self.uses), recurs)
+            found = self.told(found, _with_formula(failure, proof))
         return self.finish(found, term.always() if is_invariant else term, proof)
 
     def deadlock(self) -> Explanation:
@@ -99,7 +103,9 @@ class Explainer:
         def recurs(other: Behaviour) -> bool:
             return next_state_relation(other).value(other.last) is False
 
-        found = self.told(found, behaviour.last, recurs)
+        found = self.told(
+            found, Failure(behaviour, behaviour.last, tuple(self.uses), recurs, is_deadlock=True)
+        )
         return self.finish(replace(found, formula=f"ENABLED {name}"))
 
     def false(
@@ -134,24 +140,21 @@ class Explainer:
                 found = replace(found, summary=summary, notes=tuple(notes))
         return found, proof
 
-    def told(
-        self, found: Explanation, step: int, recurs: Callable[[Behaviour], bool]
-    ) -> Explanation:
-        """Add the story of a failure at `step`, and its suspects."""
-        behaviour, places = self._behaviour, self._places
+    def told(self, found: Explanation, failure: Failure) -> Explanation:
+        """Add the story of a failure, and its suspects."""
+        behaviour, places, story = self._behaviour, self._places, None
         if not behaviour.steps:
             return found
-        failure, sliced = Failure(behaviour, step, tuple(self.uses), recurs), None
         with self._stage(_TELLING, "the story is not told"):
             facts = step_facts(behaviour)
             kept = Slice(failure, facts, places)
             kept.settle()
             story = Teller(behaviour, facts, places).story(kept)
-            found, sliced = replace(found, story=story), kept
+            found = replace(found, story=story)
             found = replace(found, footprints=footprints(behaviour, facts))
-        if sliced:
-            with self._stage(_TELLING, "no suspects are named"):
-                found = replace(found, suspects=suspects(failure, facts, sliced))
+        if story and self._with_suspects:
+            with self._stage(WORK, "no suspects are named"):
+                found = replace(found, suspects=suspects(failure, facts, story, places))
         return found
 
     def finish(
@@ -201,3 +204,17 @@ class Explainer:
         found = {(read.part, read.step): read for read in map(self._places.read, uses)}
         span = term.expr.span
         return Cause(atom.step, text, atom.value, tuple(found.values()), (*bindings.items(),), span)
+
+
+def _with_formula(failure: Failure, proof: Proof) -> Failure:
+    """Add the state or action formula that is false, if that is all there is to the failure."""
+    behaviour = failure.behaviour
+    part = next((each for each in spine(proof) if each.term.level is not Level.TEMPORAL), None)
+    if part is None or behaviour.loop is not None:
+        return failure
+    term, is_of_steps = part.term, part.term.level is Level.ACTION
+
+    def holds(at: Context) -> bool:
+        return behaviour.eval.test(term.expr, term.env, at)
+
+    return replace(failure, step=part.step + is_of_steps, holds=holds, is_of_steps=is_of_steps)

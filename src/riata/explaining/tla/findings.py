@@ -25,9 +25,12 @@ def is_from_solver(finding: Finding, spec: Path, config: Path | None) -> bool:
     return finding.format is Format.ITF and (bool(finding.constants) or not has_config)
 
 
-def explain_finding(model: Model, finding: Finding) -> tuple[Explanation, ...]:
+def explain_finding(
+    model: Model, finding: Finding, with_suspects: bool = True
+) -> tuple[Explanation, ...]:
     """An explanation of each failure on the trace; if there is none, of each property.
 
+    Only the first failure has suspects, since the search for them takes a second or two.
     Raises a `RiataError` if the trace is no behaviour of the model.
     """
     if finding.format is Format.NUSMV or not (finding.trace and finding.trace.steps):
@@ -38,10 +41,15 @@ def explain_finding(model: Model, finding: Finding) -> tuple[Explanation, ...]:
     items = [(item, True) for item in (*model.invariants, *model.action_invariants)]
     items += [(item, False) for item in model.properties]
     items.sort(key=lambda pair: pair[0].name not in finding.names)
-    failures = [each for pair in items if (each := _failure(behaviour, *pair))]
+    failures: list[Explanation] = []
+    for pair in items:
+        if failure := _failure(
+            Explainer(behaviour, with_suspects and not failures), behaviour, *pair
+        ):
+            failures.append(failure)
     ending = []
     if finding.claim in (Claim.DEADLOCK, Claim.ERROR) or not failures:
-        ending = _at_end(behaviour, finding.claim)
+        ending = _at_end(behaviour, finding.claim, with_suspects and not failures)
     found = ending + failures or [_no_failure(behaviour, *pair) for pair in items]
     if not found:
         summary = f"The trace is a behaviour of {model.name}, whose cfg names no property."
@@ -77,26 +85,28 @@ def _unconfirmed(
     return None
 
 
-def _failure(behaviour: Behaviour, item: Named, is_invariant: bool) -> Explanation | None:
+def _failure(
+    explainer: Explainer, behaviour: Behaviour, item: Named, is_invariant: bool
+) -> Explanation | None:
     term = Term(behaviour, item.expr, {})
     for step in range(behaviour.last + 1 if is_invariant else 1):
         if term.value(step) is False:
-            return Explainer(behaviour).violation(item, is_invariant, step)
+            return explainer.violation(item, is_invariant, step)
     return None
 
 
-def _at_end(behaviour: Behaviour, claim: Claim | None) -> list[Explanation]:
+def _at_end(behaviour: Behaviour, claim: Claim | None, with_suspects: bool) -> list[Explanation]:
     """A failed `Assert` or a deadlock in the last state."""
     if behaviour.loop is not None:
         return []
     own = Behaviour(behaviour.model, behaviour.trace)  # Explaining an assertion changes it.
     if assertion := find_assertion(own, None):
-        return [explain_assertion(own, *assertion)]
+        return [explain_assertion(own, *assertion, with_suspects)]
     if claim is Claim.ERROR:
         return []  # The error ended TLC's search, whether or not a successor exists.
     wanted = behaviour.model.check_deadlock or claim is Claim.DEADLOCK
     if wanted and next_state_relation(behaviour).value(behaviour.last) is False:
-        return [Explainer(behaviour).deadlock()]
+        return [Explainer(behaviour, with_suspects).deadlock()]
     return []
 
 

@@ -11,7 +11,17 @@ deeply as the spec nests, so run it in a `riata.core.stack.DeepCall`. It is mete
 
 from riata.explaining.tla.steps.derivation import Guard, Pick
 from riata.explaining.tla.steps.evidence import Access, Element, Evidence
-from riata.explaining.tla.steps.facts import StepFacts, step_facts
+from riata.explaining.tla.steps.facts import Refusal, StepFacts, step_facts
 from riata.explaining.tla.steps.writes import Write
 
-__all__ = ["Access", "Element", "Evidence", "Guard", "Pick", "StepFacts", "Write", "step_facts"]
+__all__ = [
+    "Access",
+    "Element",
+    "Evidence",
+    "Guard",
+    "Pick",
+    "Refusal",
+    "StepFacts",
+    "Write",
+    "step_facts",
+]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from riata.core.ir import Binder, Binds, Call, Expr, Let, Level, Op, Ref, Var, reachable
@@ -52,6 +52,20 @@ Derivation = list[Guard | Pick | Assignment | Entered]
 """In the order of evaluation. Together they imply the next-state action."""
 
 
+def picks_of(binder: Binder, body: Site) -> list[Pick]:
+    """What the binder chose for this instance of its body."""
+    picks = []
+    for bound in binder.bounds:
+        value, domain = body.env[bound.local], bound.domain
+        assert domain
+        assert not isinstance(value, Thunk)
+        names = ", ".join(part.name for part in bound.parts)
+        test = Op(domain.span, OPERATORS["\\in"], (Ref(domain.span, bound.local), domain))
+        name = f"<<{names}>>" if names else bound.local.name
+        picks.append(Pick(name, value, body.part(test), binder))
+    return picks
+
+
 class Deriver:
     def __init__(self, behaviour: Behaviour) -> None:
         self._behaviour = behaviour
@@ -75,7 +89,9 @@ class Deriver:
             is_entered = isinstance(expr, Call | Let)
             return [Entered(site, is_action), *found] if found is not None and is_entered else found
         if isinstance(expr, Binder) and expr.kind is Binds.EXISTS:
-            return self._any(expr, self._choices(site, expr))
+            return self._any(
+                expr, ((picks_of(expr, each), each) for each in behaviour.instances(site))
+            )
         if isinstance(expr, Binder) and expr.kind is Binds.FORALL and is_action:
             return self._all(behaviour.instances(site))
         match site.operator:
@@ -121,19 +137,6 @@ class Deriver:
                     return [*picks, *found]
                 first = [*picks, *found] if first is None else first
         return first
-
-    def _choices(self, site: Site, expr: Binder) -> Iterator[tuple[list[Pick], Site]]:
-        for body in self._behaviour.instances(site):
-            picks = []
-            for bound in expr.bounds:
-                value, domain = body.env[bound.local], bound.domain
-                assert domain
-                assert not isinstance(value, Thunk)
-                names = ", ".join(part.name for part in bound.parts)
-                test = Op(domain.span, OPERATORS["\\in"], (Ref(domain.span, bound.local), domain))
-                name = f"<<{names}>>" if names else bound.local.name
-                picks.append(Pick(name, value, body.part(test), expr))
-            yield picks, body
 
     def _branch(self, site: Site) -> Derivation | None:
         args, conditions = site.operands, list[Guard]()

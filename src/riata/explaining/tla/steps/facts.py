@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cached_property
 
 from riata.core.ir import Call, Var
@@ -19,6 +20,13 @@ from riata.explaining.tla.steps.derivation import (
 from riata.explaining.tla.steps.evidence import Access, Element, Evidence, evidence
 from riata.explaining.tla.steps.writes import Write, writes
 from riata.semantics.evaluate.scope import Context, PartialState
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """The part of an action that is false."""
+
+    site: Site
 
 
 class StepFacts:
@@ -93,7 +101,7 @@ class StepFacts:
             self._evidence[key] = evidence(self.behaviour, site, self.assigned, ask, access)
         return self._evidence[key]
 
-    def again(self, state: PartialState, level: int) -> PartialState | Guard | Pick | Assignment:
+    def again(self, state: PartialState, level: int) -> PartialState | Refusal:
         """Take the step from another state, with the same choices and down the same branches.
 
         The result is a successor of `state`, or else the part of the action that is now false.
@@ -107,12 +115,12 @@ class StepFacts:
             try:
                 if isinstance(item, Assignment):
                     if (next := self._solution(site)) is None:
-                        return item
+                        return Refusal(item.site)
                     at = at.with_next(next)
                 elif behaviour.test(site) is not (isinstance(item, Pick) or item.value):
-                    return item
+                    return Refusal(item.site)
             except NO_VALUE:
-                return item
+                return Refusal(item.site)
         return at.next
 
     def _solution(self, site: Site) -> PartialState | None:

@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from riata.core.diagnostics import Span
 from riata.core.trace import Trace
 from riata.explaining.tla.behaviour import Behaviour, Site
 from riata.explaining.tla.places import Places, Use
 from riata.explaining.tla.reads import reads
-from riata.explaining.tla.steps import StepFacts
-from riata.explaining.tla.steps.derivation import Assignment, Guard, Pick
+from riata.explaining.tla.steps import Refusal, StepFacts
+from riata.explaining.tla.steps.derivation import Guard, Pick
+from riata.semantics.evaluate.scope import Context
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,13 @@ class Failure:
     uses: tuple[Use, ...]
     """What its causes read."""
     recurs: Callable[[Behaviour], bool]
-    """Whether another behaviour ends in the same kind of failure."""
+    """Whether another behaviour has the same failure."""
+    holds: Callable[[Context], bool] | None = None
+    """Tests the formula that is false at `step`, if the failure is that."""
+    is_of_steps: bool = False
+    """Whether that formula is an action."""
+    is_deadlock: bool = False
+    assertion: Span | None = None
 
 
 class Stopped(NamedTuple):
@@ -40,7 +48,7 @@ def rerun(behaviour: Behaviour, steps: Iterable[StepFacts]) -> tuple[Trace, Stop
         if loop is None and behaviour.loop is not None and facts.step > behaviour.loop:
             loop = len(taken)
         state = facts.again(states[-1], len(states))
-        if isinstance(state, Guard | Pick | Assignment):
+        if isinstance(state, Refusal):
             stopped = Stopped(facts.step, state.site)
             break
         states.append(state)

@@ -11,9 +11,16 @@ from riata.explaining.tla.places import Places
 from riata.explaining.tla.source import cut, with_values
 from riata.explaining.tla.steps import Guard, Write
 
+COUNTER = "pc"
+"""The variable that PlusCal, and most authors, keep each process's place in."""
 _WIDTH = 64
 _NEGATIONS = {"=": "#", "#": "=", "\\in": "\\notin", "\\notin": "\\in"}
 _NEGATIONS |= {"<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+
+
+def is_tag(field: Value) -> bool:
+    """Whether a field of this name usually says what a record is."""
+    return str(field).lower().endswith(("type", "kind", "tag"))
 
 
 def compact(value: Value, width: int = _WIDTH) -> str:
@@ -23,8 +30,7 @@ def compact(value: Value, width: int = _WIDTH) -> str:
         return brief(value, width)
 
     def order(entry: tuple[Value, Value]) -> tuple[bool, int]:
-        name = str(entry[0]).lower()
-        return not name.endswith(("type", "kind", "tag")), len(show(entry[1]))
+        return not is_tag(entry[0]), len(show(entry[1]))
 
     fields: list[str] = []
     for name, each in sorted(entries(value), key=order):

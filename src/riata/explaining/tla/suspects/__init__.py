@@ -1,24 +1,10 @@
-"""The steps of a failure that most likely hold the bug."""
+"""The steps of a failure that most likely hold the bug.
 
-from __future__ import annotations
+`walks` samples the behaviours around the failing one. `signs`, `unused`, `origins` and `habits`
+find what is odd about each step, `passing` finds the nearest behaviour that does not fail, and
+`ranking` weighs it all.
+"""
 
-from collections.abc import Mapping
+from riata.explaining.tla.suspects.ranking import suspects
 
-from riata.core.stories import Passing, Suspect
-from riata.explaining.tla.steps import StepFacts
-from riata.explaining.tla.story.slicing import Failure, Slice, rerun
-
-
-def suspects(
-    failure: Failure, facts: Mapping[int, StepFacts], sliced: Slice
-) -> tuple[Suspect, ...]:
-    """The last steps without which the others do not fail."""
-    behaviour, found = failure.behaviour, []
-    for step in sorted(sliced.steps.intersection(facts), reverse=True)[:3]:
-        trace, _ = rerun(behaviour, (each for each in facts.values() if each.step != step))
-        if not failure.recurs(behaviour.along(trace)):
-            action = facts[step].action
-            reason = "Without it, the other steps do not come to the failure."
-            passing = Passing(trace, step, f"It leaves out step {step}.")
-            found.append(Suspect(step, action, action.span if action else None, reason, passing))
-    return tuple(found)
+__all__ = ["suspects"]

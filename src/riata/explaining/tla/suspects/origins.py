@@ -1,0 +1,66 @@
+"""Where the values that a failure reads come from, through the steps that only pass them on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from riata.core.values import Boolean, Function, Value, ordered
+from riata.explaining.tla.facts import listed
+from riata.explaining.tla.places import Aspect, Places, Use
+from riata.explaining.tla.steps import StepFacts
+from riata.explaining.tla.story.slicing import Failure
+from riata.explaining.tla.story.wording import COUNTER, compact
+from riata.explaining.tla.suspects.signs import Kind, Sign, guard_uses
+
+
+def origin_signs(
+    failure: Failure, facts: Mapping[int, StepFacts], places: Places
+) -> Iterator[tuple[int, Sign]]:
+    starts: dict[int, tuple[Use, Value, tuple[int, ...]]] = {}
+    seen: set[tuple[int, Value]] = set()
+
+    def follow(cause: Use, use: Use, value: Value, through: tuple[int, ...]) -> None:
+        step = places.written(use)
+        if step not in facts or (step, value) in seen:
+            return
+        seen.add((step, value))
+        found = [each for each in guard_uses(facts[step]) if each.ask.element is not None]
+        read = [*facts[step].sources(use.variable, use.ask).uses, *found]
+        sources = [each for each in read if _holds(places, each, value) and places.written(each)]
+        for source in sources:
+            follow(cause, source, value, (step, *through))
+        if not sources and (step not in starts or len(through) > len(starts[step][2])):
+            starts[step] = cause, value, through
+
+    for use in failure.uses:
+        whole = places.value(use) if use.ask.element is None else use.ask.element
+        is_there = use.ask.element is None or use.ask.answer(places.whole(use))
+        if whole is not None and type(whole) is not frozenset and is_there:
+            for value in ordered(frozenset(_scalars(whole))):
+                if not isinstance(value, Boolean):
+                    follow(use, use, value, ())
+    if starts:
+        yield max(starts), Sign(Kind.LAST_VALUE)
+    if far := [step for step, (_, _, through) in starts.items() if through]:
+        cause, value, through = starts[max(far)]
+        others = f"steps {listed([*map(str, through)], 6)} pass" if through[1:] else ""
+        reason = (
+            f"The {compact(value)} that the failure finds in {places.text(cause)} starts here; "
+            f"{others or f'step {through[0]} passes'} it on."
+        )
+        yield max(far), Sign(Kind.PASSED_ON, 1, reason)
+
+
+def _holds(places: Places, use: Use, value: Value) -> bool:
+    if use.variable == COUNTER:
+        return False
+    if use.ask.element is not None:
+        return bool(use.ask.answer(places.whole(use))) and value in _scalars(use.ask.element)
+    return use.ask.aspect is Aspect.VALUE and places.value(use) == value
+
+
+def _scalars(value: Value) -> set[Value]:
+    if isinstance(value, tuple | frozenset | Function):
+        parts = value.mapping.values() if isinstance(value, Function) else value
+        return {scalar for part in parts for scalar in _scalars(part)}
+    return {value}

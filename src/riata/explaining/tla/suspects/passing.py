@@ -1,0 +1,131 @@
+"""The nearest passing behaviour: the same steps, with one moved, replaced or left out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from riata.core.stories import Passing
+from riata.core.trace import Action, Trace
+from riata.explaining.tla.facts import listed
+from riata.explaining.tla.places import Places
+from riata.explaining.tla.source import cut
+from riata.explaining.tla.steps import Refusal, StepFacts
+from riata.explaining.tla.story.slicing import Failure
+from riata.explaining.tla.story.wording import place_text
+from riata.explaining.tla.suspects.signs import Kind, Sign, guard_uses, is_read
+from riata.explaining.tla.suspects.walks import Walks
+from riata.semantics.evaluate.scope import PartialState
+
+_FURTHEST = 8
+"""How many places a step is moved."""
+_MOST_REPLACEMENTS = 6
+
+
+class _Variant(NamedTuple):
+    trace: Trace
+    parts_at: int
+    left_out: list[int]
+    """The steps of the failing behaviour that could no longer be taken."""
+
+
+class Variants:
+    def __init__(self, failure: Failure, facts: Mapping[int, StepFacts], walks: Walks) -> None:
+        self._failure, self._behaviour, self._walks = failure, failure.behaviour, walks
+        self._facts = {step: each for step, each in facts.items() if step <= failure.step}
+
+    def _run(
+        self,
+        start: int,
+        order: list[int],
+        first: tuple[PartialState, Action | None] | None = None,
+    ) -> _Variant | None:
+        """Follow the trace up to step `start`, and then `order`. `None` if that fails too."""
+        behaviour, left_out = self._behaviour, []
+        states = [at.state for at in behaviour.contexts[:start]]
+        actions = [step.action for step in behaviour.steps[:start]]
+        if first:
+            states.append(first[0])
+            actions.append(first[1])
+        for step in order:
+            state = self._facts[step].again(states[-1], len(states))
+            if not isinstance(state, Refusal):
+                states.append(state)
+                actions.append(self._facts[step].action)
+            else:
+                left_out.append(step)
+        trace = behaviour.trace_of(states, actions)
+        if self._failure.recurs(behaviour.along(trace)):
+            return None
+        same = (at.state == state for at, state in zip(behaviour.contexts, states, strict=False))
+        parts_at = next((index for index, each in enumerate(same) if not each), len(states))
+        return _Variant(trace, parts_at, left_out)
+
+    def _others(self, start: int, without: int) -> list[int]:
+        return [step for step in self._facts if step >= start and step != without]
+
+    def _earlier(self, step: int) -> tuple[int, _Variant] | None:
+        """The nearest step before which this one can be taken, so that nothing fails."""
+        for other in range(step - 1, max(step - _FURTHEST, 0), -1):
+            state = self._behaviour.contexts[other - 1].state
+            if other not in self._facts or isinstance(
+                self._facts[step].again(state, other), Refusal
+            ):
+                break
+            if variant := self._run(other, [step, *self._others(other, step)]):
+                return other, variant
+        return None
+
+    def signs(self, step: int, places: Places) -> Iterator[tuple[int, Sign]]:
+        if not (found := self._earlier(step)):
+            return
+        other, facts = found[0], self._facts[step]
+        yield other, Sign(Kind.OVERTAKEN)
+        read = guard_uses(facts) + [u for w in facts.writes for u in facts.evidence(w).uses]
+        writes = self._facts[other].writes
+        if not any(is_read(write, read) for write in writes):
+            parts = dict.fromkeys(place_text(places, w) for w in writes if w.old != w.new)
+            reason = (
+                f"It would do the same before step {other}, which writes {listed([*parts], 3)}; "
+                "in that order the failure does not occur."
+            )
+            yield step, Sign(Kind.STALE, 1, reason * bool(parts))
+
+    def nearest(self, step: int) -> Passing | None:
+        """The variant that keeps most of the steps."""
+        found = [pair for pair in self._variants(step) if pair[1]]
+        if not found:
+            return None
+        change, variant = min(found, key=lambda pair: len(pair[1].left_out) if pair[1] else 0)
+        assert variant
+        stopped = [str(each) for each in variant.left_out]
+        outcome = "every other step can still be taken, and nothing fails"
+        if stopped:
+            outcome = f"step{'s' * (len(stopped) > 1)} {listed(stopped)} cannot be taken"
+        elif step == self._failure.step:
+            outcome = "nothing fails"
+        return Passing(variant.trace, variant.parts_at, f"{change}, {outcome}.")
+
+    def _variants(self, step: int) -> Iterator[tuple[str, _Variant | None]]:
+        if found := self._earlier(step):
+            yield f"If it comes before step {found[0]}", found[1]
+        later = self._others(step, step)
+        for count in range(1, min(len(later), _FURTHEST) + 1):
+            order = [*later[:count], step, *later[count:]]
+            variant = self._run(step, order)
+            if variant and not set(variant.left_out) & set(later[:count]):
+                yield f"If it comes after step {later[count - 1]}", variant
+                break
+        at, own = self._behaviour.contexts[step - 1], self._facts[step].action
+        others = [
+            (state, action)
+            for state, action in self._walks.successors(at.state, step).items()
+            if state not in (at.state, at.next) and action and own and action.name == own.name
+        ]
+        others.sort(key=lambda pair: pair[1] != own)
+        for first in islice(others, _MOST_REPLACEMENTS):
+            name = "another choice of its own" if first[1] == own else cut(str(first[1]), 48)
+            yield f"With {name} in its place", self._run(step, later, first)
+        if later:
+            yield "Without it", self._run(step, later)
