@@ -128,13 +128,15 @@ def warn(diagnostic: Diagnostic) -> None:
     write_aside("".join(f"{line}\n" for line in lines))
 
 
-def present_result(result: Result, as_json: bool, tested: str | None = None) -> str:
+def present_result(
+    result: Result, as_json: bool, tested: str | None = None, full: bool = True
+) -> str:
     from riata.views.document import document
     from riata.views.result import render
 
     if as_json:
         return json.dumps(document(result)) + "\n"
-    return render(result, Screen.of(sys.stdout), tested)
+    return render(result, Screen.of(sys.stdout), tested, full)
 
 
 def cannot_write(what: str, error: OSError) -> int:

@@ -149,4 +149,7 @@ report_option = click.option(
     callback=output_file,
     help="Write an interactive HTML page that explains each trace.",
 )
+full_option = click.option(
+    "--full", is_flag=True, help="Print every state of a counterexample, in place of its story."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")

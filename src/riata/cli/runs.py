@@ -137,6 +137,7 @@ output_options = _together(
         callback=_diagram_file,
         help="Draw the counterexample's messages in this .svg, .pdf or .mmd file.",
     ),
+    parameters.full_option,
     parameters.json_option,
 )
 
@@ -149,6 +150,7 @@ def run_model(
     report: Path | None,
     diagram: Path | None,
     as_json: bool,
+    full: bool,
     tested: str | None = None,
     **options: Any,
 ) -> int:
@@ -162,7 +164,7 @@ def run_model(
         with view, redirect_stdout(sys.stderr):  # Libraries such as Ray print their own notices.
             return function(spec, on_progress=view.update, on_print=view.print, **options)
 
-    result, code = deliver(work, as_json, partial(present_result, tested=tested))
+    result, code = deliver(work, as_json, partial(present_result, tested=tested, full=full))
     if any(warning.code == "graph-unwritten" for warning in result.warnings):
         code = code or USAGE
     if trace and result.trace:

@@ -6,8 +6,7 @@ subformulas that are causes come first, and what is left out is named.
 
 from __future__ import annotations
 
-import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from operator import attrgetter
 
@@ -18,6 +17,7 @@ from riata.core.words import count
 from riata.views.diagnostic import diagnostic_lines
 from riata.views.formula import Row, bindings_text, formula_rows, formula_variables
 from riata.views.screen import Screen, Style
+from riata.views.story import MOST_LINES, conclusion_lines, has_story, story_lines
 from riata.views.tables import GAP, Cell, clip, table_lines
 from riata.views.trace import trace_lines
 
@@ -28,11 +28,17 @@ _FEW_ROWS = 10
 _MOST_CAUSES = 12
 _MOST_READS = 6
 _MOST_PARTS = 12
-_VERDICT_STYLES = {True: Style.GOOD, False: Style.BAD, None: Style.CAUTION}
 
 
-def render_explanations(explanations: Sequence[Explanation], screen: Screen) -> str:
-    """What `riata explain` prints, ending in a line break."""
+def render_explanations(
+    explanations: Sequence[Explanation], screen: Screen, full: bool = True
+) -> str:
+    """What `riata explain` prints, ending in a line break.
+
+    Unless it is `full`, a failure that has a story is told by that, in place of its states.
+    """
+    if not full and all(map(has_story, explanations)):
+        return "\n".join(_stories(explanations, screen)).rstrip("\n") + "\n"
     lines: list[str] = []
     for number, explanation in enumerate(explanations, 1):
         if len(explanations) > 1:
@@ -44,19 +50,41 @@ def render_explanations(explanations: Sequence[Explanation], screen: Screen) -> 
         )
         if trace and not tabular:
             lines += trace_lines(trace, screen)
-        lines += explanation_lines(explanation, screen, all_variables=tabular)
+        if has_story(explanation):
+            lines += detail_lines(explanation, screen, all_variables=tabular)
+            lines += [*conclusion_lines(explanation, screen), ""]
+        else:
+            lines += explanation_lines(explanation, screen, all_variables=tabular)
     return "\n".join(lines).rstrip("\n") + "\n"
+
+
+def _stories(explanations: Sequence[Explanation], screen: Screen) -> Iterator[str]:
+    """One story for each trace. Further failures on it get only their sentence."""
+    for _, (first, *others) in groupby(explanations, lambda each: id(each.trace)):
+        ending = []
+        for warning in first.warnings:
+            ending += [*diagnostic_lines(warning, screen, warning=True), ""]
+        for other in others:
+            ending += [*screen.wrapped(other.summary), ""]
+        ending += conclusion_lines(first, screen)
+        title = f"Counterexample to {first.name}" if first.name else "Counterexample"
+        yield from story_lines(first, title, screen, MOST_LINES - len(ending))
+        yield from (*ending, "")
 
 
 def explanation_lines(
     explanation: Explanation, screen: Screen, *, all_variables: bool = False
 ) -> list[str]:
     """The explanation, with a blank line after each of its paragraphs."""
-    opening = _wrapped(explanation.summary, screen, _VERDICT_STYLES[explanation.verdict])
-    for note in explanation.notes:
-        opening += _wrapped(note, screen, indent="  ")
-    paragraphs = [opening]
-    paragraphs += [diagnostic_lines(w, screen, warning=True) for w in explanation.warnings]
+    details = detail_lines(explanation, screen, all_variables=all_variables)
+    return [*conclusion_lines(explanation, screen), "", *details]
+
+
+def detail_lines(
+    explanation: Explanation, screen: Screen, *, all_variables: bool = False
+) -> list[str]:
+    """Its warnings, its tables and its causes."""
+    paragraphs = [diagnostic_lines(w, screen, warning=True) for w in explanation.warnings]
     if trace := explanation.trace:
         rows = formula_rows(explanation)
         if all_variables:
@@ -73,17 +101,6 @@ def explanation_lines(
 
 def _is_flat(value: Value) -> bool:
     return not isinstance(value, tuple | frozenset | Function)
-
-
-def _wrapped(text: str, screen: Screen, style: Style = Style.PLAIN, indent: str = "") -> list[str]:
-    lines = textwrap.wrap(
-        screen.printable(text),
-        screen.room,
-        initial_indent=indent,
-        subsequent_indent=indent * 2,
-        break_on_hyphens=False,
-    )
-    return [screen.paint(line, style) for line in lines]
 
 
 def _chosen_steps(explanation: Explanation, trace: Trace, most: int) -> list[int | None]:
@@ -239,7 +256,7 @@ def _cause_list(causes: Sequence[Cause], screen: Screen) -> list[str]:
         span = group[0].span
         place = f"  at {span.file}:{span.line}" if span else ""
         when = _steps_text([cause.step for cause in group])
-        lines += _wrapped(f"{when}: {fact}{place}", screen, indent="  ")
+        lines += screen.wrapped(f"{when}: {fact}{place}", indent="  ")
         origins = [read for read in group[0].reads if read.action]
         lines += [screen.paint(_origin(read, screen)) for read in origins[:_MOST_READS]]
     if len(groups) > _MOST_CAUSES:

@@ -12,43 +12,52 @@ from riata.core.values import Value, show
 from riata.views.closing import closing_lines, failure_sentence
 from riata.views.diagnostic import diagnostic_lines
 from riata.views.screen import Screen, Style
+from riata.views.story import MOST_LINES, conclusion_lines, has_story, story_lines
 from riata.views.tables import Cell, clip, table_lines
 from riata.views.trace import trace_lines
 
 _MOST_BRANCHES = 20
 
 
-def render(result: Result, screen: Screen, tested: str | None = None) -> str:
-    """Everything that the result says, ending in a line break. `tested` is a test's action."""
-    lines: list[str] = []
-    found = list(result.further)
-    if result.trace:
-        own = result.verdict, result.property, result.trace, result.explanation, result.constants
-        found.insert(0, Counterexample(*own))
-    else:
-        lines += _constants(result.constants, screen) + _explained(result.explanation, screen)
-    for number, example in enumerate(found, 1):
-        title = _title(example, result.induction)
-        lines += [
-            screen.paint(title if len(found) == 1 else f"{number}. {title}", Style.STRONG),
-            "",
-        ]
-        is_free = result.induction in (Induction.STEP, Induction.CONSEQUENCE)
-        start = "satisfies the inductive invariant" if is_free else "initial state"
-        lines += _constants(example.constants, screen) + trace_lines(example.trace, screen, start)
-        lines += _explained(example.explanation, screen)
+def render(result: Result, screen: Screen, tested: str | None = None, full: bool = True) -> str:
+    """Everything that the result says, ending in a line break. `tested` is a test's action.
+
+    Unless it is `full`, a counterexample that has a story is told by that, in place of its states.
+    """
+    found, ending = list(result.further), list[str]()
     for warning in result.warnings:
-        lines += [*diagnostic_lines(warning, screen, warning=True), ""]
+        ending += [*diagnostic_lines(warning, screen, warning=True), ""]
     if result.unused_actions:
         never = screen.paint(
             f": never took a step: {', '.join(result.unused_actions)}", Style.STRONG
         )
-        lines += [screen.paint("warning[unused-action]", Style.CAUTION) + never, ""]
-    lines += _untaken(result.untaken_branches, screen)
+        ending += [screen.paint("warning[unused-action]", Style.CAUTION) + never, ""]
+    ending += _untaken(result.untaken_branches, screen)
     if result.error:
-        lines += [*diagnostic_lines(result.error, screen), ""]
-    lines += closing_lines(result, screen, tested)
-    return "\n".join(lines).rstrip("\n") + "\n"
+        ending += [*diagnostic_lines(result.error, screen), ""]
+    ending += closing_lines(result, screen, tested)
+    if result.explanation:
+        ending += ["", *conclusion_lines(result.explanation, screen)]
+    if result.trace:
+        own = result.verdict, result.property, result.trace, result.explanation, result.constants
+        found.insert(0, Counterexample(*own))
+        lines = []
+    else:
+        lines = _constants(result.constants, screen) + _details(result.explanation, screen)
+    is_free = result.induction in (Induction.STEP, Induction.CONSEQUENCE)
+    for number, example in enumerate(found, 1):
+        title = f"{number}. " * (len(found) > 1) + _title(example, result.induction)
+        explanation, chosen = example.explanation, _constants(example.constants, screen)
+        if explanation and has_story(explanation) and not (full or is_free):
+            room = MOST_LINES - len(ending) - len(chosen)
+            lines += [*chosen, *story_lines(explanation, title, screen, room)]
+        else:
+            start = "satisfies the inductive invariant" if is_free else "initial state"
+            lines += [screen.paint(title + _legend(example.trace), Style.STRONG), "", *chosen]
+            lines += trace_lines(example.trace, screen, start) + _details(explanation, screen)
+        if explanation and explanation is not result.explanation:
+            lines += [*conclusion_lines(explanation, screen), ""]
+    return "\n".join([*lines, *ending]).rstrip("\n") + "\n"
 
 
 def explanations_of(result: Result) -> list[Explanation]:
@@ -68,12 +77,12 @@ def explanations_of(result: Result) -> list[Explanation]:
     return found
 
 
-def _explained(explanation: Explanation | None, screen: Screen) -> list[str]:
+def _details(explanation: Explanation | None, screen: Screen) -> list[str]:
     if explanation is None:
         return []
-    from riata.views.explanation import explanation_lines
+    from riata.views.explanation import detail_lines
 
-    return explanation_lines(explanation, screen)
+    return detail_lines(explanation, screen)
 
 
 def _untaken(branches: Sequence[Span], screen: Screen) -> list[str]:
@@ -120,10 +129,10 @@ def _title(example: Counterexample, induction: Induction | None) -> str:
         title = "The way to a deadlock"
     else:
         title = f"Counterexample to {example.property}" if example.property else "Counterexample"
-    aliased = any(step.alias is not None for step in example.trace.steps)
-    legend = ["as its ALIAS shows it"] * aliased + ["* marks a change"] * _has_steps(example.trace)
-    return f"{title} ({'; '.join(legend)})" if legend else title
+    return title
 
 
-def _has_steps(trace: Trace) -> bool:
-    return len(trace.steps) > 1
+def _legend(trace: Trace) -> str:
+    aliased = any(step.alias is not None for step in trace.steps)
+    legend = ["as its ALIAS shows it"] * aliased + ["* marks a change"] * (len(trace.steps) > 1)
+    return f" ({'; '.join(legend)})" if legend else ""

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import re
+import textwrap
 from dataclasses import dataclass
 from enum import Enum
 from typing import TextIO
@@ -68,6 +69,19 @@ class Screen:
         from rich.cells import cell_len
 
         return cell_len(text)
+
+    def wrapped(
+        self, text: str, style: Style = Style.PLAIN, indent: str = "", further: str | None = None
+    ) -> list[str]:
+        """A paragraph. Lines after the first are indented twice as far, unless `further` says."""
+        lines = textwrap.wrap(
+            self.printable(text),
+            self.room,
+            initial_indent=indent,
+            subsequent_indent=indent * 2 if further is None else further,
+            break_on_hyphens=False,
+        )
+        return [self.paint(line, style) for line in lines]
 
     def paint(self, text: str, style: Style = Style.PLAIN) -> str:
         text = self.printable(text)

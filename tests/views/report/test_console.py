@@ -22,7 +22,7 @@ def rows(text):
 
 
 def test_a_failure_ends_with_its_explanation(run, write_spec):
-    code, out, _ = run("check", write_spec(LOCK, CONFIG))
+    code, out, _ = run("check", write_spec(LOCK, CONFIG), "--full")
     assert code == 12
     assert out.index("State 2") < out.index("Mutex fails at step 2")
     assert ["step", "action", "pc[1]", "pc[2]"] in rows(out)
@@ -51,7 +51,7 @@ def test_check_and_explain_give_the_same_causes(run, write_spec):
 
 def test_a_primed_read_is_shown_with_its_prime(run, write_spec):
     body = "EXTENDS Naturals\nVARIABLE x\nInit == x = 0\nNext == x' = 1 - x\nUp == [][x' > x]_x"
-    out = run("check", write_spec(body, "INIT Init NEXT Next PROPERTY Up"))[1]
+    out = run("check", write_spec(body, "INIT Init NEXT Next PROPERTY Up"), "--full")[1]
     assert "x was set at step 1 by Next" in out
     assert "x' was set at step 2 by Next" in out
 

@@ -102,7 +102,7 @@ def _several(
     from riata.cli.batches import run_batch
 
     runs.refuse_clashes(spec, options)
-    for name in ("trace", "report", "diagram", "graph", *["config"] * is_folder):
+    for name in ("trace", "report", "diagram", "graph", "full", *["config"] * is_folder):
         if options.pop(name):
             raise click.UsageError(f"--{name} is for one model, not for a folder or a sweep")
     if sweep and is_folder:

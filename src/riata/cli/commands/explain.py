@@ -50,6 +50,7 @@ from riata.views.screen import Screen
     help="Explain these properties, in place of the cfg's invariants and properties.",
 )
 @parameters.report_option
+@parameters.full_option
 @parameters.json_option
 def explain(
     file: str | None,
@@ -57,6 +58,7 @@ def explain(
     config: str | None,
     lib: tuple[str, ...],
     report: Path | None,
+    full: bool,
     as_json: bool,
     **choices: Any,
 ) -> int:
@@ -74,7 +76,7 @@ def explain(
     try:
         with nullcontext() if spec else _no_collection():
             found = explaining.explain(file or "-", spec=spec, config=config, lib=lib, **choices)
-            shown = DeepCall(lambda: _present(found, as_json)).result()
+            shown = DeepCall(lambda: _present(found, as_json, full)).result()
     except RiataError as error:
         return refuse(error.diagnostic)
     except Exception as error:
@@ -88,11 +90,11 @@ def explain(
     return (report and write_report(report, "Trace" if title == "-" else title, found)) or code
 
 
-def _present(found: Sequence[Explanation], as_json: bool) -> str:
+def _present(found: Sequence[Explanation], as_json: bool, full: bool) -> str:
     if not as_json:
         from riata.views.explanation import render_explanations
 
-        return render_explanations(found, Screen.of(sys.stdout))
+        return render_explanations(found, Screen.of(sys.stdout), full)
     import json
 
     from riata.views.document import explanation_document

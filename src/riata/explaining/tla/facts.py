@@ -11,7 +11,7 @@ from riata.explaining.tla.membership_failures import Misfit, misfits, stray
 from riata.explaining.tla.places import Ask, Aspect, Places, descend, differences, place_of
 from riata.explaining.tla.proofs import Proof
 from riata.explaining.tla.reads import MIRRORED
-from riata.explaining.tla.source import cut, with_values
+from riata.explaining.tla.source import cut, with_values, written
 from riata.semantics.library import sets
 from riata.semantics.library.operands import integer
 
@@ -160,7 +160,13 @@ class _Wording:
 
     def _equation(self, left: Site, right: Site) -> list[Fact]:
         ours, theirs = self._behaviour.value(left), self._behaviour.value(right)
-        fixed = self._is_fixed(right)
+        if self._name(left) == shown(ours) and self._name(right) != shown(theirs):
+            left, right, ours, theirs = right, left, theirs, ours
+        if self._name(left) == shown(ours):  # Two bound names, whose values are given beside.
+            texts = [written(each.expr) for each in (left, right)]
+            relation = "is" if ours == theirs else "is not"
+            return [replace(self._says(f" {relation} ".join(texts)), is_minor=ours == theirs)]
+        fixed = self._is_fixed(right) or self._name(right) == shown(theirs)
         if ours == theirs:
             names = (self._name(left), *([] if fixed else [self._name(right)]))
             return [Fact((self._atom,), names, shown(ours))]

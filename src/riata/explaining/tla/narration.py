@@ -234,6 +234,7 @@ def witnesses(proofs: Iterable[Proof], said: str = "") -> str:
         for name, value in proof.term.witnesses:
             values.setdefault(name, set()).add(value)
     pairs = [f"{name} = {shown(*found)}" for name, found in values.items() if len(found) == 1]
+    pairs = [pair for pair in pairs if len(set(pair.split(" = "))) > 1]
     pairs = [
         pair for pair in pairs if not re.search(rf"\b{re.escape(pair)}( is| are| and|,) ", said)
     ]

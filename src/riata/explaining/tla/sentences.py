@@ -9,12 +9,13 @@ from riata.core.explanations import Operator
 from riata.core.ir import Level
 from riata.explaining.tla.behaviour import Behaviour
 from riata.explaining.tla.facts import Fact, listed
-from riata.explaining.tla.guards import blocked
+from riata.explaining.tla.guards import Blocked, blocked
 from riata.explaining.tla.narration import Narrator, spine, told, witnesses
 from riata.explaining.tla.proofs import Proof
+from riata.explaining.tla.providers import Providers
 from riata.explaining.tla.source import cut
 
-_MOST_ACTIONS = 8
+_MOST_ACTIONS = 5
 
 
 def of_property(name: str, proof: Proof, first: Proof, narrator: Narrator) -> list[str]:
@@ -60,12 +61,18 @@ def of_deadlock(proof: Proof, narrator: Narrator) -> list[str]:
     cases = blocked(proof)
     if len(cases) <= 2:
         return [f"{start}: {'; '.join(f'{c.action} {c.need(narrator)}' for c in cases)}."]
+    providers = Providers(proof.term.behaviour, proof.step)
+
+    def wait(case: Blocked) -> str:
+        origin = narrator.writer(case.facts(narrator), proof.step)
+        parts = [case.need(narrator), origin, providers.of(case.guard, case.action)]
+        return "; ".join(filter(None, parts))
+
     nearest = cases[0]
     clauses = [
         f"none of the {len(cases):,} actions is enabled",
         f"{nearest.action} {'comes nearest: it ' * (nearest.progress > cases[-1].progress)}"
-        + nearest.need(narrator),
-        narrator.writer(nearest.facts(narrator), proof.step),
+        + wait(nearest),
     ]
     groups: dict[str, list[int]] = {}
     for index, case in enumerate(cases[1:], 1):
@@ -77,7 +84,7 @@ def of_deadlock(proof: Proof, narrator: Narrator) -> list[str]:
     for reason, members in list(groups.items())[:_MOST_ACTIONS]:
         names = [cases[index].action for index in members]
         if len(names) == 1:
-            notes.append(f"{names[0]} {cases[members[0]].need(narrator)}.")
+            notes.append(f"{names[0]} {wait(cases[members[0]])}.")
         else:
             notes.append(f"{listed(names)} are disabled because {reason}.")
     if rest := [

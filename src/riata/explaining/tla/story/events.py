@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 
 from riata.core.explanations import Part
 from riata.core.stories import Change, Condition, Edit, Event, Source, Story
+from riata.core.values import Function
 from riata.core.words import count
 from riata.explaining.tla.behaviour import Behaviour
 from riata.explaining.tla.places import Places, Use
 from riata.explaining.tla.source import cut, with_values, written
 from riata.explaining.tla.steps import Access, Element, StepFacts, Write
 from riata.explaining.tla.story.slicing import Slice
-from riata.explaining.tla.story.wording import compact, guard_text, write_text, writes_text
+from riata.explaining.tla.story.wording import COUNTER, compact, guard_text, write_text, writes_text
 
 _MOST_SOURCES = 24
+_GUARDS_WIDTH = 90
 
 
 class Teller:
@@ -65,13 +66,12 @@ class Teller:
         )
 
     def _change(self, facts: StepFacts, write: Write, wanted: list[Use]) -> Change:
-        part = self._places.part(Use(write.variable, write.ask, facts.step - 1))
         path = write.ask.path
         if write.ask.element is not None:
             path = (*path, write.ask.element)
         text = write.variable + self._places.selectors(write.path)
         return Change(
-            replace(part, path=path, text=text),
+            Part(write.variable, path, text),
             write.edit,
             write.old,
             write.new,
@@ -102,24 +102,20 @@ class Teller:
         return changed, None
 
     def _because(self, facts: StepFacts, guards: list[Condition]) -> str:
-        """The elements that it found, or else the guards that became true last."""
-        found = []
-        for element in facts.elements:
-            if step := self._origin(facts, element):
-                found.append((step, element))
-        picked = [pair for pair in found if pair[1].access is Access.PICKED]
-        if len(picked) == 1:
+        """The message that it picked, or else the guards that became true last."""
+        found = [(self._origin(each), each) for each in facts.elements]
+        picked = [pair for pair in found if pair[0] and pair[1].access is Access.PICKED]
+        if len(picked) == 1 and isinstance(picked[0][1].value, Function | tuple):
             step, element = picked[0]
-            return f"{compact(element.value)} came from step {step}"
+            return f"step {step} added {compact(element.value)}"
         reading = [guard for guard in guards if guard.sources]
-        if not reading:
-            return ""
-        best = max(reversed(reading), key=lambda guard: guard.sources[0].written)
-        steps = sorted({source.written for source in best.sources} - {0})
-        origin = f" (step{'s' * (len(steps) > 1)} {', '.join(map(str, steps[-4:]))})"
-        return cut(best.text) + origin * bool(steps)
+        telling = [g for g in reading if {s.part.variable for s in g.sources} != {COUNTER}]
+        latest = sorted(telling, key=lambda guard: guard.sources[0].written)[:-3:-1]
+        if sum(len(guard.text) for guard in latest) > _GUARDS_WIDTH:
+            del latest[1:]
+        return " and ".join(_dated(guard) for guard in telling if guard in latest)
 
-    def _origin(self, facts: StepFacts, element: Element) -> int:
+    def _origin(self, element: Element) -> int:
         for step, _, write in reversed(self._writes.get(element.variable, [])):
             is_added = write.edit is Edit.ADD and write.old is None
             if is_added and (write.path, write.new) == (element.path, element.value):
@@ -129,9 +125,24 @@ class Teller:
         return 0
 
 
+def _dated(guard: Condition) -> str:
+    steps = [str(step) for step in sorted({source.written for source in guard.sources} - {0})]
+    origin = f" (step{'s' * (len(steps) > 1)} {', '.join(['...'] * (len(steps) > 4) + steps[-4:])})"
+    return cut(guard.text, _GUARDS_WIDTH) + origin * bool(steps)
+
+
 def _does(changes: list[Change]) -> str:
-    telling = [change for change in changes if change.matters and change.old != change.new]
-    telling = telling or [change for change in changes if change.old != change.new]
+    """Those that matter come first. A message that is taken off the network goes without saying."""
+    real = [change for change in changes if change.old != change.new]
+    telling = [
+        change
+        for change in real
+        if change.matters
+        or not (change.text.startswith("removes") or change.part.variable == COUNTER)
+    ] or real
+    telling.sort(key=lambda change: (change.part.variable == COUNTER, not change.matters))
+    if any(change.matters and change.part.variable != COUNTER for change in telling):
+        telling = [c for c in telling if c.matters or (c.edit is Edit.SET and len(c.text) < 48)]
     return writes_text([change.text for change in telling]) or "changes nothing"
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from riata.core.stories import Edit
@@ -10,10 +11,15 @@ from riata.explaining.tla.behaviour import NO_VALUE, Behaviour
 from riata.explaining.tla.places import Places
 from riata.explaining.tla.source import cut, with_values
 from riata.explaining.tla.steps import Guard, Write
+from riata.semantics.library.operands import integer
 
 COUNTER = "pc"
 """The variable that PlusCal, and most authors, keep each process's place in."""
-_WIDTH = 64
+_AGE = re.compile(
+    r"(m_?|leader_?)?(term|bal|ballot|epoch|view|round)(_?(no|num|number))?", re.IGNORECASE
+)
+_ENDS = re.compile(r"m?_?(source|src|from|sender|dest|dst|to|receiver)", re.IGNORECASE)
+_WIDTH = 72
 _NEGATIONS = {"=": "#", "#": "=", "\\in": "\\notin", "\\notin": "\\in"}
 _NEGATIONS |= {"<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
@@ -23,14 +29,20 @@ def is_tag(field: Value) -> bool:
     return str(field).lower().endswith(("type", "kind", "tag"))
 
 
+def is_age(field: Value) -> bool:
+    """Whether a field of this name usually says how old a message is."""
+    return bool(_AGE.fullmatch(str(field)))
+
+
 def compact(value: Value, width: int = _WIDTH) -> str:
-    """Of a long record, the fields that fit, beginning with the one that says what it is."""
+    """Of a long record, the fields that fit, beginning with those that tell most."""
     text = show(value)
     if len(text) <= width or not (type(value) is Function and text.startswith("[")):
         return brief(value, width)
 
-    def order(entry: tuple[Value, Value]) -> tuple[bool, int]:
-        return not is_tag(entry[0]), len(show(entry[1]))
+    def order(entry: tuple[Value, Value]) -> tuple[bool, bool, bool, int]:
+        name, each = entry
+        return not is_tag(name), not _ENDS.fullmatch(str(name)), not is_age(name), len(show(each))
 
     fields: list[str] = []
     for name, each in sorted(entries(value), key=order):
@@ -66,8 +78,21 @@ def place_text(places: Places, write: Write) -> str:
     return write.variable + keys
 
 
+def is_in_bag(write: Write) -> bool:
+    """Whether it changes the number of copies of a record."""
+    counts = [each for each in (write.old, write.new) if each is not None]
+    is_record = bool(write.path) and type(write.path[-1]) is Function
+    is_count = all(type(each) is int for each in counts) and write.old != write.new
+    return write.edit is Edit.SET and is_record and is_count
+
+
 def write_text(places: Places, write: Write) -> str:
     place, again = place_text(places, write), " again" * (write.old == write.new)
+    if is_in_bag(write):
+        bag, message = place_text(places, write._replace(path=write.path[:-1])), write.path[-1]
+        if integer(write.new or 0) > integer(write.old or 0):
+            return f"adds {compact(message)} to {bag}"
+        return f"removes {compact(message)} from {bag}"
     if write.new is None:
         assert write.old is not None
         if write.edit is Edit.SET:

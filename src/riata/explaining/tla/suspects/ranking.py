@@ -24,19 +24,20 @@ from riata.explaining.tla.suspects.walks import Walks
 from riata.semantics.evaluate import Cancelled
 
 WEIGHTS = {
-    Kind.UNUSED: 2.0,
-    Kind.LOWERS: 1.8,
-    Kind.UNUSUAL: 1.3,
-    Kind.PASSED_ON: 1.0,
-    Kind.STALE: 0.5,
-    Kind.FATE: 1.3,
-    Kind.UNGUARDED: 1.0,
-    Kind.LAST_VALUE: 0.8,
-    Kind.OVERTAKEN: 0.6,
-    Kind.LATE: 1.4,
-    Kind.FIRST: -0.9,
-    Kind.WRITES: -1.6,
-    Kind.CHOICES: 1.0,
+    Kind.UNUSED: 1.9,
+    Kind.LOWERS: 2.1,
+    Kind.UNCOMPARED: 1.4,
+    Kind.STALE: 0.0,
+    Kind.GUARDS: -0.8,
+    Kind.PASSED_ON: 1.1,
+    Kind.UNUSUAL: 1.0,
+    Kind.FATE: 1.2,
+    Kind.LAST_VALUE: 0.7,
+    Kind.OVERTAKEN: 0.7,
+    Kind.LATE: 1.0,
+    Kind.FIRST: -1.2,
+    Kind.WRITES: -1.5,
+    Kind.CHOICES: 1.6,
 }
 """Log odds, fitted to specs with one known edit. Reasons are told in this order."""
 _SAME_ACTION = 0.7
@@ -44,7 +45,7 @@ _SAME_ACTION = 0.7
 _MOST = 3
 _MOST_STEPS = 60
 """Of a longer story, only the last steps are weighed."""
-_WALKING = 160_000
+_WALKING = 130_000
 _WORK = 30_000
 """For each other kind of search."""
 _LONG_ACTION = 30

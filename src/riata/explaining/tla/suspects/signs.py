@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple
@@ -10,18 +11,19 @@ from riata.core.diagnostics import Span
 from riata.core.stories import Edit
 from riata.explaining.tla.places import Places, Use
 from riata.explaining.tla.steps import Guard, Pick, StepFacts, Write
-from riata.explaining.tla.story.wording import COUNTER, place_text
+from riata.explaining.tla.story.wording import COUNTER, is_in_bag, place_text
 
 
 class Kind(Enum):
     UNUSED = "it leaves a name or a message's type unused"
+    UNCOMPARED = "no guard reads the term, ballot or the like of a message that it takes"
     LOWERS = "it lowers a number, other than by counting down"
     UNUSUAL = "a guard of another action is false, and is true for most steps of this one"
     STALE = "it overlooks an earlier step's write, and passes if it comes before that step"
     OVERTAKEN = "it is that earlier step"
     PASSED_ON = "a value that the failure reads starts here, and other steps pass it on"
     LAST_VALUE = "it is the last step at which a value that the failure reads starts"
-    UNGUARDED = "no guard reads the state"
+    GUARDS = "the logarithm of the number of variables that its guards read"
     FATE = "the rise in the share of random behaviours that fail"
     LATE = "its place in the trace"
     FIRST = "it is the first of several steps of its action"
@@ -54,19 +56,17 @@ def own_signs(facts: StepFacts, places: Places) -> Iterator[Sign]:
     for write in changes(facts):
         old, new = write.old, write.new
         is_lower = write.edit is Edit.SET and type(old) is int and type(new) is int and new < old
-        if is_lower and not is_read(write, facts.evidence(write).uses):
+        if is_lower and not is_in_bag(write) and not is_read(write, facts.evidence(write).uses):
             reason = f"It lowers {place_text(places, write)} from {old} to {new}."
             yield Sign(Kind.LOWERS, 1, reason, write.site.expr.span if write.site else None)
-    guards: list[Guard | Pick] = [*facts.picks, *(g for g in facts.guards if not g.is_branch)]
-    read = {use.variable for guard in guards for use in facts.evidence(guard).uses}
-    if read <= {COUNTER}:
-        is_free = not facts.conditions and {use.variable for use in guard_uses(facts)} <= {COUNTER}
-        reason = f"No guard stops it{f', once {COUNTER} has come to it' * bool(read)}."
-        yield Sign(Kind.UNGUARDED, 1, reason * (is_free and _is_constant_free(facts)))
+    read = {use.variable for use in guard_uses(facts)} - {COUNTER}
+    yield Sign(Kind.GUARDS, math.log1p(len(read)), "" if read else _unguarded(facts))
 
 
-def _is_constant_free(facts: StepFacts) -> bool:
-    """Whether no guard could have been false. A search that finds nothing leaves no evidence."""
+def _unguarded(facts: StepFacts) -> str:
+    """A search that finds nothing leaves no evidence, so this goes by what guards mention."""
     analysis = facts.behaviour.eval.analysis
-    read = (analysis[guard.site.expr] for guard in facts.guards)
-    return all(each.reads and {v.name for v in each.reads} == {COUNTER} for each in read)
+    read = [{v.name for v in analysis[guard.site.expr].reads} for guard in facts.guards]
+    if facts.conditions or any(names != {COUNTER} for names in read):
+        return ""
+    return f"It has no guard but that on {COUNTER}." if read else "It has no guard."

@@ -9,9 +9,9 @@ from dataclasses import fields, is_dataclass
 from riata.core.diagnostics import RiataError, Source, Span
 from riata.core.ir import Binder, Binds, Call, Expr, Literal, reachable
 from riata.core.stories import Edit
-from riata.core.values import Function
+from riata.core.values import Function, entries
 from riata.explaining.tla.steps import Access, StepFacts
-from riata.explaining.tla.story.wording import compact, is_tag
+from riata.explaining.tla.story.wording import compact, is_age, is_tag
 from riata.explaining.tla.suspects.signs import Kind, Sign
 from riata.frontend.syntax import read_module, tree
 
@@ -28,8 +28,8 @@ class Unused:
         exprs = [each.site.expr for each in facts.entered]
         exprs += [*(pick.binder for pick in facts.picks), *reachable(*roots)]
         exprs = [expr for expr in exprs if not expr.span.source.builtin]
-        found = [*_untested(facts, tests), *self._definitions(exprs), *_names(facts, exprs)]
-        return [Sign(Kind.UNUSED, 1, reason, span) for reason, span in found[:1]]
+        names = [*self._definitions(exprs), *_names(facts, exprs)]
+        return [*_untested(facts, tests), *(Sign(Kind.UNUSED, 1, *each) for each in names)]
 
     def _definitions(self, exprs: list[Expr]) -> Iterator[tuple[str, Span]]:
         for source in dict.fromkeys(expr.span.source for expr in exprs):
@@ -90,12 +90,17 @@ def _names(facts: StepFacts, exprs: list[Expr]) -> Iterator[tuple[str, Span]]:
                     )
 
 
-def _untested(facts: StepFacts, tests: list[Expr]) -> Iterator[tuple[str, Span | None]]:
-    """A message that is taken without a look at its type."""
+def _untested(facts: StepFacts, tests: list[Expr]) -> Iterator[Sign]:
+    """A message that is taken without a look at its type, or at how old it is."""
     taken = [each.value for each in facts.elements if each.access is Access.PICKED]
     taken += [each.old for each in facts.writes if each.edit is Edit.REMOVE and each.old]
     literals = {expr.value for expr in reachable(*tests) if isinstance(expr, Literal)}
     for message in taken:
-        for name, kind in message.mapping.items() if type(message) is Function else ():
-            if is_tag(name) and name not in literals and kind not in literals:
-                yield f"It takes {compact(message)}, and no guard of it reads the {name}.", None
+        for name, value in entries(message) if type(message) is Function else ():
+            reason = (
+                f"It takes a message whose {name} is {compact(value)}, and no guard names {name}."
+            )
+            if is_tag(name) and name not in literals and value not in literals:
+                yield Sign(Kind.UNUSED, 1, reason)
+            elif is_age(name) and type(value) is int and name not in literals:
+                yield Sign(Kind.UNCOMPARED, 1, reason)
