@@ -74,6 +74,12 @@ def test_constants_come_from_the_trace_and_no_cfg_is_needed(explain):
         explain(body, itf(0, 3), None, invariants=["Inv"])
 
 
+def test_an_invariant_of_whole_traces(explain):
+    body = "Init == x = 0\nNext == x' = x + 1\nShort(states) == states[Len(states)].x < 2"
+    traces = itf(0, 1), itf(0, 1, 2)
+    assert [explain(body, t, None, invariants=["Short"]).verdict for t in traces] == [True, False]
+
+
 def test_apalache_prefixes_model_values(explain):
     body = "CONSTANT S\nInit == x = <<>>\nNext == \\E s \\in S : x' = (s :> {s})\nInv == x = <<>>"
     after = {"#map": [["ModelValue_b", {"#set": ["ModelValue_b"]}]]}

@@ -8,9 +8,10 @@ from pathlib import Path
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.explanations import Explanation
 from riata.core.finding import Claim, Finding, Format
-from riata.core.ir import Model, Named
+from riata.core.ir import Lambda, Model, Named
+from riata.core.values import function
 from riata.explaining.tla.assertions import explain_assertion, find_assertion
-from riata.explaining.tla.behaviour import NO_VALUE, Behaviour
+from riata.explaining.tla.behaviour import NO_VALUE, Behaviour, Site
 from riata.explaining.tla.explainer import Explainer
 from riata.explaining.tla.facts import listed
 from riata.explaining.tla.fitting import fit_both
@@ -47,19 +48,18 @@ def explain_finding(
             Explainer(behaviour, with_suspects and not failures), behaviour, *pair
         ):
             failures.append(failure)
+    of_traces = [_of_whole_trace(behaviour, item) for item in model.trace_invariants]
+    failures += [each for each in of_traces if each.verdict is False]
     ending = []
     if finding.claim in (Claim.DEADLOCK, Claim.ERROR) or not failures:
         ending = _at_end(behaviour, finding.claim, with_suspects and not failures)
-    found = ending + failures or [_no_failure(behaviour, *pair) for pair in items]
+    found = ending + failures or [_no_failure(behaviour, *pair) for pair in items] + of_traces
     if not found:
         summary = f"The trace is a behaviour of {model.name}, whose cfg names no property."
         found = [Explanation(model.name, None, summary, behaviour.trace)]
     if found[0].footprints is None and behaviour.trace:
         found[0] = replace(found[0], footprints=footprints_of(model, behaviour.trace))
     warnings = (*finding.warnings, *doubts)
-    for item in model.trace_invariants:
-        message = f"{item.name} is an invariant of whole traces, which is not evaluated here"
-        warnings = (*warnings, Diagnostic("unconfirmed", message))
     if doubt := _unconfirmed(finding, bool(ending), failures, [item for item, _ in items]):
         warnings = (*warnings, doubt)
     return (replace(found[0], warnings=warnings), *found[1:])
@@ -93,6 +93,19 @@ def _failure(
         if term.value(step) is False:
             return explainer.violation(item, is_invariant, step)
     return None
+
+
+def _of_whole_trace(behaviour: Behaviour, item: Named) -> Explanation:
+    """One of Apalache's trace invariants, which takes the sequence of states. It has no causes."""
+    assert isinstance(item.expr, Lambda)
+    history = tuple(function(dict(step.state.items())) for step in behaviour.steps)
+    site = Site(item.expr.body, {item.expr.params[0]: history}, behaviour.contexts[0])
+    try:
+        verdict = behaviour.test(site)
+        summary = f"{item.name} {'holds' if verdict else 'fails'} on this trace."
+    except NO_VALUE as error:
+        verdict, summary = None, f"{item.name} has no value on this trace: {error}."
+    return Explanation(item.name, verdict, summary, behaviour.trace, item.name)
 
 
 def _at_end(behaviour: Behaviour, claim: Claim | None, with_suspects: bool) -> list[Explanation]:
