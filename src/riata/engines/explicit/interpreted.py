@@ -296,7 +296,7 @@ class InterpretedSearch:
         return {action: (steps, self._firsts[action]) for action, steps in self._steps.items()}
 
     def taken(self) -> Collection[Expr]:
-        return self._evaluator._eval.actions.taken
+        return self._evaluator.taken
 
     def triggered(self, formula: Formula) -> bool:
         return formula not in self._waiting
