@@ -89,11 +89,60 @@ bool clash_at(W *w, V set, V absent, u32 place) {
     return flagged && clash_with_any(w, absent, node->item, node->size);
 }
 
+/* A value with its kind in the place of each atom, and in each set only the distinct outlines of
+ * its elements. Few values have different ones. It is CLASH for a value that is too large. */
+INLINE V outline_of(W *w, V v);
+
+static __attribute__((noinline)) V outline_of_parts(W *w, V v) {
+    const Node *node = NODE(v);
+    V parts[FEW];
+    u32 count = 0;
+    for (u32 i = 0; i < node->size; i++) {
+        V part = outline_of(w, node->item[i]);
+        u32 known = TAG(v) == SET ? 0 : count;
+        while (known < count && parts[known] != part) known++;
+        if (part == CLASH || known == FEW) return CLASH;
+        parts[known] = part;
+        count += known == count;
+    }
+    /* Its parts are in no order, so it must not be taken for a set. */
+    return intern(w, TAG(v) == SET ? BIG : FUNCTION, TAG(v) == SET ? OUTLINES_SHAPE : node->shape, count, parts);
+}
+
+INLINE V outline_of(W *w, V v) {
+    if (TAG(v) == SYMBOLIC) return CLASH;
+    return TAG(v) == FUNCTION || TAG(v) == SET ? CACHED(v, 0, OUTLINED, outline_of_parts(w, v)) : SMALL_OF(kind_of(w, v));
+}
+
+static bool outlines_may_clash(W *w, V a, V b);
+
+static bool any_may_clash(W *w, V outlines, V other) {
+    for (u32 i = 0; i < NODE(outlines)->size; i++)
+        if (outlines_may_clash(w, NODE(outlines)->item[i], other)) return true;
+    return false;
+}
+
+static bool outlines_may_clash(W *w, V a, V b) {
+    if (TAG(a) != TAG(b) || TAG(a) == SMALL) return a != b && a != SMALL_OF(0) && b != SMALL_OF(0);
+    const Node *x = NODE(a), *y = NODE(b);
+    if (TAG(a) == FUNCTION && (x->size != y->size || x->shape != y->shape)) return clash(w, a, b);
+    for (u32 i = 0; i < y->size; i++)
+        if (TAG(a) == FUNCTION ? outlines_may_clash(w, x->item[i], y->item[i]) : any_may_clash(w, a, y->item[i])) return true;
+    return false;
+}
+
+static bool may_clash_among(W *w, V set, V outline) {
+    V theirs = outline_of(w, set);
+    return outline == CLASH || theirs == CLASH || any_may_clash(w, theirs, outline);
+}
+
 bool clash_among(W *w, V set, V absent) {
     const Node *node = NODE(set);
     if (!node->size) return false;
     if (ARE_PLAIN(absent, node->item[0]) && TAG(node->item[node->size - 1]) == TAG(absent)) return false;
     if (!kind_of(w, absent)) return false;
+    V outline = outline_of(w, absent);
+    if (CACHED(set, outline, OUTLINED, BOOL(may_clash_among(w, set, outline))) == FALSE) return false;
     return CACHED(set, absent, CLASHES_WITH, BOOL(clash_at(w, set, absent, lower_bound(w, node, absent)))) == TRUE;
 }
 

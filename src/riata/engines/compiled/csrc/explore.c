@@ -5,7 +5,7 @@
  */
 #include "run.h"
 
-enum { BATCH = 48, INITIAL_BATCH = 1024 };
+enum { BATCH = 48, INITIAL_BATCH = 1024, RECENT_BITS = 16 };
 
 #define EACH(i, group) \
     for (u32 i = (u32)RUN->layout.first[group]; i < RUN->layout.first[(group) + 1]; i++)
@@ -110,15 +110,17 @@ INLINE void take(W *w, Successor *it, u64 siblings) {
     Worker *worker = WORKER;
     Run *run = RUN;
     worker->subject = it->state;
-    worker->made = it->values;
+    worker->taking = it;
     worker->ordinal = it->ordinal;
-    it->id = run->stored_are_inside ? find_state(w, it) : 0;
-    bool inside = (it->id || all_hold(w, CONSTRAINT, it)) && (!it->parent || all_hold_in_step(w, ACTION_CONSTRAINT, it));
-    if (inside && !it->identity) identify(w, it);
-    if (!inside || !run->stored_are_inside) it->id = inside ? find_state(w, it) : 0;
+    if (!run->reduced) it->id = find_state(w, it);
+    bool inside = ((it->id && run->stored_are_inside) || all_hold(w, CONSTRAINT, it))
+               && (!it->parent || all_hold_in_step(w, ACTION_CONSTRAINT, it));
+    if (!inside) it->id = 0;
+    else if (run->reduced && !it->id) it->id = (it->identity ? (void)0 : identify(w, it), find_state(w, it));
     if (!inside || (it->id ? meet_again(w, it) : add_state(w, it))) {
         worker->unqueued = it->parent && inside;
         worker->tallies[it->action].distinct += inside;
+        if (it->recent && inside) it->recent[1] = it->id;
         check_state(w, it);
     }
     if (it->parent && !all_hold_in_step(w, STEP, it)) report(w, FALSE_FORMULA, 0);
@@ -160,7 +162,7 @@ void take_batch(W *w) {
     worker->expanded_count = 0;
     for (const Successor *it = successor(w, 0); it < successor(w, worker->batched); it++) {
         u64 entry = it->identity ? LOAD(run->states.slot[it->hash >> (32 - run->states.bits)]) : 0;
-        if (entry >> 32 == it->hash) __builtin_prefetch(row_of(run, (u32)entry));
+        if (entry && entry >> 32 == it->hash) __builtin_prefetch(row_of(run, (u32)entry));
     }
     for (const Expanded *it = worker->expanded; it < worker->expanded + count; from = it++->end) {
         if (KEY(it->parent, 0) > LOAD(run->last_key)) break;
@@ -188,14 +190,25 @@ static void take_early(W *w) {
     if (worker->leaving) rt_fail(w); /* The only way out. */
 }
 
-void add_successor(W *w, const u32 *delta, u64 changed, u32 action) {
+/* A state is often reached twice in a short time. If it was stored as it is, its row is known
+ * without working out its identity. An entry is a hash and an id. */
+static bool is_recent(W *w, Successor *it, u32 words) {
+    u32 *recent = WORKER->recent ?: (WORKER->recent = zeros(w, 2 * sizeof(u32) << RECENT_BITS));
+    u32 hash = hash_words(0, words, it->state), *entry = it->recent = recent + 2 * (hash >> (32 - RECENT_BITS));
+    if (entry[0] == hash && entry[1] && same_words(state_in(RUN, entry[1]), it->state, words)) return it->id = entry[1], true;
+    entry[0] = hash;
+    return entry[1] = 0, false;
+}
+
+/* Returns NULL if there is no need to look at it. */
+INLINE Successor *add_successor(W *w, const u32 *delta, u64 changed, u32 action) {
     Worker *worker = WORKER;
     Run *run = RUN;
     w->steps++;
     worker->emitted++;
     worker->tallies[action].steps++;
     /* Stuttering leads nowhere new and satisfies every property; only a view could tell. */
-    if (changed == EVERY_STEP && !run->layout.has_view && !run->layout.stepwise) return;
+    if (changed == EVERY_STEP && !run->layout.has_view && !run->layout.stepwise) return NULL;
     need(w, &worker->batch, (worker->batched + 1ull) * sizeof(Successor));
     u32 *state = pool_room(w, (u64)packed_words(worker->source) + packed_words(delta));
     u32 words = combine(state, worker->source, delta);
@@ -203,7 +216,13 @@ void add_successor(W *w, const u32 *delta, u64 changed, u32 action) {
     Successor *it = successor(w, worker->batched++);
     *it = (Successor){.state = state, .changed = changed, .parent = worker->parent, .ordinal = worker->emitted, .action = action};
     if (!run->reduced || run->unmerged) set_identity(w, it, state, words);
-    else if (!count_of(run, VIEW)) identify(w, it);
+    else if (!count_of(run, VIEW) && !is_recent(w, it, words)) identify(w, it);
+    return it;
+}
+
+void add_recorded(W *w, const Emits *node) {
+    Successor *it = add_successor(w, node->delta, node->changed[0] | (u64)node->changed[1] << 32, node->action);
+    if (it) it->step = WORKER->memo.forgotten + node->link;
 }
 
 void rt_emit(W *w, u32 action) {
@@ -220,11 +239,12 @@ void rt_emit(W *w, u32 action) {
     u32 added;
     const u32 *delta = pack_change(w, worker->parent ? worker->state : NULL, worker->next, &changed, &added);
     record_delta(w, delta, changed, added, action);
-    u32 before = worker->batched, variables = (u32)run->layout.variables;
-    add_successor(w, delta, changed, action);
-    if (worker->batched > before) {
-        copy_words((V *)(successor(w, before)->values = pool_room(w, variables)), worker->next, variables);
-        worker->pooled += variables;
+    Successor *it = add_successor(w, delta, changed, action);
+    if (it) {
+        V *values = pool_room(w, run->layout.variables);
+        copy_words(values, worker->next, (u32)run->layout.variables);
+        worker->pooled += run->layout.variables;
+        it->values = values;
     }
     if (run->layout.stepwise || (!worker->parent && worker->batched == INITIAL_BATCH)) take_early(w);
 }

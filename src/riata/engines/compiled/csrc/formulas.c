@@ -18,22 +18,30 @@ static V *source_values(W *w) {
     return worker->state;
 }
 
+/* A delta does the same to a variable whenever that has the same value. */
+static V value_after(W *w, const Successor *it, u32 variable, V before) {
+    u64 key = (u64)variable << 32 | before;
+    Result *known = &WORKER->steps[mix(it->step, key) >> (64 - RESULT_BITS)];
+    if (known->a != it->step || known->b != key) {
+        look_at(w, it->state);
+        *known = (Result){it->step, key, 0, 0, value_at(w, variable)};
+    }
+    return known->value;
+}
+
 /* Of the source, or else of the subject, which is a level deeper. */
 static V *values_of(W *w, const u32 *state) {
     Worker *worker = WORKER;
     if (state == worker->source) return source_values(w);
     if (worker->subject_unpacked != state) {
-        if (worker->made) copy_words(worker->subject_values, worker->made, (u32)RUN->layout.variables);
-        else look_at(w, state), unpack(w, worker->subject_values);
+        const Successor *it = worker->taking;
+        const V *values = it->values ?: source_values(w);
+        for (u32 i = 0; i < RUN->layout.variables; i++)
+            worker->subject_values[i] = it->values || !(it->changed & variable_mask(i)) ? values[i] : value_after(w, it, i, values[i]);
         worker->subject_unpacked = state;
     }
     worker->subject_values[-1] = SMALL_OF(RUN->depth + 1);
     return worker->subject_values;
-}
-
-INLINE bool is_resting(W *w, u32 formula) {
-    Account *account = &WORKER->memo.accounts[WORKER->formula = formula];
-    return account->doubt < 0 && ++account->doubt;
 }
 
 static V finish(W *w, V verdict) {
@@ -41,14 +49,23 @@ static V finish(W *w, V verdict) {
     return verdict;
 }
 
-bool holds_in(W *w, u32 formula, const u32 *state) {
-    if (is_resting(w, formula)) return finish(w, run_code(w, formula, values_of(w, state), WORKER->blank)) == TRUE;
+static V verdict_in(W *w, u32 formula, const u32 *state) {
+    if (is_resting(&WORKER->memo.accounts[formula].tree)) return finish(w, run_code(w, formula, values_of(w, state), WORKER->blank));
     look_at(w, state);
     V verdict = look_up_formula(w, formula);
-    if (verdict) return verdict == TRUE;
+    if (verdict) return verdict;
     V *values = values_of(w, state);
+    look_at(w, state);
     begin_formula(w, formula);
-    return finish(w, run_code(w, formula, values, WORKER->blank)) == TRUE;
+    return finish(w, run_code(w, formula, values, WORKER->blank));
+}
+
+bool holds_in(W *w, u32 formula, const u32 *state) {
+    Trust *trust = &WORKER->memo.accounts[WORKER->formula = formula].verdicts;
+    if (RUN->layout.after[formula] & EVERY_STEP || is_resting(trust)) return verdict_in(w, formula, state) == TRUE;
+    V *known = verdict_cell(w, formula, state);
+    note_outcome(trust, known && *known, 8);
+    return (known ? *known ?: (*known = verdict_in(w, formula, state)) : verdict_in(w, formula, state)) == TRUE;
 }
 
 V value_in_state(W *w, u32 formula, const u32 *state) {
@@ -75,7 +92,8 @@ static void read_step(W *w, const u32 *from, const u32 *to) {
 bool holds_in_step(W *w, u32 formula, const u32 *to) {
     Worker *worker = WORKER;
     const u32 *from = worker->source;
-    if (is_resting(w, formula)) return finish(w, run_code(w, formula, source_values(w), values_of(w, to))) == TRUE;
+    if (is_resting(&worker->memo.accounts[worker->formula = formula].tree))
+        return finish(w, run_code(w, formula, source_values(w), values_of(w, to))) == TRUE;
     if (worker->named_step != to) worker->memo.delta = name_of_step(w, from, worker->named_step = to);
     look_at(w, from);
     V verdict = look_up_formula(w, formula);

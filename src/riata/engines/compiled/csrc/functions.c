@@ -18,7 +18,7 @@ V rt_function(W *w, V *from, V domain) {
     return make_function(w, domain, NODE(domain)->size, from);
 }
 
-static __attribute__((noinline)) u32 find_position(W *w, V domain, V key, Position *known) {
+__attribute__((noinline)) u32 find_position(W *w, V domain, V key, Position *known) {
     const Node *keys = NODE(domain);
     u32 index = 0;
     if (keys->size > 32) index = lower_bound(w, keys, key);
@@ -28,25 +28,7 @@ static __attribute__((noinline)) u32 find_position(W *w, V domain, V key, Positi
     return index;
 }
 
-INLINE u32 position_in(W *w, V domain, V key) {
-    u64 both = domain | (u64)key << 32;
-    Position *known = &WORKER->positions[both * 0x9e3779b97f4a7c15 >> (64 - POSITION_BITS)];
-    return LIKELY(known->domain_and_key == both) ? known->index : find_position(w, domain, key, known);
-}
-
 u32 position(W *w, V domain, V key) { return position_in(w, domain, key); }
-
-INLINE const Node *any_function(W *w, V f) {
-    if (!LIKELY(TAG(f) == FUNCTION)) rt_fail(w);
-    return NODE(f);
-}
-
-/* At least the size of `f` if the key is outside its domain. */
-u32 index_of(W *w, const Node *f, V key) {
-    if (f->shape) return position_in(w, f->shape, key);
-    u32 offset = key - SMALL_OF(1);
-    return offset >> 3 | offset << 29; /* Any other tag lands in the top bits. */
-}
 
 V rt_lookup(W *w, V f, V key) {
     const Node *node = any_function(w, f);
@@ -54,12 +36,7 @@ V rt_lookup(W *w, V f, V key) {
     return index < node->size ? node->item[index] : 0;
 }
 
-V rt_apply(W *w, V f, V key) {
-    const Node *node = any_function(w, f);
-    u32 index = index_of(w, node, key);
-    if (!LIKELY(index < node->size)) rt_fail(w);
-    return node->item[index];
-}
+V rt_apply(W *w, V f, V key) { return apply(w, f, key); }
 
 static V replaced(W *w, V f, V key, V value) {
     const Node *node = NODE(f);

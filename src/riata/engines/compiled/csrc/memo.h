@@ -15,23 +15,47 @@ enum Link {
 
 /* A node begins with its kind, and above that with what it is about. */
 enum NodeKind {
-    /* These look something up, and go on by the link that they have for it. */
-    BY_SLOT, BY_VALUE, BY_SIZE, BY_DELTA,
+    BY_SLOT, EMITS,
+    BY_VALUE, BY_SIZE, BY_DELTA, /* Like BY_SLOT, these look something up and go on by its link. */
     EACH_MEMBER, /* Goes on by the link for each member of a collection. */
     EACH_BRANCH, /* Has a count, and for each branch its number and its link. */
-    EMITS,       /* Is about an action. Has the mask of the variables that change, and a delta. */
 };
 #define NODE_HEAD(kind, about) ((kind) | (about) << 3)
+
+INLINE bool is_look_up(const u32 *node) { return (node[0] & 7) <= BY_DELTA && (node[0] & 7) != EMITS; }
+
+/* It begins as a look-up of a slot that is always 0, and that leads back to it. See sweep.c. */
+typedef struct {
+    u32 head, mask, key, link;
+    u32 action, changed[2], delta[];
+} Emits;
 
 typedef struct {
     u32 at, position; /* The link of a choice, and how far it has got. */
 } Turn;
 
-/* Recording is paid for by what look-ups save, and looking up rests when it seldom succeeds. */
+/* A way of looking up rests when it seldom succeeds. */
 typedef struct {
-    i32 funds;  /* In nodes. */
-    i32 doubt;  /* Rises with misses. Below 0, it counts down a rest. */
+    i32 doubt; /* Rises with misses. Below 0, it counts down a rest. */
     u32 rest;
+} Trust;
+
+INLINE bool is_resting(Trust *trust) { return trust->doubt < 0 && ++trust->doubt; }
+
+INLINE void note_outcome(Trust *trust, bool is_hit, u32 miss_weight) {
+    enum { MOST_DOUBT = 4096, HIT_WEIGHT = 3, FIRST_REST = 1 << 12, LONGEST_REST = 1 << 20 };
+    if (is_hit) {
+        trust->doubt = trust->doubt > HIT_WEIGHT ? trust->doubt - HIT_WEIGHT : 0;
+    } else if ((trust->doubt += (i32)miss_weight) > MOST_DOUBT) {
+        if (trust->rest < LONGEST_REST) trust->rest = 2 * trust->rest + FIRST_REST;
+        trust->doubt = -(i32)trust->rest;
+    }
+}
+
+/* Of one formula. Recording is paid for by what look-ups save. */
+typedef struct {
+    i32 funds; /* In words of the memo. */
+    Trust tree, verdicts;
 } Account;
 
 enum { WIDEST_SWEEP = 1 << 12 };
@@ -43,6 +67,7 @@ typedef struct {
     u32 leaf_count; /* Or 0, if `leaves` has to be found again. */
     u32 leaves[WIDEST_SWEEP]; /* Where the links are that Next comes to without reading anything. */
     u32 used, most, revision;
+    u64 forgotten; /* The words that were used before, so that a link and this name a node. */
     bool is_outdated;
     bool is_off;      /* Until the formula that is running returns. */
     u32 cursor;       /* The link that is being recorded, or 0 on the way to it. */

@@ -78,15 +78,17 @@ static u32 add_bit(W *w, u32 *link, u32 slot, u32 weight) {
     bool done = *link || extend(RUN, &slots->bits, (slots->next_listed_bit + 1ull) * sizeof(Bit));
     if (done && !*link) {
         bool is_rare = slot >= slots->place_count && slots->member_bits++ >= MEMBER_BITS_IN_BITMAP;
-        u32 bit = is_rare || slots->next_bit == FIRST_LISTED_BIT ? slots->next_listed_bit++ : slots->next_bit++;
-        bool is_hidden = !RUN->layout.columns[slots->places[slot_at(RUN, slot)->place].variable];
+        u32 bit = is_rare || slots->next_bit == FIRST_LISTED_BIT ? slots->next_listed_bit++ : slots->next_bit;
+        unsigned short variable = (unsigned short)slots->places[slot_at(RUN, slot)->place].variable;
+        bool is_hidden = !RUN->layout.columns[variable];
         if (is_hidden && bit < FIRST_LISTED_BIT) STORE(slots->hidden[bit / 32], slots->hidden[bit / 32] | 1u << bit % 32);
         Bit *it = bit_at(RUN, bit);
-        *it = (Bit){.slot = slot, .weight = weight, .is_hidden = is_hidden};
+        *it = (Bit){.slot = slot, .weight = weight, .variable = variable, .is_hidden = is_hidden};
         for (u32 i = 0, place = slot_at(RUN, slot)->place; i < DEEPEST_PLACE; i++) {
             it->within[i] = (unsigned short)place;
             if (place != NO_PLACE) place = slots->places[place].parent;
         }
+        if (bit < FIRST_LISTED_BIT) STORE(slots->next_bit, bit + 1);
         STORE(*link, bit);
     }
     unlock_slots(w, done);
@@ -143,6 +145,7 @@ void divide_variables(W *w, const V *state) {
         for (u32 k = 0; k < place->type->size; k++) slots->places[count++] = (Place){place->type->parts[k], i, 0, place->variable};
         if (!add_slot(RUN, i, 0)) halt(w, OUT_OF_MEMORY);
     }
+    if (!add_slot(RUN, NO_PLACE, 0)) halt(w, OUT_OF_MEMORY); /* The one that is always 0. */
     slots->place_count = count;
     slots->next_bit = FIRST_BIT;
     slots->next_listed_bit = FIRST_LISTED_BIT;

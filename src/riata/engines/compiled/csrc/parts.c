@@ -47,13 +47,12 @@ static void read_place(W *w, u32 number) {
     else for (u32 i = 0; i < place->type->size; i++) read_place(w, place->first_part + i);
 }
 
-V rt_whole(W *w, Part part) {
+void rt_read_whole(W *w, Part part) {
     u32 origin = origin_of(w, part), collection = (origin & ~FLAGS) - 1;
-    if (!origin) return (V)part;
+    if (!origin) return;
     if (!selection_in(collection)) read_place(w, collection);
     else if (is_first_read(w, &collection_at(w, place_in(collection))->selections[selection_in(collection) - 1].read))
         note_read(w, BY_VALUE, collection);
-    return (V)part;
 }
 
 /* Whether the members can be read one by one, and the part is their set, or else their function. */
@@ -73,9 +72,8 @@ static u32 read_members(W *w, Part part, V keys, bool as_set) {
 }
 
 /* The origin of the value at a key. It is 0 if all that this depends on has been read. */
-static u32 origin_at(W *w, Part function, V key) {
+static __attribute__((noinline)) u32 origin_at(W *w, Part function, V key) {
     u32 origin = origin_of(w, function);
-    if (!origin) return 0;
     const Place *place = &RUN->slots.places[place_of(origin)];
     V f = (V)function;
     if (TAG(f) == FUNCTION && division_at(w, place_of(origin)) == FIXED && IS_SHAPED(f, place->type->shape, place->type->size)) {
@@ -88,12 +86,12 @@ static u32 origin_at(W *w, Part function, V key) {
 }
 
 Part rt_part_apply(W *w, Part f, V key) {
-    u32 origin = origin_at(w, f, key);
-    return with_origin(rt_apply(w, (V)f, key), origin);
+    u32 origin = origin_of(w, f) ? origin_at(w, f, key) : 0;
+    return with_origin(apply(w, (V)f, key), origin);
 }
 
 Part rt_part_to_replace(W *w, Part f, V key, u32 site) {
-    u32 origin = origin_at(w, f, key);
+    u32 origin = origin_of(w, f) ? origin_at(w, f, key) : 0;
     return with_origin(rt_to_replace(w, (V)f, key, site), origin);
 }
 

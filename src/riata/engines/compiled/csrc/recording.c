@@ -13,8 +13,7 @@
 
 enum { WIDEST_CHOICE = 1 << 14, CROWDED_FROM = 8 };
 enum {
-    FIRST_FUNDS = 1 << 15, MOST_FUNDS = 1 << 20, NODES_A_HIT = 6, NODES_A_STEP = 3,
-    FIRST_TRUST = 2048, FIRST_REST = 1 << 13, LONGEST_REST = 1 << 22,
+    FIRST_FUNDS = 1 << 17, MOST_FUNDS = 1 << 22, WORDS_A_MISS = 4, WORDS_A_HIT = 32, WORDS_A_STEP = 16,
     SWEEP_TRUST = 64, SWEEP_REST = 256,
 };
 enum Followed { FOLLOWED, REFUTED, MISSED };
@@ -46,8 +45,8 @@ static u32 new_node(W *w, u32 head, u32 second, u32 words) {
         return 0;
     }
     u32 *node = memo->words + memo->used;
-    for (u32 i = 2; i < words; i += 1) node[i] = 0;
-    memo->account->funds--;
+    for (u32 i = 2; i < words; i++) node[i] = 0;
+    memo->account->funds -= (i32)words;
     node[0] = head;
     node[1] = second;
     memo->used += words;
@@ -122,8 +121,9 @@ static void end_segment(W *w, enum Link verdict) {
 INLINE const u32 *skip_look_ups(W *w, const u32 *words, const u32 *codes, u32 *link) {
     while (*link >= FIRST_ROOT) {
         const u32 *node = words + *link;
-        if ((node[0] & 7) > BY_DELTA) return node;
-        *link = link_for(node, LIKELY((node[0] & 7) == BY_SLOT) ? codes[node[0] >> 3] : key_for(w, node[0]));
+        if (LIKELY((node[0] & 7) == BY_SLOT)) *link = link_for(node, codes[node[0] >> 3]);
+        else if (is_look_up(node)) *link = link_for(node, key_for(w, node[0]));
+        else return node;
     }
     return NULL;
 }
@@ -138,7 +138,7 @@ INLINE enum Followed follow(W *w, u32 link, u32 depth) {
         return link == FAILS ? REFUTED : MISSED;
     }
     if ((node[0] & 7) != EMITS) return follow_choice(w, node, depth);
-    add_successor(w, node + 3, node[1] | (u64)node[2] << 32, node[0] >> 3);
+    add_recorded(w, (const Emits *)node);
     return FOLLOWED;
 }
 
@@ -160,7 +160,7 @@ static enum Followed follow_choice(W *w, const u32 *node, u32 depth) {
 /* The place of the link to the choice that ends the segment at `at`. */
 static u32 end_of_segment(W *w, u32 at) {
     u32 *words = MEMO->words, *node;
-    while (((node = words + words[at])[0] & 7) <= BY_DELTA) at = (u32)(pair_for(node, key_for(w, node[0])) + 1 - words);
+    while (is_look_up(node = words + words[at])) at = (u32)(pair_for(node, key_for(w, node[0])) + 1 - words);
     return at;
 }
 
@@ -252,10 +252,12 @@ int rt_may_admit(W *w, V answer) {
 void record_delta(W *w, const u32 *delta, u64 changed, u32 added, u32 action) {
     if (added > MOST_ADDED) leave_unrecorded(w);
     if (!w->recording) return;
-    u32 words = packed_words(delta), node = new_node(w, NODE_HEAD(EMITS, action), (u32)changed, 3 + words);
+    u32 words = packed_words(delta), head = NODE_HEAD(EMITS, RUN->slots.place_count);
+    u32 node = new_node(w, head, 0, sizeof(Emits) / sizeof(u32) + words);
     if (!node) return;
-    MEMO->words[node + 2] = (u32)(changed >> 32);
-    copy_words(MEMO->words + node + 3, delta, words);
+    Emits *it = (Emits *)(MEMO->words + node);
+    *it = (Emits){head, 0, 0, node, action, {(u32)changed, (u32)(changed >> 32)}};
+    copy_words(it->delta, delta, words);
     end_segment(w, node);
 }
 
@@ -263,6 +265,7 @@ void record_delta(W *w, const u32 *delta, u64 changed, u32 added, u32 action) {
 
 static void forget(W *w, u32 revision) {
     Memo *memo = MEMO;
+    memo->forgotten += memo->used;
     memo->used = FIRST_ROOT + (u32)RUN->layout.first[GROUPS];
     need(w, &memo->space, memo->used * sizeof(u32));
     memo->words = memset(memo->space.base, 0, memo->used * sizeof(u32));
@@ -281,24 +284,17 @@ INLINE Account *open_account(W *w, u32 formula) {
     return memo->account = &memo->accounts[formula];
 }
 
-INLINE void earn(Account *account, u32 nodes) { account->funds += account->funds < MOST_FUNDS ? (i32)nodes : 0; }
+INLINE void earn(Account *account, u32 words) { account->funds += account->funds < MOST_FUNDS ? (i32)words : 0; }
 
 /* TRUE or FALSE for the state in focus, or 0 if the code has to run. */
 V look_up_formula(W *w, u32 formula) {
     Account *account = open_account(w, formula);
     enum Followed outcome = follow(w, MEMO->words[FIRST_ROOT + formula], 0);
-    if (outcome != MISSED) {
-        MEMO->path_length = 0;
-        earn(account, NODES_A_HIT);
-        account->doubt -= account->doubt > 2 ? 3 : 0;
-        return outcome == FOLLOWED ? TRUE : FALSE;
-    }
-    earn(account, 1);
-    if ((account->doubt += 2) > 2 * FIRST_TRUST) {
-        account->rest = account->rest < LONGEST_REST ? 2 * account->rest + FIRST_REST : account->rest;
-        account->doubt = -(i32)account->rest;
-    }
-    return 0;
+    note_outcome(&account->tree, outcome != MISSED, 2);
+    earn(account, outcome == MISSED ? WORDS_A_MISS : WORDS_A_HIT);
+    if (outcome == MISSED) return 0;
+    MEMO->path_length = 0;
+    return outcome == FOLLOWED ? TRUE : FALSE;
 }
 
 /* Whether all the steps from the state in focus were known, and have been added. */
@@ -315,7 +311,7 @@ bool look_up_steps(W *w, u32 formula) {
         memo->sweep_credit = -SWEEP_TRUST / 2;
     }
     found = found || follow(w, memo->words[FIRST_ROOT + formula], 0) == FOLLOWED;
-    earn(account, 1 + NODES_A_STEP * WORKER->emitted);
+    earn(account, WORDS_A_MISS + WORDS_A_STEP * WORKER->emitted);
     return found;
 }
 

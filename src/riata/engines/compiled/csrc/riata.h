@@ -107,7 +107,11 @@ void rt_unrepeatable(W *w);
 /* parts.c */
 enum { ALTERED = 1 << 20 }; /* The flag of a copy that may differ from the state. */
 #define VARIABLE(word, index, flags) ((u64)(((index) + 1) | (flags)) << 32 | (word))
-V rt_whole(W *w, Part part);
+void rt_read_whole(W *w, Part part);
+static inline __attribute__((unused)) V rt_whole(W *w, Part part) {
+    if (w->recording) rt_read_whole(w, part);
+    return (V)part;
+}
 V rt_outline(W *w, Part part);
 V rt_for_variable(W *w, u32 variable, Part value);
 int rt_parts_equal(W *w, Part a, Part b);

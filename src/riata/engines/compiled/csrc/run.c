@@ -3,7 +3,7 @@
 
 #include "run.h"
 
-enum { MOST_MEMO_BYTES = 128 << 20 };
+enum { MOST_MEMO_BYTES = 64 << 20 };
 
 static u64 run_bytes(u32 workers) { return sizeof(Run) + workers * sizeof(Worker); }
 
@@ -22,6 +22,9 @@ EXPORT void riata_close(Run *run) {
         close_images(worker->images);
         free(worker->tables);
         free(worker->memo.accounts);
+        free(worker->windows);
+        free(worker->verdicts);
+        free(worker->recent);
     }
     EACH_REGION(region, &run->heap, &run->rows, &run->order, &run->ordinals, &run->state_bits, &run->merges) release(*region);
     close_slots(&run->slots);
@@ -36,7 +39,7 @@ static u64 at_most(u64 a, u64 b) { return a < b ? a : b; }
 
 static bool open_worker(Run *run, Worker *worker) {
     u64 most = run->memory_limit, operations = sizeof(Operation) << OPERATION_BITS;
-    u64 caches = operations + (sizeof(Result) << RESULT_BITS);
+    u64 caches = operations + 2 * (sizeof(Result) << RESULT_BITS);
     worker->run = run;
     worker->hot.heap = run->heap.base;
     worker->hot.plain_tags = 1 << SMALL | 1 << BIG | 1 << STRING | 1 << BOOLEAN | 1 << MODEL;
@@ -50,6 +53,7 @@ static bool open_worker(Run *run, Worker *worker) {
     worker->hot.top = worker->stack_end = (V *)worker->stack.base;
     worker->operations = (Operation *)worker->caches.base;
     worker->results = (Result *)(worker->caches.base + operations);
+    worker->steps = worker->results + (1 << RESULT_BITS);
     run->memory_used += caches + sizeof *worker;
     return true;
 }
@@ -122,7 +126,7 @@ static void list_movable(Run *run) {
 EXPORT bool riata_lay_out(Run *run, const Layout *layout) {
     run->layout = *layout;
     run->reduced = layout->has_view || layout->orbits;
-    run->stored_are_inside = !run->reduced;
+    run->stored_are_inside = true;
     for (u64 i = layout->first[CONSTRAINT]; i < layout->first[CONSTRAINT + 1]; i++)
         run->stored_are_inside &= !(layout->after[i] & EVERY_STEP);
     if (layout->orbits) list_movable(run);

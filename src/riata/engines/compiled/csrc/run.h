@@ -120,9 +120,10 @@ typedef struct {
 typedef struct {
     const u32 *state, *identity;
     const V *values; /* If the code made it. */
-    u64 changed;
+    u64 changed, step; /* `step` names the recorded delta that made it, if one did. */
     u32 identity_words, hash, parent, ordinal, action;
     u32 id; /* Where its row is, or 0. */
+    u32 *recent; /* Under a view or a symmetry, where the id of its state would be remembered. */
 } Successor;
 
 /* A state whose successors are waiting, up to `end`. */
@@ -140,6 +141,7 @@ typedef struct { V set; bool mixed; } Mixture; /* Of a large set: whether its ki
 
 typedef struct Run Run;
 typedef struct Images Images;
+typedef struct Window Window;
 typedef struct {
     _Alignas(64) W hot;
     Run *run;
@@ -163,11 +165,13 @@ typedef struct {
     const u32 *source, *subject; /* The packed state that is explored, and its successor at hand. */
     const u32 *in_focus, *named_step;
     const u32 *unpacked, *subject_unpacked; /* What `state` and `subject_values` hold. */
-    const V *made; /* The values of the subject, if the code made it. */
+    const Successor *taking; /* The one whose state is the subject. */
     Expanded expanded[MOST_EXPANDED];
     Focus focus;
     Memo memo;
     Images *images;
+    Window *windows;
+    u32 *verdicts, *recent;
     u64 generated, found, claimed, merged, edge_words;
     Tally *tallies; /* One for each action. */
     char *warned;
@@ -175,7 +179,7 @@ typedef struct {
 
     Operation *operations;
     Position positions[1 << POSITION_BITS];
-    Result *results;
+    Result *results, *steps;
     Mixture mixtures[MIXTURES];
 } Worker;
 
@@ -285,7 +289,7 @@ enum Cached {
     SIGNATURE = UNION_OF + 72, MERGED = UNION_OF + 80, APPENDED = UNION_OF + 88,
     TAIL_OF = UNION_OF + 96, SUBSET_OF = UNION_OF + 104, BIG_UNION_OF = UNION_OF + 112,
     RANGE_DESCRIBED = UNION_OF + 120, CLASHES_WITH = UNION_OF + 128, CHECKED = UNION_OF + 136,
-    NUMBERED = UNION_OF + 144
+    NUMBERED = UNION_OF + 144, OUTLINED = UNION_OF + 152
 };
 INLINE Operation *operation_at(W *w, V a, V b, V c) {
     u64 hash = (a | (u64)b << 32) * 0x9e3779b97f4a7c15 + c * 0xd6e8feb86659fd93;
@@ -333,12 +337,33 @@ V symbolic_admits(W *w, V set, V x);
 V size_of_described(W *w, V set);
 
 /* functions.c */
-u32 index_of(W *w, const Node *f, V key);
+u32 find_position(W *w, V domain, V key, Position *known);
+INLINE u32 position_in(W *w, V domain, V key) {
+    u64 both = domain | (u64)key << 32;
+    Position *known = &WORKER->positions[both * 0x9e3779b97f4a7c15 >> (64 - POSITION_BITS)];
+    return LIKELY(known->domain_and_key == both) ? known->index : find_position(w, domain, key, known);
+}
+INLINE const Node *any_function(W *w, V f) {
+    if (!LIKELY(TAG(f) == FUNCTION)) rt_fail(w);
+    return NODE(f);
+}
+/* At least the size of `f` if the key is outside its domain. */
+INLINE u32 index_of(W *w, const Node *f, V key) {
+    if (f->shape) return position_in(w, f->shape, key);
+    u32 offset = key - SMALL_OF(1);
+    return offset >> 3 | offset << 29; /* Any other tag lands in the top bits. */
+}
+INLINE V apply(W *w, V f, V key) {
+    const Node *node = any_function(w, f);
+    u32 index = index_of(w, node, key);
+    if (!LIKELY(index < node->size)) rt_fail(w);
+    return node->item[index];
+}
 u32 position(W *w, V domain, V key);
 V make_function(W *w, V domain, u32 size, const V *values);
 
 /* packing.c. A node that is no value has a shape that no value has. */
-enum { DELTA_SHAPE = SET | 0xfffffff8 };
+enum { DELTA_SHAPE = 8 | BIG, OUTLINES_SHAPE = 16 | BIG };
 INLINE Slot *slot_at(Run *run, u32 slot) { return (Slot *)run->slots.slots.base + slot; }
 INLINE Bit *bit_at(Run *run, u32 bit) { return (Bit *)run->slots.bits.base + bit; }
 INLINE V value_of_code(const Type *type, u32 code) {
@@ -398,6 +423,9 @@ bool sweep(W *w, u32 root);
 void read_slot(W *w, u32 slot);
 u32 listed_collection(W *w, Part set);
 
+/* verdicts.c */
+V *verdict_cell(W *w, u32 formula, const u32 *state);
+
 /* formulas.c */
 bool holds_in(W *w, u32 formula, const u32 *state);
 bool holds_in_step(W *w, u32 formula, const u32 *to);
@@ -436,7 +464,7 @@ void work_on_level(W *w);
 /* explore.c */
 void explore_initial(W *w);
 void explore(W *w, u32 parent);
-void add_successor(W *w, const u32 *delta, u64 changed, u32 action);
+void add_recorded(W *w, const Emits *node);
 void take_batch(W *w);
 void abandon_state(W *w);
 void limit_keys(Run *run, u64 last);

@@ -48,7 +48,7 @@ typedef struct {
 
 typedef struct {
     u32 slot, weight, next;
-    u32 is_hidden; /* By a view. */
+    unsigned short variable, is_hidden; /* By a view. */
     unsigned short within[DEEPEST_PLACE]; /* Its place, and those around that, or NO_PLACE. */
 } Bit;
 

@@ -1,7 +1,8 @@
 /* Take a state down all the branches of Next's tree together, a node at a time.
  *
  * Following one branch after another waits for each load, and mistakes where each branch ends. Here
- * the loads of different branches overlap, and those that end are dropped without a jump.
+ * the loads of different branches overlap, and those that end are dropped without a jump. One that
+ * has come to its delta stays there.
  */
 #include "run.h"
 
@@ -49,24 +50,18 @@ bool sweep(W *w, u32 root) {
             u32 link = from[i];
             if (!LIKELY(link >= FIRST_ROOT)) return false;
             const u32 *node = words + link;
-            u32 kind = node[0] & 7, goes_on = -(u32)(kind == BY_SLOT); /* All ones, or 0. */
-            if (!LIKELY((1 << BY_SLOT | 1 << EMITS) >> kind & 1)) {
+            if (!LIKELY((node[0] & 7) <= EMITS)) {
                 if (!(out = step_from(w, node, out, to + WIDEST_SWEEP - (count - i - 1)))) return false;
                 continue;
             }
-            u32 key = codes[node[0] >> 3 & goes_on];
-            const u32 *pair = node + ((2 + 2 * (key & node[1])) & goes_on);
-            u32 next = LIKELY(!((pair[0] ^ key) & goes_on)) ? link ^ ((link ^ pair[1]) & goes_on) : link_for(node, key);
+            u32 next = link_for(node, codes[node[0] >> 3]);
             *out = next;
             out += next != PASSES;
-            ended += 1 + goes_on;
+            ended += next == link;
         }
         count = (u32)(out - to);
         out = from, from = to, to = out;
     }
-    for (u32 i = 0; i < count; i++) {
-        const u32 *node = words + from[i];
-        add_successor(w, node + 3, node[1] | (u64)node[2] << 32, node[0] >> 3);
-    }
+    for (u32 i = 0; i < count; i++) add_recorded(w, (const Emits *)(words + from[i]));
     return true;
 }
