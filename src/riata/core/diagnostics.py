@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum
+
+from riata.core.dataclass import dataclass
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,11 @@ page works out which operand values explain any one value.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Diagnostic, Span
 from riata.core.trace import Action, Trace
 from riata.core.values import Value

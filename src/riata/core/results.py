@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Diagnostic, Span
 from riata.core.explanations import Explanation
 from riata.core.extent import Extent

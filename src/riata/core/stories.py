@@ -6,9 +6,9 @@ follows the last state's.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import StrEnum
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Span
 from riata.core.explanations import Part
 from riata.core.trace import Action, Trace

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Span
 from riata.core.values import Value, show
 

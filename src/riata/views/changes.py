@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TypeAlias
 
+from riata.core.dataclass import dataclass
 from riata.core.values import Function, Value, entries, ordered, show
 
 Path: TypeAlias = "tuple[Value, ...]"

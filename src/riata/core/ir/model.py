@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Diagnostic, Source
 from riata.core.extent import Entry
 from riata.core.ir.nodes import Definition, Expr, Variable

@@ -7,10 +7,11 @@ Nodes compare by identity and may be shared. Arguments are passed by name, as in
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, IntEnum
 from typing import TypeAlias
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Span
 from riata.core.values import Value
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import ClassVar, TypeAlias
+
+from riata.core.dataclass import dataclass
 
 MAX_SET_SIZE = 1 << 24
 """The most elements that a set or a function may hold one by one."""

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from riata.core.dataclass import dataclass
 from riata.core.results import Progress
 
 ENGINES = ("auto", "interpreted", "compiled", "symbolic")

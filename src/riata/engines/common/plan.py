@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Diagnostic
 from riata.core.ir import Expr, Named
 

@@ -10,10 +10,10 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from riata.core.dataclass import dataclass
 from riata.core.ir import Definition, Expr
 from riata.core.results import Stop
 from riata.engines.common.job import Formula

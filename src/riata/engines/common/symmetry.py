@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby, pairwise, permutations, product
 from math import factorial, prod
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Diagnostic, RiataError, Stage
 from riata.core.ir import Call, Expr, Named, Op
 from riata.core.values import (

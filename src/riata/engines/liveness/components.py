@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 
+from riata.core.dataclass import dataclass
 from riata.engines.liveness.formula import Formula, Kind
 from riata.engines.liveness.graph import Graph, Mask, Numbers, Poll, Words, bit, evaluate
 

@@ -7,10 +7,10 @@ and the parts of a junction are in an order that depends on nothing but their st
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from enum import IntEnum
 from weakref import WeakValueDictionary
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Span
 
 

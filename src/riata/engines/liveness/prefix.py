@@ -7,11 +7,11 @@ tableau node, and nodes are made only for the values that the atoms take in this
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 
+from riata.core.dataclass import dataclass
 from riata.engines.liveness.formula import Formula, Kind, subformulas
 from riata.engines.liveness.graph import Graph, Mask, Numbers, Poll, bit
 from riata.engines.liveness.normal import MAX_CASES, TooManyCases, first_nodes, next_nodes

@@ -7,11 +7,12 @@ search for a prefix that leads there. Loops never need the product with the tabl
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.engines.liveness.components import Components
 from riata.engines.liveness.cycles import fair_components, narrow

@@ -7,8 +7,9 @@ Parts that are written alike share one definition, and so one function in the co
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Span
 from riata.core.ir import (
     Analysis,

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 
 from riata.core import ir
+from riata.core.dataclass import dataclass
 from riata.frontend.elaborate.symbols import Defined, Instance, Module, Parameter
 from riata.frontend.syntax import tree
 

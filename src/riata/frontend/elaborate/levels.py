@@ -7,9 +7,10 @@ constant arguments, and again for each other combination of levels that it is re
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import TypeAlias
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import RiataError, Span
 from riata.core.ir import Binds, Level
 from riata.frontend.elaborate.level_rules import KINDS, check_binder, check_mixing, level_of_builtin

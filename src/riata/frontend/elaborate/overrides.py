@@ -8,9 +8,9 @@ replaces the definition itself, in every instance.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Diagnostic, Span
 from riata.core.ir import Level
 from riata.core.values import ModelValue, Value

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Span
 from riata.frontend.syntax import tree
 

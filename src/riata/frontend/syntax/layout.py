@@ -11,8 +11,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Source, Span
 from riata.frontend.syntax.nesting import TooDeep, rightmost_bullet
 from riata.frontend.syntax.source import STRING, check_closed, end_of_comment, syntax_error
@@ -33,7 +34,7 @@ _SELECTED_OPERATOR = re.compile(
 _VISIBLE = re.compile(r"[^\n\t]+")
 
 
-@dataclass
+@dataclass()
 class Layout:
     """The bytes that tree-sitter reads, and the way back from their offsets to the source."""
 

@@ -6,8 +6,7 @@ grouping is thrown away and made again here, where `a /\\ b \\/ c` is the error 
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import RiataError, Span
 from riata.frontend.syntax.operators import Symbol
 from riata.frontend.syntax.source import syntax_error

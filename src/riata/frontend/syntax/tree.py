@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TypeAlias
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Span
 from riata.core.ir import Binds
 from riata.core.values import ModelValue

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TypeAlias
 
+from riata.core.dataclass import dataclass
 from riata.core.ir import Bound, Definition, Expr, Level, Local, Variable
 from riata.core.values import Undefined, Value
 from riata.semantics.library.operands import wrong_kind

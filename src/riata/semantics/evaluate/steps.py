@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from riata.core.dataclass import dataclass
 from riata.core.ir import Binder, Definition, Expr, Op, Ref
 from riata.core.ir.action_tree import ActionTree, Form, Node
 from riata.core.trace import Action

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from random import Random
 
+from riata.core.dataclass import dataclass
 from riata.core.ir.model import Files
 from riata.core.values import Undefined, Value, function
 
@@ -19,7 +20,7 @@ def _no_statistics() -> dict[str, int]:
     return dict.fromkeys(("generated", "distinct", "initial", "queue", "diameter", "duration"), 0)
 
 
-@dataclass
+@dataclass()
 class Host:
     """One run's surroundings. Engines call one operator with an effect at a time."""
 
