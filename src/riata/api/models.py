@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from riata.api import arguments
 from riata.core.stack import DeepCall
@@ -55,29 +55,30 @@ def loader(
         isinstance(check_deadlock, bool | None), "check_deadlock", "a bool", check_deadlock
     )
 
+    choices: dict[str, Any] = {
+        **named,
+        "invariants": invariant_names,
+        "properties": property_names,
+        "check_deadlock": check_deadlock,
+        "symbolic": symbolic,
+        "exports": export_names,
+        "constants": values,
+        "reach": reach,
+        "added": added and {section: list(texts) for section, texts in added.items()},
+    }
+
     def load() -> Model:
-        from riata.frontend import elaborate
+        from riata.api.model_cache import cached_model
 
         root, cfg = arguments.model_files(spec_path, config_path)
+
+        def elaborated() -> Model:
+            from riata.frontend import elaborate
+
+            return elaborate.load(root, config=cfg, lib=folders, **choices)
+
         model = DeepCall(
-            lambda: elaborate.load(
-                root,
-                config=cfg,
-                lib=folders,
-                init=init,
-                next=next,
-                invariants=invariant_names,
-                properties=property_names,
-                check_deadlock=check_deadlock,
-                symbolic=symbolic,
-                cinit=cinit,
-                view=view,
-                inductive=inductive,
-                exports=export_names,
-                constants=values,
-                reach=reach,
-                added=added,
-            )
+            lambda: cached_model(elaborated, root, cfg, folders, repr(choices))
         ).result()
         model = model.writing_in(writable)
         if model.symmetry is None:

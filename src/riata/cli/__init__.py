@@ -24,4 +24,5 @@ def main() -> None:
 
     # All is said. A late Ctrl-C could now only add a traceback to Python's own shutdown.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.freeze()  # Python would otherwise search every object for cycles as it exits.
     sys.exit(code)

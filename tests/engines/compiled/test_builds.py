@@ -1,13 +1,15 @@
 """Building for other platforms, and the cache of builds."""
 
 import json
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from riata import RiataError
-from riata.engines.compiled import build, cache
+from riata.core import cache
+from riata.engines.compiled import build
 
 MODEL = """#include "riata.h"
 static V sum(W *w, const V *s, V *n) { volatile V large[9999]; return rt_add(w, s[0], large[0]); }
@@ -57,7 +59,7 @@ def test_runs_share_a_new_cache_and_mend_a_damaged_one(folder, write_spec, start
 
 
 def test_only_the_newest_builds_are_kept(folder, monkeypatch):
-    monkeypatch.setattr(cache, "_BUILDS_KEPT", 2)
+    monkeypatch.setattr(cache, "_FILES_KEPT", 2)
     models = cache.Cache("models")
     for key in "abcde":
         with models.scratch() as scratch:
@@ -71,7 +73,7 @@ def test_only_the_newest_builds_are_kept(folder, monkeypatch):
 )
 def test_a_failed_build_names_its_folder_and_a_full_disk(free, said, folder, monkeypatch):
     monkeypatch.setattr(build, "_COMMON", ("--no-such-flag",))
-    monkeypatch.setattr(build.shutil, "disk_usage", lambda path: SimpleNamespace(free=free))
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=free))
     with pytest.raises(RiataError) as raised:
         build.Builder().runtime()
     message = raised.value.diagnostic.message

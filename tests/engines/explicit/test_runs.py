@@ -14,6 +14,7 @@ from riata.engines.common import limits
 from riata.engines.compiled import build
 from riata.engines.compiled.codegen import expressions
 from riata.engines.compiled.codegen.generator import Generator
+from riata.engines.explicit import interpreted, run
 from riata.frontend import elaborate
 from riata.semantics.evaluate import Evaluator
 from riata.semantics.library import OPERATORS, Host
@@ -121,6 +122,20 @@ def test_auto_prints_once_though_it_starts_twice(write_spec):
     lines = []
     result = riata.check(spec, on_print=lines.append)
     assert (result.engine, result.distinct, lines) == ("compiled", 25**4, ['"start"'])
+
+
+def test_auto_does_not_interpret_what_it_has_compiled_before(write_spec, monkeypatch):
+    spec = write_spec(
+        GRID + "Near == \\A i \\in 1..4 : p[i] < 25\nOdd == \\EE q : q = p",
+        "INIT Init\nNEXT Next\nCONSTRAINT Near",
+    )
+    assert riata.check(spec).engine == "compiled"
+    refused = riata.check(spec, properties=["Odd"])
+    assert (refused.verdict, refused.warnings) == ("error", ())
+    started = []
+    monkeypatch.setattr(run, "_LONGEST_HOLD", 60)
+    monkeypatch.setattr(interpreted, "InterpretedSearch", started.append)
+    assert (riata.check(spec).distinct, started) == (25**4, [])
 
 
 def test_a_wrong_counterexample_is_an_internal_error(write_spec, monkeypatch):

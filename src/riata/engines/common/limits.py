@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +18,7 @@ _USABLE = 0.9
 TICK = 0.04
 """Seconds between looks at a run."""
 _PROGRESS_EVERY = 0.15
+_MEMINFO = (b"MemTotal:", b"MemAvailable:")
 
 
 class Limits:
@@ -29,12 +31,10 @@ class Limits:
 
     @cached_property
     def memory(self) -> int:
-        import psutil
-
-        machine = psutil.virtual_memory()
+        total, available = _machine_memory()
         if self._options.memory:
-            return min(self._options.memory, machine.total)
-        return int(0.9 * (min([machine.available, *_cgroup_room()]) + resident_memory()))
+            return min(self._options.memory, total)
+        return int(0.9 * (min([available, *_cgroup_room()]) + resident_memory()))
 
     def room(self) -> int:
         """How many more bytes the run may take."""
@@ -101,10 +101,28 @@ def wind_up(
     return call.wait(0)
 
 
+# Importing psutil takes a tenth of a small run, so Linux is asked directly.
+
+
 def resident_memory() -> int:
+    with suppress(OSError), open("/proc/self/statm", "rb") as pages:
+        return int(pages.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
     import psutil
 
     return psutil.Process().memory_info().rss
+
+
+def _machine_memory() -> tuple[int, int]:
+    """The bytes that it has, and those that are available."""
+    with suppress(OSError, ValueError), open("/proc/meminfo", "rb") as listing:
+        words = listing.read().split()
+        total, available = (int(words[words.index(name) + 1]) << 10 for name in _MEMINFO)
+        if 0 < available <= total:
+            return total, available
+    import psutil
+
+    machine = psutil.virtual_memory()
+    return machine.total, machine.available
 
 
 def _cgroup_room(root: Path = Path("/")) -> list[int]:

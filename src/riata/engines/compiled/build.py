@@ -7,9 +7,6 @@ from __future__ import annotations
 
 import errno
 import os
-import shutil
-import signal
-import subprocess
 import sys
 import sysconfig
 import threading
@@ -17,12 +14,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from ctypes import CDLL
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import ziglang
 
+from riata.core.cache import Cache, key_of
 from riata.core.diagnostics import Diagnostic, RiataError, Stage
-from riata.engines.compiled.cache import Cache, key_of
 from riata.semantics.evaluate import Cancelled
+
+if TYPE_CHECKING:
+    import subprocess
 
 RUNTIME = Path(__file__).parent / "csrc"
 
@@ -68,6 +69,8 @@ def _stop(compiler: subprocess.Popen[str]) -> None:
                 child.kill()
         compiler.kill()
     else:
+        import signal
+
         with suppress(ProcessLookupError):
             os.killpg(compiler.pid, signal.SIGKILL)
 
@@ -130,6 +133,9 @@ class Builder:
             raise _failure(message, "set RIATA_CACHE to a folder that you can write to") from None
 
     def _compile(self, scratch: Path, arguments: list[str]) -> None:
+        import shutil
+        import subprocess
+
         command = [str(_ZIG), "cc", *_TARGET, *_COMMON, *_CHEAP, "-I", str(RUNTIME), *arguments]
         caches = {"ZIG_GLOBAL_CACHE_DIR": str(scratch), "ZIG_LOCAL_CACHE_DIR": str(scratch)}
         with self._lock:

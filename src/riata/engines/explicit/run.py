@@ -1,7 +1,8 @@
 """Run an engine on a large stack, while the calling thread watches the clock and the memory.
 
 `auto` starts to interpret at once. If that takes more than a moment, the model is compiled
-meanwhile, and the search starts over as soon as it is ready.
+meanwhile, and the search starts over as soon as it is ready. The cache notes when that happens,
+and the next run of the model interprets only if it has to wait for the compiler.
 """
 
 from __future__ import annotations
@@ -13,8 +14,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from riata.core.cache import Cache, key_of
 from riata.core.diagnostics import Diagnostic, RiataError
-from riata.core.ir import Effect, Model
+from riata.core.ir import Effect, Model, reachable
 from riata.core.results import Progress, Result, Stop, Verdict
 from riata.core.stack import DeepCall
 from riata.engines.common.job import Job, effects_of
@@ -22,7 +24,6 @@ from riata.engines.common.limits import TICK, Limits, resident_memory, wind_up
 from riata.engines.common.options import Options
 from riata.engines.common.search import Counts, Halted, Search
 from riata.engines.explicit.checker import Checker
-from riata.engines.explicit.interpreted import InterpretedSearch
 from riata.semantics.evaluate import Cancelled
 
 if TYPE_CHECKING:
@@ -39,17 +40,25 @@ class _Attempt:
     def __init__(self, engine: str, job: Job, limits: Limits) -> None:
         self.engine, self.job, self._limits = engine, job, limits
         self.go = threading.Event()
-        """Until this is set, the attempt only gets ready."""
+        """Until this is set, the compiled engine only gets ready, and the interpreter waits."""
+        self.ready = threading.Event()
+        """Set once it has a checker."""
         self.checker: Checker | None = None
         self._builder: Builder | None = None
         self._cancelled = False
         self.call = DeepCall(self._work)
 
     def _search(self) -> Search:
+        if self.engine == "interpreted":
+            self.go.wait()
+        if self._cancelled:
+            raise Cancelled
         self.job.prepare()
         if self.job.reads_counters:
             self.job.host.workers = 1  # The counters mean what they do in TLC with one worker.
         if self.engine == "interpreted":
+            from riata.engines.explicit.interpreted import InterpretedSearch
+
             return InterpretedSearch(self.job)
         from riata.engines.compiled.build import Builder
         from riata.engines.compiled.engine import CompiledSearch
@@ -69,6 +78,7 @@ class _Attempt:
             return self.unknown(end.reason if isinstance(end, Halted) else self._limits.stopped)
         try:
             self.checker = Checker(self.job, search, self._limits)
+            self.ready.set()
             self.go.wait()
             return self.unknown(self._limits.stopped) if self._cancelled else self.checker.check()
         finally:
@@ -129,9 +139,14 @@ class _Run:
             engine = "compiled"  # A file cannot be unwritten for the second start.
         self._on_trial = self._holding = engine == "auto"
         self._current = self._attempt("interpreted" if self._on_trial else engine, self._print)
-        self._current.go.set()
         self._rival: _Attempt | None = None
         self._notes: list[Diagnostic] = []
+        self._name = _name_in_cache(model, options) if self._on_trial else ""
+        self._was_compiled = self._on_trial and Cache("models").find(self._name) is not None
+        if self._was_compiled:
+            self._rival = self._attempt("compiled", options.on_print)
+        else:
+            self._current.go.set()
 
     def _attempt(self, engine: str, print: Callable[[str], None]) -> _Attempt:
         return _Attempt(engine, Job(self._model, self._options, print), self._limits)
@@ -143,6 +158,7 @@ class _Run:
     def _end_trial(self) -> None:
         """Stay with the interpreter."""
         self._current.job.evaluator.cancel_token.hold(False)
+        self._current.go.set()
         if self._rival:
             self._rival.cancel()
             self._rival.call.wait(_PATIENCE)
@@ -166,7 +182,9 @@ class _Run:
 
     def _has_ended(self) -> bool:
         """`auto` starts to compile after the first tick."""
-        ended = self._current.call.wait(TICK / 4 if self._rival else TICK)
+        if self._rival:
+            self._rival.ready.wait(TICK / 4)
+        ended = self._current.call.wait(0 if self._rival else TICK)
         if self._on_trial and not ended:
             self._judge_trial()
         return ended
@@ -181,15 +199,30 @@ class _Run:
         rival = self._rival = self._rival or self._attempt("compiled", self._options.on_print)
         # Two Python threads would only slow each other, so interpret while the compiler runs.
         early = time.monotonic() - self._limits.started < _LONGEST_HOLD
-        self._current.job.evaluator.cancel_token.hold(early and not rival.is_compiling)
+        waits = early and not rival.is_compiling
+        self._current.job.evaluator.cancel_token.hold(waits)
+        if not waits:
+            self._current.go.set()
         if rival.checker:
             self._current.cancel()
             self._current, self._rival, self._on_trial = rival, None, False
             rival.go.set()
+            if not self._was_compiled:
+                Cache("models").write(self._name, b"")
+        elif rival.call.wait(0) and self._was_compiled:  # Go on as if the cache had no note.
+            self._rival, self._was_compiled = None, False
+            self._current.job.evaluator.cancel_token.hold(False)
+            self._current.go.set()
         elif rival.call.wait(0):
             if error := rival.call.result().error:
                 self._notes.append(replace(error, help="the slower interpreted engine was used"))
             self._end_trial()
+
+
+def _name_in_cache(model: Model, options: Options) -> str:
+    """It only decides which engine starts, so it need not tell all models apart."""
+    sources = dict.fromkeys(expr.span.source for expr in reachable(*model.expressions))
+    return key_of("compiled", str(options.length), *(source.text for source in sources))
 
 
 def run(model: Model, options: Options) -> Result:
