@@ -4,6 +4,7 @@ import _thread
 import os
 import signal
 import threading
+from functools import partial
 
 import pytest
 
@@ -40,10 +41,18 @@ def test_a_behaviour_that_ends_exactly_at_the_bound(engine, config, failure, wri
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_a_step_past_the_bound_neither_prints_nor_fails(engine, write_spec):
+def test_a_simulation_finds_a_deadlock_exactly_at_the_bound(engine, write_spec):
+    spec = write_spec(FUSE)
+    short, exact = (riata.simulate(spec, engine=engine, length=n, max_run=3) for n in (2, 3))
+    assert (short.verdict, exact.verdict, len(exact.trace.steps)) == ("ok", "deadlock", 4)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("function", [riata.check, partial(riata.simulate, max_run=1)])
+def test_a_step_past_the_bound_neither_prints_nor_fails(function, engine, write_spec):
     printed = []
     spec = write_spec(FUSE, "INIT Init NEXT Odd")
-    result = riata.check(spec, engine=engine, length=2, on_print=printed.append)
+    result = function(spec, engine=engine, length=2, on_print=printed.append)
     assert (result.verdict, printed) == ("ok", ["3", "2"])
 
 

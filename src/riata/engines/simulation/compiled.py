@@ -108,6 +108,9 @@ class _Services(Services):
             self._behaviour = self.status.behaviours
             self.reseed()
         host = self._job.host
+        if self.status.examining:
+            with host.without_effects():
+                return super()._operate(number, parent, level, operands)
         replaying, host.replaying = host.replaying, host.replaying or self.quiet
         try:
             return super()._operate(number, parent, level, operands)

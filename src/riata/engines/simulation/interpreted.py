@@ -115,7 +115,7 @@ class InterpretedWalker:
             if self._job.plan.obligations and (lasso := self._lasso(number)):
                 return lasso
             if len(path) > self._walking.length:
-                return None
+                return self._last_deadlock(number)
             move = self._try_any(untried)
             if move is _Stuck.DISABLED and self._job.model.check_deadlock:
                 move = Move(path[-1].state, flaw=deadlock_in(self._job))
@@ -124,6 +124,18 @@ class InterpretedWalker:
             path.append(move)
             if move.flaw:
                 return Failure(number, path, move.flaw)
+
+    def _last_deadlock(self, number: int) -> Failure | None:
+        """An error in a step past the length is none."""
+        state, level, job = self._path[-1].state, len(self._path), self._job
+        if not job.model.check_deadlock:
+            return None
+        with job.host.without_effects():
+            for choice in range(len(self._choices.all)):
+                if self._offers(state, level, choice, 1):
+                    return None
+        flaw = deadlock_in(job)
+        return Failure(number, [*self._path, Move(state, flaw=flaw)], flaw)
 
     def _poll(self) -> None:
         if self._evaluator.cancel_token.signalled:

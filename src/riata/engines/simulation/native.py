@@ -35,7 +35,7 @@ class Status(Structure):
     _fields_ = (
         *numbers("behaviours generated retries ended lengths"),
         ("squares", c_double),
-        *numbers("fair number shown kind formula loop stutters path step_bytes starts"),
+        *numbers("fair examining number shown kind formula loop stutters path step_bytes starts"),
     )
 
 

@@ -122,6 +122,24 @@ static bool found(W *w, Walk *walk, u64 kind) {
     return false;
 }
 
+static void fail_if_enabled(W *w, void *argument) {
+    Walk *walk = argument;
+    step_at(walk, walk->depth + 1)->draws = WORKER->parent = 1;
+    for (u32 left = (u32)walk->settings.choices; left; left--)
+        if (offers_of(w, walk, step_at(walk, walk->depth), walk->untried[left - 1])) rt_fail(w);
+}
+
+/* Whether a behaviour of full length ends in a deadlock. An error in a further step is none. */
+static bool is_stuck(W *w, Walk *walk) {
+    if (!RUN->layout.check_deadlock) return false;
+    walk->status.examining = true;
+    bool stuck = attempt(w, fail_if_enabled, walk);
+    walk->status.examining = false;
+    memset(WORKER->next, 0, RUN->layout.slots * sizeof(V));
+    poll(w);
+    return stuck;
+}
+
 /* Whether the behaviour passes. */
 static bool walk_behaviour(W *w, Walk *walk) {
     Status *status = &walk->status;
@@ -141,9 +159,9 @@ static bool walk_behaviour(W *w, Walk *walk) {
         if (depth + 1 - walk->sketched == SKETCHED_AT_ONCE) sketch_path(w, walk);
         if (settings->obligations && closes_fair_loop(w, walk)) return false;
         if (walk->guide && depth && depth >= repeated) guide_step(w, walk);
-        if (depth == settings->length) return true;
         poll(w);
         need(w, &walk->path, (depth + 2ull) * status->step_bytes);
+        if (depth == settings->length) return !is_stuck(w, walk) || found(w, walk, DEADLOCK);
         enum Try outcome = DISABLED;
         if (depth + 1 < repeated) outcome = try_choice(w, walk, decisions[2 * depth + 2], decisions[2 * depth + 3]);
         if (outcome < TAKEN) outcome = try_any(w, walk);

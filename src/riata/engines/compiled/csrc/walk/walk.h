@@ -48,6 +48,7 @@ typedef struct {
     u64 behaviours, generated, retries, ended, lengths;
     double squares;
     u64 fair; /* Whether any loop has been fair. */
+    u64 examining; /* Whether Next is being evaluated only to rule out a deadlock. */
     u64 number; /* Of the behaviour at hand, or of the next. */
     u64 shown; /* How many states of the path lead to what is being evaluated. */
     u64 kind, formula, loop, stutters; /* The failure. For a lasso, `formula` is the obligation. */
