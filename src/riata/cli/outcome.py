@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -59,10 +59,11 @@ def deliver(
     try:
         result = work()
         # A value can be nested as deeply as the evaluator can recurse.
-        showing = DeepCall(lambda: (present or present_result)(result, as_json))
-        with suppress(KeyboardInterrupt):  # It was meant for the search. A second one is obeyed.
-            showing.result()
-        shown = showing.result()
+        lay_out = partial(present or present_result, result, as_json)
+        try:
+            shown = DeepCall(lay_out).result()
+        except KeyboardInterrupt:  # It was meant for the search. A second one is obeyed.
+            shown = DeepCall(lay_out).result()
     except Exception as error:
         result = Result(Verdict.ERROR, error=unexpected(error))
         shown = present_result(result, as_json)

@@ -1,8 +1,6 @@
 """What a verdict is about, at the edges of a search: its bound, its limits and its samples."""
 
 import _thread
-import os
-import signal
 import threading
 from functools import partial
 
@@ -154,8 +152,8 @@ Next == (\\E n \\in 1..99 : Hidden(n)) \\/ \\E n, m \\in Many : f[2] = 0 /\\ Pay
 
 def test_ctrl_c_while_a_failure_is_laid_out_keeps_it(run, write_spec, monkeypatch):
     def interrupted(*given):
-        os.kill(os.getpid(), signal.SIGINT)
-        return render(*given)
+        monkeypatch.setattr("riata.views.result.render", render)
+        raise KeyboardInterrupt
 
     monkeypatch.setattr("riata.views.result.render", interrupted)
     write_spec(FUSE)
