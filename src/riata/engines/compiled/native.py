@@ -14,7 +14,7 @@ from riata.engines.common.job import Group
 
 FALLBACKS = (
     *("+", "-", "*", "\\div", "%", "^", "&", "|", "^^"),
-    *("\\cup", "\\cap", "\\", "UNION", "Cardinality", "{,}"),
+    *("\\cup", "\\cap", "\\", "UNION", "Cardinality", "{,}", "ToString"),
 )
 """The operators that the runtime hands to the host for rare operands, as in `enum Fallback`."""
 

@@ -56,6 +56,7 @@ NATIVE = {
     "Tail": "rt_tail",
     "\\o": "rt_concatenate",
     "SubSeq": "rt_subsequence",
+    "ToString": "rt_to_string",
 }
 """Operators that are one function of the runtime. The host computes those that have none."""
 

@@ -205,6 +205,9 @@ V rt_tail(W *w, V s);
 V rt_concatenate(W *w, V s, V t);
 V rt_subsequence(W *w, V s, V first, V last);
 
+/* text.c */
+V rt_to_string(W *w, V v);
+
 /* Fast paths. They are macros so that an unoptimised build has them too. */
 #define BOTH_SMALL(a, b) LIKELY(((((a) ^ SMALL) | ((b) ^ SMALL)) & 7) == 0)
 #define FAIL (rt_fail(w), 0)
