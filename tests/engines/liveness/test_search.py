@@ -8,7 +8,10 @@ import pytest
 from engines.liveness.graphs import checked_lasso, graph_of
 
 from riata.core.diagnostics import RiataError
-from riata.engines.liveness.components import label_in_python, label_in_scipy
+from riata.engines.compiled import native
+from riata.engines.compiled.build import Builder
+from riata.engines.compiled.graph import label_in_c
+from riata.engines.liveness.components import label_in_python
 from riata.engines.liveness.formula import (
     FALSE,
     Obligation,
@@ -147,17 +150,24 @@ def test_a_poll_may_end_the_search_anywhere_and_the_graph_stays_usable():
         assert checked_lasso(graph, obligation) == expected
 
 
-def test_both_component_searches_agree():
+def test_both_component_searches_agree_with_scipy():
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    library = native.declare(Builder().runtime())
     random = np.random.default_rng(0)
     for _ in range(300):
         size = int(random.integers(1, 40))
         offsets = np.append(0, np.cumsum(random.integers(0, 4, size))).astype(np.int32)
         targets = random.integers(0, size, offsets[-1]).astype(np.int32)
-        ours, theirs = label_in_python(offsets, targets), label_in_scipy(offsets.copy(), targets)
+        ours = label_in_python(offsets, targets)
+        assert (label_in_c(library, offsets, targets) == ours).all()
+        matrix = csr_array((np.ones(len(targets)), targets, offsets), (size, size))
+        theirs = connected_components(matrix.toarray(), connection="strong")[1]
         assert ((ours[:, None] == ours) == (theirs[:, None] == theirs)).all()
 
 
-def test_a_small_graph_needs_no_scipy_and_every_process_finds_the_same_lasso(repository):
+def test_a_graph_needs_no_scipy_and_every_process_finds_the_same_lasso(repository):
     script = (
         "import sys; sys.modules['scipy'] = None\n"
         "from engines.liveness.test_search import *\n"

@@ -125,7 +125,8 @@ class CompiledSearch:
     def graph(self, poll: Poll) -> Graph:
         from riata.engines.compiled.graph import read_graph
 
-        return read_graph(self._surveys(), self._job.plan, self.distinct_up_to((1, 0)), poll)
+        initial = self.distinct_up_to((1, 0))
+        return read_graph(self._lib, self._surveys(), self._job.plan, initial, poll)
 
     def initial_count(self) -> int:
         return int(self._machine.counts().initial)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from ctypes import CDLL
+from functools import partial
+
 import numpy as np
 
 from riata.engines.common.plan import Plan
 from riata.engines.compiled.native import Survey, words_at
-from riata.engines.liveness.graph import Graph, Poll, Words
+from riata.engines.liveness.graph import Graph, Numbers, Poll, Words
 
 
 def _table(address: int, rows: int, width: int) -> Words:
@@ -16,7 +19,15 @@ def _table(address: int, rows: int, width: int) -> Words:
     )
 
 
-def read_graph(surveys: list[Survey], plan: Plan, initial: int, poll: Poll) -> Graph:
+def label_in_c(library: CDLL, offsets: Numbers, targets: Numbers) -> Numbers:
+    size = len(offsets) - 1
+    edges = [np.ascontiguousarray(each, np.int32) for each in (offsets, targets)]
+    labels, *work = (np.zeros(size * width, np.int32) for width in (1, 1, 1, 3))
+    library.riata_label(size, *[array.ctypes.data for array in (*edges, labels, *work)])
+    return labels
+
+
+def read_graph(library: CDLL, surveys: list[Survey], plan: Plan, initial: int, poll: Poll) -> Graph:
     run = surveys[0]
     width = 2 + (len(plan.step_atoms) + 31) // 32
     parts = [_table(it.edges, it.edge_words // width, width) for it in surveys if it.edge_words]
@@ -38,4 +49,5 @@ def read_graph(surveys: list[Survey], plan: Plan, initial: int, poll: Poll) -> G
         sources=np.ascontiguousarray(edges[:, 0]),
         targets=targets,
         step_bits=np.ascontiguousarray(edges[:, 2:]),
+        label=partial(label_in_c, library),
     )

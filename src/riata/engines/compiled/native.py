@@ -101,6 +101,7 @@ _SIGNATURES: Signatures = {
     "riata_state": (c_void_p, c_void_p, c_uint64),
     "riata_list_slots": (c_uint32, c_void_p, c_void_p, c_void_p),
     "riata_survey_place": (None, c_void_p, c_uint32, POINTER(PlaceSurvey)),
+    "riata_label": (None, c_uint32, *[c_void_p] * 6),
     "riata_survey": (None, c_void_p, c_uint32, POINTER(Survey)),
 }
 

@@ -8,10 +8,13 @@ and the next run of the model interprets only if it has to wait for the compiler
 from __future__ import annotations
 
 import random
+import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from riata.core.cache import Cache, key_of
@@ -19,7 +22,7 @@ from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.ir import Effect, Model, reachable
 from riata.core.results import Progress, Result, Stop, Verdict
 from riata.core.stack import DeepCall
-from riata.engines.common.job import Job, effects_of
+from riata.engines.common.job import Job, cores, effects_of
 from riata.engines.common.limits import TICK, Limits, resident_memory, wind_up
 from riata.engines.common.options import Options
 from riata.engines.common.search import Counts, Halted, Search
@@ -32,6 +35,12 @@ if TYPE_CHECKING:
 _LONGEST_HOLD = 1.0
 _PATIENCE = 0.5
 """Seconds that a stopped run is given to wind up, before its counts are taken as they are."""
+
+
+def _load_numpy() -> None:
+    """Beside a search in C. A failure is met again, and reported, where NumPy is needed."""
+    with suppress(Exception):
+        import_module("numpy")
 
 
 class _Attempt:
@@ -66,7 +75,11 @@ class _Attempt:
         self._builder = Builder()
         if self._cancelled:
             raise Cancelled
-        return CompiledSearch(self.job, self._builder, self._limits)
+        search = CompiledSearch(self.job, self._builder, self._limits)
+        if self.job.plan.obligations and cores() > 1 and "numpy" not in sys.modules:
+            with suppress(RuntimeError):  # Python must not exit halfway through the import.
+                threading.Thread(target=_load_numpy, daemon=False).start()
+        return search
 
     def _work(self) -> Result:
         try:

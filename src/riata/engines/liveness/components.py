@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from dataclasses import field
 
 import numpy as np
@@ -13,8 +12,6 @@ from riata.engines.liveness.graph import Graph, Mask, Numbers, Poll, Words, bit,
 
 BYTES_PER_EDGE = 24
 """About the most that one operation here allocates for each edge that it is given."""
-
-_WORTH_SCIPY = 400_000  # Python walks this many edges in the time that importing SciPy takes.
 
 
 @dataclass(eq=False)
@@ -147,26 +144,11 @@ def _label(graph: Graph, degrees: Numbers, targets: Numbers) -> Numbers:
         return np.arange(size, dtype=np.int32)  # A cycle would need an edge that goes back.
     offsets = np.zeros(size + 1, np.int32)
     np.cumsum(np.append(degrees, 0), out=offsets[1:])
-    graph.walked += len(targets) + 4 * size
-    if graph.walked < _WORTH_SCIPY and "scipy.sparse.csgraph" not in sys.modules:
-        return label_in_python(offsets, targets)
-    return label_in_scipy(offsets, targets)
-
-
-def label_in_scipy(offsets: Numbers, targets: Numbers) -> Numbers:
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
-    size = len(offsets) - 1
-    matrix = csr_array((np.ones(len(targets), np.bool_), targets.copy(), offsets), (size, size))
-    matrix.sum_duplicates()  # SciPy's search needs each edge once.
-    matrix.data = np.broadcast_to(1.0, matrix.nnz)  # It would make 8 bytes of each unread weight.
-    labels: Numbers = connected_components(matrix, connection="strong")[1]
-    return labels
+    return (graph.label or label_in_python)(offsets, targets)
 
 
 def label_in_python(offsets: Numbers, targets: Numbers) -> Numbers:
-    """Tarjan's algorithm, for graphs that it finishes before SciPy would have loaded."""
+    """Tarjan's algorithm. A component is labelled with the first of its states to be met."""
     bounds, heads = offsets.tolist(), targets.tolist()
     size = len(bounds) - 1
     done = size + 1

@@ -39,10 +39,10 @@ class Graph:
     targets: Words
     step_bits: Words
     """A row for each edge."""
+    label: Callable[[Numbers, Numbers], Numbers] | None = None
+    """The engine's own, faster `components.label_in_python`."""
     cycles: dict[Formula, list[Components]] = field(default_factory=dict, init=False, repr=False)
     """For each fairness condition met so far, where its cycles are. Obligations share this."""
-    walked: int = field(default=0, init=False, repr=False)
-    """How many edges have been searched for components."""
 
     @property
     def states(self) -> int:
@@ -56,7 +56,7 @@ class Graph:
     def starting_at(self, first: int, initial: int) -> Graph:
         """The states from `first` on, numbered from 0. No edge may touch an earlier one."""
         sources, targets = self.sources - np.uint32(first), self.targets - np.uint32(first)
-        return Graph(initial, self.state_bits[first:], sources, targets, self.step_bits)
+        return Graph(initial, self.state_bits[first:], sources, targets, self.step_bits, self.label)
 
     def edges_from(self, states: Numbers) -> Numbers:
         first = self.offsets[states]

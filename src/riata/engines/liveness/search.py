@@ -23,7 +23,7 @@ from riata.engines.liveness.normal import in_the_end, on_loop, within_limits
 from riata.engines.liveness.prefix import Product
 
 MAX_EDGES = (1 << 31) - 1
-"""SciPy numbers edges with 32 bits."""
+"""Edges are numbered with 32 bits."""
 
 
 @dataclass(frozen=True)
