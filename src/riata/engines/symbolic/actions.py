@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, TypeAlias
+from itertools import count
+from typing import TYPE_CHECKING, NoReturn, TypeAlias
 
 from riata.core.ir import Binder, Binds, Call, Enabled, Expr, Level, Mapped, Model, Op, Record, Var
 from riata.core.ir.actions import guesses, pattern_parts
@@ -33,9 +34,9 @@ _Aside: TypeAlias = "list[tuple[list[Guard], Found]]"
 _Step = Callable[[Context], Branches]
 
 _MAX_GUESSES = 200
-_MAX_HANDLED = 12
-"""An action over a larger set of the state, such as its messages, is encoded once for all."""
-_MAX_TERMS = 10_000
+_MAX_HANDLED = 24
+"""An action that takes more elements of a set in the state, such as messages, is encoded once."""
+_MAX_TERMS = 2000
 """So is the body of an `\\E` that has come to more terms than this for one element."""
 _MAX_BRANCHES = 256
 """More than these are merged before the next conjunct multiplies them."""
@@ -130,31 +131,38 @@ class Actions:
         binders = self._encoder.binders
         domains = binders.domains(expr, env, at)
         is_over_budget = binders.is_over_budget(domains, self.is_exact)
-        may_choose = not self.is_exact and not all(fits(domain, 2) for domain in domains)
-        is_over_budget |= may_choose and expr in self._costly
+        is_over_budget |= expr in self._costly and not self.is_exact
         terms = self._encoder.pool.made
 
-        def bind_from(index: int, env: Env, at: Context) -> Branches:
+        def bind_from(index: int, copies: int, env: Env, at: Context) -> Branches:
             if index == len(domains):
                 before, branches = len(terms), self._branch(expr.body, env, at)
-                if may_choose and len(terms) - before > _MAX_TERMS and expr not in self._costly:
-                    self._costly.add(expr)
-                    raise EncodeAgain
+                if copies > 2 and len(terms) - before > _MAX_TERMS and not self.is_exact:
+                    self._give_up_copying(expr)
                 return branches
             bound, domain = expr.bounds[index], domains[index]
+            may_choose = type(domain) is Set and not self.is_exact
+            how = Ranging(self.is_exact, is_over_budget or (may_choose and not domain.is_plain))
+            options, _ = binders.options(bound, domain, at, how, self._shared)
+            handled = count(1)
 
             def with_element(element: Sym, at: Context) -> Branches:
-                return bind_from(index + 1, binders.bind(bound, element, env), at)
+                inner = binders.bind(bound, element, env)
+                branches = bind_from(index + 1, copies * len(options), inner, at)
+                if may_choose and branches and next(handled) > _MAX_HANDLED:
+                    self._give_up_copying(expr)
+                return branches
 
-            is_long = type(domain) is Set and not (domain.is_plain and fits(domain, _MAX_HANDLED))
-            how = Ranging(self.is_exact, is_over_budget or (is_long and not self.is_exact))
-            options, _ = binders.options(bound, domain, at, how, self._shared)
             with binders.copying(len(options)):
                 return self._any(
                     partial(self._under, g, partial(with_element, x), at) for g, x in options
                 )
 
-        return bind_from(0, env, at)
+        return bind_from(0, 1, env, at)
+
+    def _give_up_copying(self, expr: Binder) -> NoReturn:
+        self._costly.add(expr)
+        raise EncodeAgain
 
     def _for_all(self, expr: Binder, env: Env, at: Context) -> Branches | None:
         """Over a range that cannot be listed, it can only be a test."""

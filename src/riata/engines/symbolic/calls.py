@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from riata.core.diagnostics import RiataError, Span
-from riata.core.ir import Call, Expr, Level, Ref
+from riata.core.ir import Call, Expr, Level, Literal, Ref
 from riata.engines.symbolic.binders import Sign
 from riata.engines.symbolic.faults import Found, cannot
 from riata.engines.symbolic.symbols import Sym
@@ -34,18 +34,24 @@ class _Known(NamedTuple):
     """The guards that it assumed, if it left out a call that they rule out."""
 
 
+def _is_at_hand(argument: Expr) -> bool:
+    return type(argument) is Literal or (type(argument) is Ref and not argument.args)
+
+
 class Calls:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
         self._names, self._faults = encoder.names, encoder.faults
         self._constants: dict[Hashable, _Known] = {}
         self._known: dict[Hashable, _Known] = {}
+        self._instances: dict[Hashable, Thunk] = {}
         self._forcing: set[Hashable] = set()
         self._guards = self._unrolled = self._pruned = self._depth = 0
 
     def forget(self, constants: bool = False) -> None:
         """Drop what was computed for the states so far, and perhaps for constants too."""
         self._known.clear()
+        self._instances.clear()
         if constants:
             self._constants.clear()
 
@@ -69,9 +75,19 @@ class Calls:
         if definition.span.source.builtin:
             return self._library(expr, env, at, sign)
         if not encoder.analysis.is_recursive(definition):
+            if not definition.nested and all(map(_is_at_hand, expr.args)):
+                return self._force(self._instance(expr, env), at, sign, is_global=True)
             return encoder.loose(definition.body, self._names.enter(expr, env), at, sign)
         with self.recursion(expr.span):
             return encoder.loose(definition.body, self._names.enter(expr, env), at, sign)
+
+    def _instance(self, call: Call, env: Env) -> Thunk:
+        """Calls with the very same arguments are one, and so are encoded once."""
+        inner = self._names.enter(call, env)
+        key = (call.definition, *[inner[param] for param in call.definition.params])
+        if key not in self._instances:
+            self._instances[key] = Thunk(call.definition.body, inner)
+        return self._instances[key]
 
     def _library(self, expr: Call, env: Env, at: Context, sign: Sign) -> Sym:
         encoder, name = self._encoder, expr.definition.span.text
@@ -108,7 +124,7 @@ class Calls:
         known = _Known(value, found, at, list(faults.path) if self._pruned > pruned else [])
         # Each use of a definition makes choices of its own, and so does each use of a formula.
         if encoder.choices.made == mark or not (is_global or sign):
-            lasts = is_global and level is Level.CONSTANT and not known.path
+            lasts = is_global and level is Level.CONSTANT and not (known.path or thunk.env)
             (self._constants if lasts else self._known)[key] = known
         return faults.again(value, found)
 

@@ -27,6 +27,7 @@ from riata.engines.symbolic.symbols import (
     guards_of,
     is_boolean,
     is_number,
+    is_plain,
     items_of,
     mapping_of,
 )
@@ -184,6 +185,6 @@ def within(listed: Sym) -> Guard:
 
 def _are_comparable(*sets: Sym) -> bool:
     """Whether all possible elements are plain, and no two of them clash."""
-    if not all(type(each) is frozenset or each.is_plain for each in sets):
+    if not all(map(is_plain, sets)):
         return False
     return plain.clash_within(frozenset().union(*map(guards_of, sets))) is None

@@ -15,7 +15,7 @@ from riata.core.values import FALSE, TRUE, Undefined
 from riata.engines.symbolic.merging import merge
 from riata.engines.symbolic.semantics import Semantics
 from riata.engines.symbolic.symbols import Sym, Union, cases, combinations, is_boolean
-from riata.engines.symbolic.terms import Guard, all_of, any_of, both, either
+from riata.engines.symbolic.terms import Guard, all_of, any_of, both, either, plainly_excludes
 
 T = TypeVar("T")
 
@@ -58,11 +58,11 @@ class Unassigned(Refused):
 
 
 class NoValue(Refused):
-    """A term is undefined, and `stand_ins` has not yet given it an unknown value."""
+    """A term is undefined, which is no error where `stand_ins` can give it an unknown value."""
 
-    def __init__(self, expr: Expr) -> None:
+    def __init__(self, expr: Expr, has_stand_in: bool) -> None:
         super().__init__("this has no value", None, "undefined")
-        self.expr, self.span = expr, expr.span
+        self.expr, self.span, self.has_stand_in = expr, expr.span, has_stand_in
 
 
 class Incomparable(Refused):
@@ -120,6 +120,8 @@ class Faults:
     def add(self, found: Found, guard: Guard = TRUE) -> None:
         joined = dict(self.found)
         for cause, condition in found.items():
+            if plainly_excludes(guard, condition):  # As in  x \in DOMAIN f /\ f[x] > 0.
+                continue
             if (reached := both(guard, condition)) is not FALSE:
                 joined[cause] = either(joined.get(cause, FALSE), reached)
         self.found = joined

@@ -19,6 +19,9 @@ from riata.engines.symbolic.symbols import (
 from riata.engines.symbolic.terms import Guard, both, exactly_one
 from riata.semantics.evaluate.scope import PartialState
 
+_FEW = 6
+"""The solver learns soon enough that so few alternatives exclude each other."""
+
 
 def narrowed(
     solver: Solver, facts: Sequence[Guard], allowed: Guard, before: PartialState, next: PartialState
@@ -57,7 +60,7 @@ def _without(value: Sym, dropped: set[Guard]) -> Sym:
 def exclusions(values: Sequence[Sym]) -> Iterator[Guard]:
     """That each union has exactly one value. It follows, but the solver would have to learn it."""
     for value in values:
-        if type(value) is Union:
+        if type(value) is Union and len(value.guards) > _FEW:
             yield exactly_one(value.guards.values())
         elif type(value) is Table:
             yield from exclusions(list(value.mapping.values()))

@@ -41,6 +41,7 @@ from riata.engines.symbolic.symbols import (
     guarded_set,
     guards_of,
     is_number,
+    is_plain,
     row,
     set_of,
     spelled,
@@ -95,6 +96,8 @@ def _restricted(faults: Faults, a: Sym, b: Sym, keep: bool) -> Sym:
     is_lazy = is_described(a) or is_described(b)
     if not is_lazy:
         a, b = listed(faults, a), listed(faults, b)
+        if keep and not is_plain(a) and is_plain(b):  # Known elements make all that follows cheap.
+            a, b = b, a
 
     def test(element: Sym) -> terms.Guard:
         inside = contains(faults, b, element)

@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from decimal import Decimal
+from functools import cache
 from typing import Any, NamedTuple
 
 from z3 import z3core as z3
@@ -26,6 +27,8 @@ _GLANCE, _GLANCES = 1_000_000, 50
 """The units of Z3's work, and the queries, that are spent on what only saves later work."""
 _INCREMENTAL = 1_000_000
 """After so much work on arithmetic, a query goes to a solver that first simplifies the facts."""
+_MAX_SIZE = 5000
+"""A term that is larger as a tree gets a name. Z3's rewriter may forget which parts are shared."""
 _ELIMINATION = 500
 """The milliseconds that are spent on removing one quantifier, before it is left to the search."""
 
@@ -82,6 +85,7 @@ class Solver:
         self._asked: Any = None
         """Whichever of the two had the last query."""
         self._asserted: list[Any] = []
+        self._sizes: dict[Any, int] = {}
         self._is_spoilt = True
         self._effort = _UNLIMITED
         self._limits: dict[str, int] = {}
@@ -111,10 +115,8 @@ class Solver:
                     z3.Z3_solver_interrupt(self._context, self._asked)
             time.sleep(0.005)
 
-    def solve(self, facts: Sequence[Guard], goal: Guard = TRUE) -> dict[Term, Any] | None:
-        """Values of the variables for which the facts and the goal hold, if there are any."""
-        if not self.is_possible(facts, goal):
-            return None
+    def values(self) -> dict[Term, Any]:
+        """Those of the variables, after a query that found its goal possible."""
         context = self._context
         values: dict[Term, Any] = {}
         with self._model() as model:
@@ -128,10 +130,10 @@ class Solver:
                     values[variable] = int(Decimal(z3.Z3_get_numeral_string(context, found)))
         return values
 
-    def glance(self, facts: Sequence[Guard], guards: Sequence[Guard]) -> Glance:
+    def glance(self, facts: Sequence[Guard], guards: Sequence[Guard], patience: int = 1) -> Glance:
         """Tell the guards that the facts allow from the others, as far as that is little work."""
         seen, doubtful = Glance(set(), set()), list(dict.fromkeys(guards))
-        limit = self._work_done() + _GLANCE if doubtful else 0
+        limit = self._work_done() + patience * _GLANCE if doubtful else 0
         try:
             for _ in range(_GLANCES):
                 if not doubtful or (effort := limit - self._work_done()) <= 0:
@@ -196,7 +198,9 @@ class Solver:
         started = time.perf_counter()
         try:
             may_start_afresh = self._has_numbers and self._effort == _UNLIMITED
-            effort = _INCREMENTAL if may_start_afresh else self._effort
+            effort = self._effort
+            if may_start_afresh:
+                effort = _INCREMENTAL // (4 if self._one_shot else 1)
             answer = self._check(self._solver, [flag], effort, self.timeout)
             if answer == 0 and may_start_afresh:
                 left = self.timeout and max(self.timeout + started - time.perf_counter(), 0.001)
@@ -293,14 +297,31 @@ class Solver:
             ast = self._variables[term] = self._fresh(term.is_boolean)
             self._has_numbers |= not term.is_boolean
         else:
-            ast = _BUILDERS[term.form](context, [self._ast(arg) for arg in term.args])
-            if term.form is Form.EXISTS and _is_presburger(term):
-                ast = self._eliminated(ast)
-            if term.is_named:
-                body, ast = ast, self._fresh(term.is_boolean)
+            ast = self._quantified(term) if term.form is Form.EXISTS else self._built(term)
+            size = 1 + sum([self._sizes.get(arg, 1) for arg in term.args])
+            if term.is_named or size > _MAX_SIZE:
+                body, ast, size = ast, self._fresh(term.is_boolean), 1
                 self._assert(z3.Z3_mk_eq(context, ast, body))
+            self._sizes[term] = size
         self._asts[term] = ast
         return ast
+
+    def _built(self, term: Term) -> Any:
+        return _BUILDERS[term.form](self._context, [self._ast(arg) for arg in term.args])
+
+    def _quantified(self, term: Term) -> Any:
+        """A part that mentions a bound variable can have no name, which would be outside."""
+        first = min(variable.newest for variable in term.args[1:])
+
+        @cache
+        def inside(part: Any) -> Any:
+            if type(part) is not Term or part.newest < first or part.form is Form.VARIABLE:
+                return self._ast(part)
+            ast = _BUILDERS[part.form](self._context, [inside(arg) for arg in part.args])
+            is_decided = part.form is Form.EXISTS and _is_presburger(part)
+            return self._eliminated(ast) if is_decided else ast
+
+        return inside(term)
 
     def _eliminated(self, quantified: Any) -> Any:
         """Z3's search gives up even on `\\E k \\in Nat : k > x`, which its tactic decides."""

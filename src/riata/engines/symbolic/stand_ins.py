@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from riata.core.ir import Expr
-from riata.core.values import Undefined
+from riata.core.values import TRUE, Undefined
 from riata.engines.symbolic import functions
 from riata.engines.symbolic.choices import Choices
 from riata.engines.symbolic.faults import UNDEFINED, Faults, NoValue
@@ -32,18 +32,16 @@ class StandIns:
         self, faults: Faults, choices: Choices, is_likely: Callable[[Guard], bool]
     ) -> None:
         self._faults, self._choices, self._is_likely = faults, choices, is_likely
-        self._faults_at: dict[Expr, NoValue] = {}
+        self._faults_at: dict[tuple[Expr, bool], NoValue] = {}
         self._asked: set[Expr] = set()
         self._needed: set[Expr] = set()
         """The terms that some behaviour may leave without a value."""
-        self._applied: dict[tuple[Sym, Sym], Sym] = {}
+        self._applied: dict[tuple[Sym, Sym], tuple[Sym, Guard]] = {}
         self.in_action = False
         """Whether values may flow into a state. Otherwise all ends in a truth value."""
 
     def need(self, terms: set[Expr]) -> None:
-        """Their unknown values may in turn leave other terms undefined."""
         self._needed |= terms
-        self._asked.clear()
 
     def around(
         self,
@@ -66,6 +64,7 @@ class StandIns:
                 raise
             faults.take(None)
             self._needed.add(expr)
+            self._note(expr, TRUE)
             return self._choices.any_value(expr, _SIZE)
         return self._completed(expr, value) if None in faults.found else value
 
@@ -78,8 +77,16 @@ class StandIns:
             if not found:
                 return value
             unknown = self._choices.any_value(expr, _SIZE)
-            self._applied[function, key] = choose(found[None], unknown, value)
-        return self._applied[function, key]
+            self._applied[function, key] = choose(found[None], unknown, value), found[None]
+        value, undefined = self._applied[function, key]
+        self._note(expr, undefined)
+        return value
+
+    def _note(self, expr: Expr, undefined: Guard) -> None:
+        key = expr, expr in self._needed
+        if key not in self._faults_at:
+            self._faults_at[key] = NoValue(*key)
+        self._faults.add({self._faults_at[key]: undefined})
 
     def _completed(self, expr: Expr, value: Sym) -> Sym:
         if expr not in self._asked and expr not in self._needed:
@@ -87,10 +94,10 @@ class StandIns:
             if self._is_likely(all_of([*self._faults.path, self._faults.found[None]])):
                 self._needed.add(expr)
         if expr not in self._needed:
-            fault = self._faults_at.setdefault(expr, NoValue(expr))
-            self._faults.add({fault: self._faults.take(None)})
+            self._note(expr, self._faults.take(None))
         elif self._can_stand_in(expr):
             undefined: Guard = self._faults.take(None)
+            self._note(expr, undefined)
             return choose(undefined, self._choices.any_value(expr, _SIZE), value)
         return value
 

@@ -165,6 +165,10 @@ def guards_of(listed: Sym) -> Mapping[Sym, Guard]:
     return listed.guards if type(listed) is Set else dict.fromkeys(listed, TRUE)
 
 
+def is_plain(listed: Sym) -> bool:
+    return type(listed) is frozenset or bool(listed.is_plain)
+
+
 def table(mapping: Mapping[Value, Sym]) -> Sym:
     return function(mapping) if PLAIN.issuperset(map(type, mapping.values())) else Table(mapping)
 

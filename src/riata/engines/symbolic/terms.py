@@ -17,6 +17,9 @@ Guard: TypeAlias = "Boolean | Term"
 Number: TypeAlias = "int | Term"
 Bounds: TypeAlias = "tuple[int, int] | None"
 
+_LOOK = 48
+"""The most parts of a term that `plainly_excludes` looks at."""
+
 
 class Form(IntEnum):
     VARIABLE = auto()
@@ -200,6 +203,36 @@ def first_of(guards: Iterable[Guard]) -> tuple[list[Guard], Guard]:
         firsts.append(both(none, guard))
         none = both(none, negate(guard))
     return firsts, none
+
+
+def plainly_excludes(guard: Guard, other: Guard) -> bool:
+    """Whether a look at the first few parts of each shows that they cannot both hold."""
+    if not (isinstance(guard, Term) and isinstance(other, Term)):
+        return False
+    facts: set[Term] = set()
+    pending = [guard]
+    while pending and len(facts) < _LOOK:
+        facts.add(fact := pending.pop())
+        if fact.form is Form.AND:
+            pending += fact.args
+        elif fact.form is Form.NOT and fact.args[0].form is Form.OR:
+            pending += map(negate, fact.args[0].args)  # type: ignore[arg-type]
+    left = _LOOK
+
+    def has_value(term: Term, truth: bool) -> bool:
+        nonlocal left
+        if (term if truth else term.negation) in facts:
+            return True
+        if term.form is Form.NOT:
+            return has_value(term.args[0], not truth)
+        if (left := left - 1) < 0 or term.form not in (Form.AND, Form.OR):
+            return False
+        if (term.form is Form.AND) is truth:
+            return all(has_value(arg, truth) for arg in term.args)
+        is_at_hand = any((arg if truth else arg.negation) in facts for arg in term.args)
+        return is_at_hand or any(has_value(arg, truth) for arg in term.args[:4])
+
+    return has_value(other, False)
 
 
 def exactly_one(guards: Iterable[Guard]) -> Guard:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from riata.core.ir import Expr, Model, Variable
 from riata.core.values import FALSE, TRUE
@@ -27,6 +27,7 @@ from riata.engines.symbolic.terms import (
     Term,
     all_of,
     any_of,
+    both,
     negate,
     variables_of,
 )
@@ -81,6 +82,8 @@ class Unrolling:
         self.solver = Solver(seed)
         self.solver.timeout = options.query_timeout
         self.pool = Pool()
+        self._stood_in: list[Guard] = []
+        """When each undefined term so far has taken an unknown value."""
         self.choices = Choices(self.pool, self._type_of)
         self.host = options.host or Host()
         self.host.files = model.files
@@ -126,9 +129,18 @@ class Unrolling:
         return goal in self.solver.glance(self.path.facts, [goal]).possible
 
     def solve(self, goal: Guard = TRUE) -> Solution | None:
-        values = self.solver.solve(self.path.facts, goal)
-        if values is None:
-            return None
+        """If it can, it gives a solution that meets no undefined term, and so can be replayed."""
+        solution, undefined = self._solve(goal), any_of(self._stood_in)
+        if solution and solution.holds(undefined):
+            defined = both(goal, negate(undefined))
+            if defined in self.solver.glance(self.path.facts, [defined], patience=10).possible:
+                return self._solution(self.solver.values())
+        return solution
+
+    def _solve(self, goal: Guard) -> Solution | None:
+        return self._solution(self.solver.values()) if self.is_possible(goal) else None
+
+    def _solution(self, values: dict[Term, Any]) -> Solution:
         return Solution(values, lambda formula: self.solver.is_possible((), formula))
 
     def assume(self, fact: Guard) -> None:
@@ -163,11 +175,13 @@ class Unrolling:
         return Encoded(otherwise if value is None else value, found)
 
     def _ask_for_stand_ins(self, found: Found) -> None:
-        terms = {cause.expr: guard for cause, guard in found.items() if isinstance(cause, NoValue)}
+        undefined = {cause: guard for cause, guard in found.items() if isinstance(cause, NoValue)}
+        terms = {cause.expr: guard for cause, guard in undefined.items() if not cause.has_stand_in}
         never = self.solver.glance(self.path.facts, list(terms.values())).impossible
         if reached := {term for term, guard in terms.items() if guard not in never}:
             self.encoder.stand_ins.need(reached)
             raise EncodeAgain
+        self._stood_in += [guard for cause, guard in undefined.items() if cause.has_stand_in]
 
     def truth(self, expr: Expr, at: Context, sign: Sign) -> Encoded:
         return self._encoded(expr, FALSE, lambda: self.encoder.test(expr, {}, at, sign))

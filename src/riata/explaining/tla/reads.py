@@ -225,6 +225,8 @@ class Demand:
             return False
         enough = integer(behaviour.value(bound)) + (relation in (">", "<="))
         (counted,) = count.operands
+        if behaviour.peel(counted).operator in ("SUBSET", "[S -> T]", "\\X"):
+            return False  # Its size follows from its operands, and it may be too large to list.
         for element in islice(sets.elements(behaviour.value(counted)), max(enough, 0)):
             self.need(counted, member(element))
         self.need(bound)
