@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Time the symbolic engine on each case of the `symbolic` suite, and print a Markdown table.
+"""Time the symbolic engine on the `symbolic` and `real` suites, and print a Markdown table.
 
 The whole process is `riata check --json`, with its explanation. The split into encoding and
 solving is from a second run, inside this process; encoding includes the replay. A run counts only
-if it gives the expected result.
+if it gives the expected result. A `real` case runs as `riata apalache`, whose log has the split.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ import re
 import sys
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from measure import measure
@@ -46,6 +47,18 @@ def split(case: dict[str, Any], folder: Path) -> tuple[float, float]:
     return found.encoding, found.solving
 
 
+def real(case: dict[str, Any], folder: Path, timeout: float) -> tuple[str, list[float]]:
+    """A check by `riata apalache`: its outcome, and the three times."""
+    _, command, *flags, spec = case["args"]
+    with TemporaryDirectory() as scratch:
+        arguments = [*RIATA, "apalache", command, f"--out-dir={scratch}", *flags, spec]
+        measured = measure(arguments, folder, {}, timeout)
+    times = re.search(r"^Encoding took (.*) sec and solving (.*) sec", measured.output, re.M)
+    if measured.code not in case["exit"] or not times:
+        sys.exit(f"{case['id']}: expected {case['exit']}, got {measured.code}\n{measured.output}")
+    return "violation" if measured.code else "ok", [measured.seconds, *map(float, times.groups())]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--examples", type=Path, default=EXAMPLES, help="the suite's folder")
@@ -57,6 +70,8 @@ def main() -> None:
     if not listing.exists():
         sys.exit(f"cannot find {listing}; name its folder with --examples")
     cases = json.loads(listing.read_text(encoding="utf-8"))
+    published = options.examples.parent / "real" / "cases.json"
+    cases += json.loads(published.read_text(encoding="utf-8")) if published.exists() else []
     cases = [case for case in cases if re.search(options.only, case["id"])]
     if not cases or options.runs < 1:
         sys.exit("there is nothing to run")
@@ -65,11 +80,22 @@ def main() -> None:
     times = {}
     for case in cases:
         folder, name = options.examples / case["dir"], case["id"]
+        if "args" in case:
+            folder = published.parent / case["dir"]
+            runs = [real(case, folder, options.timeout) for _ in range(options.runs)]
+            medians = [median(each) for each in zip(*(run[1] for run in runs), strict=True)]
+            figures = " | ".join(f"{each:.2f}" for each in medians)
+            print(f"| real/{name} | {runs[0][0]} | {figures} |", flush=True)
+            continue
         times[name] = median(whole(case, folder, options.timeout) for _ in range(options.runs))
         figures = " | ".join(f"{each:.2f}" for each in (times[name], *split(case, folder)))
         print(f"| {name} | {case['result']} | {figures} |", flush=True)
+    if not times:
+        return
     slowest = sorted(times, key=times.__getitem__, reverse=True)[:5]
-    print(f"\nMedian of {len(times)} whole processes: {median(times.values()):.2f} s.")
+    print(
+        f"\nMedian of {len(times)} whole processes of `symbolic`: {median(times.values()):.2f} s."
+    )
     print(f"Slowest: {', '.join(f'{name} ({times[name]:.2f} s)' for name in slowest)}.")
 
 

@@ -34,6 +34,8 @@ WITHOUT_COPIES = f"{FAIR}(?!minimal-set-of-next-states$)"
         "causes",
         "diagrams",
         "symbolic",
+        "faults --tag symbolic",
+        "real",
         f"apalache --only {ANSWERED}",
         "reports --engine compiled",
         "reports --engine interpreted",

@@ -1,8 +1,15 @@
 """Where Apalache reads a spec differently from TLC, its stand-in does too."""
 
+import json
+import re
 from pathlib import Path
 
 import pytest
+
+from riata.apalache import checking
+from riata.apalache.commands import execute
+from riata.apalache.servers.commands import Service
+from riata.apalache.settings import Settings
 
 FORK = """
 EXTENDS Integers
@@ -191,3 +198,42 @@ def test_a_postcondition_is_not_passed_over(apalache, write_spec):
     spec = write_spec(COUNT, "INIT Init NEXT Next POSTCONDITION Good")
     ended = apalache("check", "--config=Spec.cfg", spec)
     assert ended.code == 255 and "cannot check Good" in ended.out
+
+
+def test_no_rows_lets_records_mix(apalache, write_spec):
+    spec = write_spec("Both == {[a |-> 1], [b |-> TRUE]}\nOne == [a |-> 1].b")
+    codes = [apalache("typecheck", f"--features={f}", spec).code for f in ("rows", "no-rows")]
+    assert codes == [120, 0]
+
+
+def test_every_type_error_is_reported(apalache, cli, write_spec):
+    spec = write_spec('EXTENDS Integers\nA == 1 + TRUE\nB == {1, "b"}\nC == [a |-> 1].b')
+    places = [line for line in apalache("typecheck", spec).lines if line.startswith("[Spec.tla:")]
+    assert [line.split(":")[1] for line in places] == ["3", "4", "5"]
+    error = json.loads(cli("typecheck", spec, "--json").out)["error"]
+    assert [each["line"] for each in (error, *error["further"])] == [3, 4, 5]
+
+
+def test_a_long_query_shows_progress(write_spec, monkeypatch):
+    monkeypatch.setattr(checking, "_PROGRESS_SECONDS", 0.2)
+    lines, settings = [], Settings(source=write_spec(HARD, None), inv=("NoSum",))
+    execute("check", settings, log=lines.append, timeout=1.5)
+    assert re.fullmatch(r"State 0: working on NoSum, .* so far\.", lines[-1])
+
+
+HARD = (
+    "EXTENDS Integers\nVARIABLE v\nInit == v \\in [1..3 -> Nat \\ {0}]\nNext == v' = v\n"
+    "NoSum == v[1]^3 + v[2]^3 # v[3]^3"
+)
+
+
+def test_a_server_shows_where_a_lasso_loops(tmp_path):
+    module = (
+        "---- MODULE M ----\nEXTENDS Integers\nVARIABLE x\nInit == x = 0\n"
+        "Next == x' = IF x = 2 THEN 1 ELSE x + 1\nNever == <>(x = 9)\n===="
+    )
+    request = {"source": {"content": module}, "checker": {"temporal": ["Never"]}}
+    reply = Service(tmp_path).run("CHECK", json.dumps(request))
+    (trace,) = json.loads(reply[1])["error_data"]["counterexamples"]
+    shown = [(state["x"]["#bigint"], state["__InLoop"]) for state in trace["states"]]
+    assert shown == [("0", False), ("1", False), ("2", True), ("1", True)] and trace["loop"] == 2

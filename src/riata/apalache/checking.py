@@ -10,10 +10,13 @@ from riata.apalache.loading import Spec
 from riata.apalache.outcomes import COUNTEREXAMPLE, ERROR, Outcome
 from riata.apalache.settings import Settings, SettingsError
 from riata.apalache.tuning import Tuning
-from riata.core.results import Stop, Verdict
+from riata.core.results import Progress, Stop, Verdict
+from riata.core.words import duration
 from riata.engines.common.options import Options
 from riata.engines.symbolic import Failure, SymbolicOptions, SymbolicResult, solve
 from riata.semantics.library import Host
+
+_PROGRESS_SECONDS = 10.0
 
 
 def check(
@@ -41,6 +44,7 @@ def check(
         seed=seed,
         timeout=timeout,
         on_print=host.print,
+        on_progress=_progress_log(log),
     )
     symbolic = SymbolicOptions(
         semantics=spec.semantics,
@@ -66,6 +70,19 @@ def check(
         for each in search.failures
     )
     _conclude(search, settings, outcome)
+
+
+def _progress_log(log: Callable[[str], None]) -> Callable[[Progress], None]:
+    due = _PROGRESS_SECONDS
+
+    def update(progress: Progress) -> None:
+        nonlocal due
+        if progress.seconds >= due:
+            due = progress.seconds + _PROGRESS_SECONDS
+            state, seconds = max(0, progress.depth - 1), duration(progress.seconds)
+            log(f"State {state}: working on {progress.subject}, {seconds} so far.")
+
+    return update
 
 
 def context_of(spec: Spec) -> Context:

@@ -63,7 +63,7 @@ class Spec:
 
     @cached_property
     def typing(self) -> Typing:
-        typing = infer(self.flat, strict=True)
+        typing = infer(self.flat, strict=True, loose_records="no-rows" in self._settings.features)
         for warning in typing.warnings:
             self._warn(warning)
         for name, definition in () if self._settings.infer_poly else self.flat.named.items():

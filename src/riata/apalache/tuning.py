@@ -19,7 +19,6 @@ _WITHOUT_MEANING = (
     "smtprof",
     "profiling",
     "write_intermediate",
-    "features",
 )
 _PROPERTY = re.compile(r"([^\s=:]+)\s*[=:\s]\s*(.*)")
 

@@ -83,6 +83,8 @@ class Diagnostic:
     notes: tuple[str, ...] = ()
     help: str | None = None
     stage: Stage = Stage.EVALUATION
+    further: tuple[Diagnostic, ...] = ()
+    """Other errors that were found with it, and do not follow from it."""
 
 
 class RiataError(Exception):

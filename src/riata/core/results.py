@@ -78,6 +78,8 @@ class Progress:
     """How many a simulation has begun."""
     steps: int = 0
     """How many it has taken."""
+    subject: str = ""
+    """What the solver is being asked about, such as the name of an invariant."""
     initial: int | None = None
     """The distinct initial states of a search, once it has found them all."""
 

@@ -32,6 +32,8 @@ def diagnostic_lines(diagnostic: Diagnostic, screen: Screen, *, warning: bool = 
         lead = screen.paint(f"{margin} = ", Style.LANDMARK) + screen.paint(label, Style.STRONG)
         lines.append(lead + screen.paint(f": {first}"))
         lines += [screen.paint(f"{margin}   {' ' * len(label)}  {line}") for line in rest]
+    for other in diagnostic.further:
+        lines += ["", *diagnostic_lines(other, screen, warning=warning)]
     return lines
 
 

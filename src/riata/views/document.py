@@ -170,6 +170,7 @@ def _diagnostic(diagnostic: Diagnostic) -> dict[str, Any]:
         column=span and span.column,
         notes=list(diagnostic.notes),
         help=diagnostic.help,
+        further=[_diagnostic(other) for other in diagnostic.further],
     )
 
 

@@ -105,7 +105,7 @@ def _describe(progress: Progress, rate: int | None, width: int | None) -> str:
         if progress.distinct:
             optional.append(f"about {count(progress.distinct, 'state')}")
     elif progress.activity == "solving":
-        figures.append(f"step {max(0, progress.depth - 1):,}")
+        figures += filter(None, [f"step {max(0, progress.depth - 1):,}", progress.subject])
     elif progress.distinct:
         figures.append(count(progress.distinct, "state"))
         if rate is not None and progress.activity == "searching":

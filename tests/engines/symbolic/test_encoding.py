@@ -13,7 +13,7 @@ from seeding import seeds
 
 import riata
 from riata.core.stack import DeepCall
-from riata.engines.symbolic import SymbolicOptions
+from riata.engines.symbolic import SymbolicOptions, actions, binders, solver
 from riata.engines.symbolic.comparing import equal
 from riata.engines.symbolic.terms import all_of, both, negate
 from riata.engines.symbolic.unrolling import Unrolling
@@ -76,6 +76,15 @@ LAZIER = {"cannot-enumerate", "cannot-compare", "too-large"}
 """The evaluator's limits, which are no statement that TLA+ defines no value."""
 
 
+@pytest.fixture
+def budget(seed, monkeypatch):
+    """With every other seed, the solver makes nearly all choices and few are written out."""
+    if seed % 2:
+        monkeypatch.setattr(binders, "MAX_COPIES", 1)
+        monkeypatch.setattr(actions, "_MAX_BRANCHES", 1)
+        monkeypatch.setattr(solver, "_MAX_SIZE", 20)
+
+
 @pytest.mark.parametrize("seed", seeds(24))
 def test_expressions_have_the_same_value_or_none(seed, write_spec):
     random = Random(seed)
@@ -98,12 +107,52 @@ def outcome(result):
 
 
 @pytest.mark.parametrize("seed", seeds(40))
-def test_systems_give_the_same_result(seed, write_spec):
+def test_systems_give_the_same_result(seed, write_spec, budget):
     module, config = generate.system(Random(seed))
     spec = write_spec(module, config.replace("VIEW Seen", ""))
     reference = riata.check(spec, engine="interpreted", length=3)
     found = riata.check(spec, engine="symbolic", length=3)
     assert outcome(found) == outcome(reference), found.error
+
+
+def mailboxes(random):
+    """Nested choices that send and take messages, whose numbers are too many to list."""
+
+    def number():
+        return random.choice(["a", "b", "a + b", "n", "n + a", "70 - b"])
+
+    def send():
+        tag, field = random.choice([("put", "v"), ("get", "w")])
+        message = f'[t |-> "{tag}", to |-> a, {field} |-> big]'
+        return (
+            f"\\E a \\in 0..1 : \\E b \\in 0..2, big \\in 0..70 : big > 68 /\\ {number()} # 1"
+            f" /\\ box' = box \\cup {{{message}}} /\\ (\\E c \\in 0..1 : n' = n + c * a)"
+            f" /\\ seen' = ({message} :> b) @@ seen"
+        )
+
+    take = (
+        "\\E m \\in box : box' = box \\ {m} /\\ n' = n + seen[m] + m.to"
+        " /\\ seen' = [seen EXCEPT ![m] = 0]"
+    )
+    claims = [
+        f"n < {random.randint(2, 6)}",
+        f"Cardinality(box) + n < {random.randint(3, 5)}",
+        "\\A m, k \\in box : m.to = k.to \\/ seen[m] + seen[k] < 4",
+        "box \\subseteq DOMAIN seen",
+    ]
+    return (
+        "EXTENDS Integers, FiniteSets, TLC\nVARIABLES box, seen, n\n"
+        "Init == box = {} /\\ seen = <<>> /\\ n = 0\n"
+        f"Next == ({send()}) \\/ ({send()}) \\/ ({take})\nInv == {random.choice(claims)}"
+    )
+
+
+@pytest.mark.parametrize("seed", seeds(8))
+def test_choices_give_the_same_result(seed, write_spec, budget):
+    spec = write_spec(mailboxes(Random(seed)), "INIT Init NEXT Next INVARIANT Inv")
+    reference = riata.check(spec, engine="interpreted", length=2)
+    found = riata.check(spec, engine="symbolic", length=2)
+    assert outcome(found) == outcome(reference) and not found.warnings, found.error
 
 
 def test_every_special_form_has_a_rule(write_spec):

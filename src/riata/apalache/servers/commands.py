@@ -21,6 +21,7 @@ _COMMANDS: dict[str, Any] = {
     "TYPECHECK": "typecheck",
     "CHECK": "check",
 }
+_IN_LOOP = "__InLoop"
 
 
 class Service:
@@ -53,17 +54,35 @@ class Service:
             return unexpected(internal(error))
 
 
+def _with_loop_shown(trace: dict[str, Any]) -> dict[str, Any]:
+    """A lasso as Apalache gives it, for clients such as Quint that show only the states.
+
+    The start of the loop is repeated at the end, and a flag is raised one state into the loop.
+    """
+    if "loop" in trace:
+        states, start = trace["states"], trace["loop"]
+        again = {name: states[start][name] for name in trace["vars"]}
+        states.append({"#meta": {"index": len(states)}, **again})
+        for index, state in enumerate(states):
+            state[_IN_LOOP] = index > start
+        trace["loop"] = start + 1
+        trace["vars"].append(_IN_LOOP)
+        trace["#meta"]["varTypes"][_IN_LOOP] = "Bool"
+    return trace
+
+
 def _failure(outcome: Outcome) -> Reply:
     error = outcome.error
     data: object
     if outcome.checking_result in ("Error", "Deadlock"):
-        traces = [example.itf() for example in outcome.counterexamples]
+        traces = [_with_loop_shown(example.itf()) for example in outcome.counterexamples]
         count = {"nerrors": len(traces)} if outcome.checking_result == "Error" else {}
         data = {"checking_result": outcome.checking_result, "counterexamples": traces, **count}
     elif error and outcome.failed_pass == "SanyParser":
         data = [described(error)]
     elif error and outcome.failed_pass == "TypeCheckerSnowcat":
-        data = [[location(error.span) if error.span else "UNKNOWN", error.message]]
+        errors = (error, *error.further)
+        data = [[location(each.span) if each.span else "UNKNOWN", each.message] for each in errors]
     else:
         return unexpected(described(error) if error else outcome.message)
     failure = {"pass_name": outcome.failed_pass, "error_data": data, "exit_code": outcome.code}

@@ -31,7 +31,7 @@ _COMMON = {
     "out-dir": Flag("DIR", "Where each run gets its folder.  [default: _apalache-out]"),
     "run-dir": Flag("DIR", "Write the files of this run here too."),
     "allow-write": Flag("DIR", "Let the spec write files in this folder too.", "\0"),
-    "features": Flag(LIST, _NO_EFFECT, ","),
+    "features": Flag(LIST, "no-rows lets records with different fields mix.", ","),
     **dict.fromkeys(
         ("debug", "smtprof", "profiling", "write-intermediate"), Flag(SWITCH, _NO_EFFECT)
     ),

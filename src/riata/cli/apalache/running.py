@@ -93,7 +93,10 @@ def _serve(settings: Settings, folder: Folder) -> int:
 def _show(diagnostic: Diagnostic, folder: Folder, *, warning: bool = False) -> None:
     if diagnostic.stage is Stage.TYPES and diagnostic.span and not warning:
         folder.log(f"[{location(diagnostic.span)}]: {diagnostic.message}")
-    folder.log("\n".join(diagnostic_lines(diagnostic, folder.screen, warning=warning)))
+    alone = replace(diagnostic, further=())
+    folder.log("\n".join(diagnostic_lines(alone, folder.screen, warning=warning)))
+    for other in diagnostic.further:
+        _show(other, folder, warning=warning)
 
 
 def _report(command: str, outcome: Outcome, output: Path | None, folder: Folder) -> int:
@@ -124,6 +127,7 @@ def _report_search(outcome: Outcome, folder: Folder) -> None:
     search = outcome.search
     assert search
     folder.write("log0.smt", ";; Riata keeps no log of its queries.\n")
+    folder.log(f"Encoding took {search.encoding:.3f} sec and solving {search.solving:.3f} sec.")
     errors = 0
     for failure, example in zip(search.failures, outcome.counterexamples, strict=True):
         is_deadlock = failure.verdict in (Verdict.DEADLOCK, Verdict.ASSUMPTION)

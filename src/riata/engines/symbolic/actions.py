@@ -34,7 +34,7 @@ _Aside: TypeAlias = "list[tuple[list[Guard], Found]]"
 _Step = Callable[[Context], Branches]
 
 _MAX_GUESSES = 200
-_MAX_HANDLED = 24
+_MAX_HANDLED = 12
 """An action that takes more elements of a set in the state, such as messages, is encoded once."""
 _MAX_TERMS = 2000
 """So is the body of an `\\E` that has come to more terms than this for one element."""

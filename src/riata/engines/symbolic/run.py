@@ -82,7 +82,9 @@ class _Run:
 
     def _progress(self) -> Progress:
         seconds = time.monotonic() - self._limits.started
-        return Progress("symbolic", "solving", 0, 0, 0, self._depth, seconds, resident_memory())
+        subject = "".join(search.subject for search in self._searching[:1]) or "the constants"
+        figures = 0, 0, 0, self._depth, seconds, resident_memory()
+        return Progress("symbolic", "solving", *figures, subject=subject)
 
     def _cancel(self) -> None:
         self._cancel_token.cancel()

@@ -46,6 +46,8 @@ class Search:
         self._views: list[Sym] = []
         self.example: Example | None = None
         self.too_short = False
+        self.subject = ""
+        """What it is working on."""
         self.idle: tuple[str, ...] = ()
         """The invariants and properties that say nothing in this model."""
         self.without_lasso: set[str] = set()
@@ -111,6 +113,7 @@ class Search:
         is_first = not unrolling.path.states
         relation = model.init if is_first else model.next
         assert relation
+        self.subject = "the initial predicate" if is_first else "the next step"
         is_weak = self._needs_all_stuck
         transition = self._random_transition() if self._random else self._transition(relation)
         if model.check_deadlock and not (is_first or is_weak):
@@ -207,6 +210,7 @@ class Search:
             for check in self._lassos.extend():
                 self._check(check)
             for obligation in waiting:
+                self.subject = obligation.name
                 if obligation.name not in self._liveness and (
                     found := self._lassos.find(obligation)
                 ):
@@ -219,6 +223,7 @@ class Search:
             formulas: Sequence[Named], at: Context, group: Group, kind: str
         ) -> Iterator[Check]:
             for number, formula in enumerate(formulas):
+                self.subject = formula.name
                 expr = applied(formula, history(unrolling)) if kind == "trace" else formula.expr
                 holds, found = unrolling.truth(expr, at, -1)
                 yield Check(formula, group, negate(holds), found, kind, number)
@@ -249,7 +254,7 @@ class Search:
 
     def _check(self, check: Check) -> None:
         """Note each way in which a check fails, and rule it out."""
-        holds = True
+        holds, self.subject = True, check.formula.name
         while found := self._judge.find(check):
             failure, solution = found
             self._safety.append(failure)

@@ -97,7 +97,7 @@ class Solver:
         self.timeout: float | None = None
         """For each query, in seconds."""
         self.seconds = 0.0
-        """The time spent in queries."""
+        """The time spent in queries, handing the terms to Z3 and reading its models included."""
 
     def close(self) -> None:
         with self._lock:
@@ -119,7 +119,7 @@ class Solver:
         """Those of the variables, after a query that found its goal possible."""
         context = self._context
         values: dict[Term, Any] = {}
-        with self._model() as model:
+        with self._timed(), self._model() as model:
             for variable, ast in self._variables.items():
                 found = z3.Z3_model_get_const_interp(
                     context, model, z3.Z3_get_app_decl(context, ast)
@@ -142,7 +142,7 @@ class Solver:
                 if not self.is_possible(facts, any_of(doubtful)):
                     seen.impossible.update(doubtful)
                     break
-                with self._model() as model:
+                with self._timed(), self._model() as model:
                     truths = {each: self._truth(model, each) for each in doubtful}
                 seen.possible.update(each for each in doubtful if truths[each] > 0)
                 doubtful = [each for each in doubtful if truths[each] < 0]
@@ -183,7 +183,19 @@ class Solver:
         z3.Z3_model_eval(self._context, model, self._ast(guard), True, value)
         return int(z3.Z3_get_bool_value(self._context, value[0]))
 
+    @contextmanager
+    def _timed(self) -> Iterator[None]:
+        started = time.perf_counter()
+        try:
+            yield
+        finally:
+            self.seconds += time.perf_counter() - started
+
     def is_possible(self, facts: Sequence[Guard], goal: Guard = TRUE) -> bool:
+        with self._timed():
+            return self._decide(facts, goal)
+
+    def _decide(self, facts: Sequence[Guard], goal: Guard) -> bool:
         if goal is FALSE or FALSE in facts:
             return False
         self._assume(facts)
@@ -196,17 +208,14 @@ class Solver:
             self._context, self._solver, z3.Z3_mk_implies(self._context, flag, self._ast(goal))
         )
         started = time.perf_counter()
-        try:
-            may_start_afresh = self._has_numbers and self._effort == _UNLIMITED
-            effort = self._effort
-            if may_start_afresh:
-                effort = _INCREMENTAL // (4 if self._one_shot else 1)
-            answer = self._check(self._solver, [flag], effort, self.timeout)
-            if answer == 0 and may_start_afresh:
-                left = self.timeout and max(self.timeout + started - time.perf_counter(), 0.001)
-                answer = self._check(self._afresh(goal), [], _UNLIMITED, left)
-        finally:
-            self.seconds += time.perf_counter() - started
+        may_start_afresh = self._has_numbers and self._effort == _UNLIMITED
+        effort = self._effort
+        if may_start_afresh:
+            effort = _INCREMENTAL // (4 if self._one_shot else 1)
+        answer = self._check(self._solver, [flag], effort, self.timeout)
+        if answer == 0 and may_start_afresh:
+            left = self.timeout and max(self.timeout + started - time.perf_counter(), 0.001)
+            answer = self._check(self._afresh(goal), [], _UNLIMITED, left)
         if answer == 0 and (self._effort == _UNLIMITED or self.timeout or self.is_cancelled):
             self._is_spoilt = True  # What it could not decide would weigh on later queries.
         if self.is_cancelled:

@@ -1,9 +1,10 @@
-"""Judge what the nodes have collected, and word the first conflict in terms of TLA+."""
+"""Judge what the nodes have collected, and word the conflicts in terms of TLA+."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from itertools import combinations
+from dataclasses import replace
+from itertools import chain, combinations
 
 from riata.core.diagnostics import Diagnostic, Span, Stage
 from riata.core.values import ModelValue, Value, ordered, show
@@ -11,18 +12,34 @@ from riata.frontend.syntax.spelling import did_you_mean
 from riata.frontend.types import mixing
 from riata.frontend.types.nodes import Form, Meeting, Node, Read, Shape
 
+MAX_ERRORS = 20
 _QUOTED = 70
 
 
-def first_conflict(
-    roots: list[Node], declared: Mapping[str, Node], strict: bool
+def conflicts(
+    roots: list[Node], declared: Mapping[str, Node], strict: bool, loose_records: bool
 ) -> Diagnostic | None:
-    """A generic node is judged by its copies, which know as much and more."""
+    """The first, with the others as `further`. A generic node is judged by its copies."""
     used = [node for node in roots if not node.copied]
-    if clashes := list(_clashes(used, strict)):
-        meeting, node, one, other = min(clashes, key=lambda clash: clash[0].time)
-        return _mismatch(one, other, meeting.site, _place(node, declared))
-    return next(_bad_reads(used), None) or _cycle(roots, strict)
+    for node in used if loose_records else ():
+        node.stated |= {mixing.LOOSE_RECORDS}
+    clashes = sorted(_clashes(used, strict), key=lambda clash: clash[0].time)
+    mismatches = (
+        _mismatch(one, other, meeting.site, _place(node, declared))
+        for meeting, node, one, other in clashes
+    )
+    clashing = {node for _, node, _, _ in clashes}
+    reads = _bad_reads([node for node in used if node not in clashing])
+    found: dict[Span | None, Diagnostic] = {}
+    for error in chain(mismatches, reads):
+        if not (loose_records and error.code == "missing-field"):
+            found.setdefault(error.span, error)
+        if len(found) == MAX_ERRORS:
+            break
+    if not found:
+        return _cycle(roots, strict)
+    first, *further = found.values()
+    return replace(first, further=tuple(further))
 
 
 def _clashes(nodes: list[Node], strict: bool) -> Iterator[tuple[Meeting, Node, Shape, Shape]]:

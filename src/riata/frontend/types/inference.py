@@ -9,7 +9,7 @@ from riata.core import ir
 from riata.core.diagnostics import RiataError
 from riata.frontend.types import making, mixing
 from riata.frontend.types.annotations import Annotations
-from riata.frontend.types.conflicts import first_conflict
+from riata.frontend.types.conflicts import conflicts
 from riata.frontend.types.export import Export, sort_name
 from riata.frontend.types.expressions import Expressions
 from riata.frontend.types.nodes import Form, Node, Shape
@@ -35,8 +35,11 @@ class Typing:
         return Export(self._sorts, self._unknowns).type(self._nodes[thing])
 
 
-def infer(flat: FlatModule, *, strict: bool = False) -> Typing:
-    """If `strict`, as for Apalache, annotations admit no "none" values and theorems are ignored."""
+def infer(flat: FlatModule, *, strict: bool = False, loose_records: bool = False) -> Typing:
+    """If `strict`, as for Apalache, annotations admit no "none" values and theorems are ignored.
+
+    With `loose_records`, records of any fields may mix, and any field may be read.
+    """
     annotations = Annotations(flat.sources)
     annotations.check_aliases()
     theorems = () if strict else flat.theorems
@@ -59,7 +62,7 @@ def infer(flat: FlatModule, *, strict: bool = False) -> Typing:
     rules.finish()
     declared = {each.name: rules.nodes[each] for each in flat.variables}
     declared |= {each.name: rules.nodes[each] for each in flat.constants}
-    if conflict := first_conflict(rules.solver.roots(), declared, strict):
+    if conflict := conflicts(rules.solver.roots(), declared, strict, loose_records):
         raise RiataError(conflict)
     _name_elements(rules, [each for each in flat.constants if each in flat.open])
     for theorem in theorems[::-1]:
