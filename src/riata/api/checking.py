@@ -42,6 +42,7 @@ def check(
     allow_write: Iterable[str | os.PathLike[str]] = (),
     seed: int | None = None,
     graph: str | os.PathLike[str] | None = None,
+    dump: str | os.PathLike[str] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
     on_print: Callable[[str], None] | None = None,
 ) -> Result:
@@ -75,6 +76,7 @@ def check(
         allow_write: Folders in which it may write, besides its own and the working folder.
         seed: Makes `RandomElement` and its kin repeatable.
         graph: A file to which the states and steps of the search are written, for Graphviz.
+        dump: A folder to which the compiled engine writes its lowered model and its C.
         on_progress: Called several times a second, on the calling thread.
         on_print: Takes each line that the spec prints, on any thread. By default the lines go
             to standard error.
@@ -87,6 +89,9 @@ def check(
     """
     if engine == "auto" and (cinit or inductive):
         engine = "symbolic"
+    if dump is not None:
+        arguments.require(engine in ("auto", "compiled"), "engine", "compiled, for a dump", engine)
+        engine = "compiled"
     arguments.require(not inductive or length is None, "length", "left out of a proof", length)
     arguments.require(
         graph is None or engine != "symbolic", "graph", "left out of a solver's run", graph
@@ -118,6 +123,7 @@ def check(
         max_errors=max_errors,
         allow_exec=allow_exec,
         seed=seed,
+        dump=None if dump is None else arguments.path("dump", dump),
         on_progress=on_progress,
     )
     if on_print is not None:

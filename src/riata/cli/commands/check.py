@@ -59,6 +59,12 @@ from riata.cli import parameters, runs
     help="Write the states and the steps between them to this file, for Graphviz.",
 )
 @click.option(
+    "--dump",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write the compiled engine's lowered model, and its C, to this folder.",
+)
+@click.option(
     "--junit",
     metavar="FILE",
     type=click.Path(readable=False, path_type=Path),
@@ -83,6 +89,10 @@ def check(spec: str, sweep: dict[str, str] | None, junit: Path | None, **options
         options["engine"] == "symbolic" or options["cinit"] or options["inductive"]
     ):
         raise click.UsageError("--graph cannot be used with the symbolic engine")
+    if options["dump"] and (
+        options["engine"] not in ("auto", "compiled") or options["cinit"] or options["inductive"]
+    ):
+        raise click.UsageError("--dump needs the compiled engine")
     is_folder = os.path.isdir(spec) and not os.path.isfile(f"{spec}.tla")
     if is_folder or sweep:
         return _several(spec, is_folder, sweep, junit, options)
@@ -102,7 +112,7 @@ def _several(
     from riata.cli.batches import run_batch
 
     runs.refuse_clashes(spec, options)
-    for name in ("trace", "report", "diagram", "graph", "full", *["config"] * is_folder):
+    for name in ("trace", "report", "diagram", "graph", "dump", "full", *["config"] * is_folder):
         if options.pop(name):
             raise click.UsageError(f"--{name} is for one model, not for a folder or a sweep")
     if sweep and is_folder:

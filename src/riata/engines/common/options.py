@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
 from riata.core.dataclass import dataclass
 from riata.core.results import Progress
@@ -29,6 +30,8 @@ class Options:
     allow_exec: bool = False
     seed: int | None = None
     """For `RandomElement` and its kin. `None` draws a fresh one."""
+    dump: Path | None = None
+    """A folder for the lowered model and its C."""
     on_progress: Callable[[Progress], None] | None = None
     """Called several times a second, on the calling thread."""
     on_print: Callable[[str], None] = _to_standard_error

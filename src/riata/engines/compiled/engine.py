@@ -40,6 +40,10 @@ class CompiledSearch:
             self._machine.intern_names(formula.expr for formula in job.formulas)
             lowered = lower(job)
             self._program = generated(job, lowered, self._machine.heap.word)
+            if job.options.dump:
+                from riata.engines.compiled.dumping import dump
+
+                dump(job, lowered, self._program.source, job.options.dump)
             self._machine.lay_out(job, lowered, self._program)
             self._builds.start(self._program, [self._machine])
         except BaseException:

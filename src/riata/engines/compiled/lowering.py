@@ -101,21 +101,6 @@ def faults(lowered: Lowered, job: Job) -> Iterator[str]:
             yield f"a piece of {piece.formula.name} would be skipped when it may have changed"
 
 
-def printed(lowered: Lowered) -> Iterator[str]:
-    yield f"states are told apart by {_names(lowered.columns)}"
-    for number, piece in enumerate(lowered.pieces):
-        span, role = piece.expr.span, piece.formula.group.name.lower().replace("_", " ")
-        yield f"{number}: {role} {piece.formula.name}, at line {span.line}"
-        yield f"    {' '.join(span.text.split())}"
-        if piece.after is not None:
-            yield f"    evaluated after a change to {_names(piece.after)}"
-
-
-def _names(variables: frozenset[Variable]) -> str:
-    ordered = sorted(variables, key=lambda variable: variable.index)
-    return ", ".join(variable.name for variable in ordered) or "no variable"
-
-
 def _conjuncts(expr: Expr, analysis: Analysis) -> list[Expr]:
     parts = [expr]
     if analysis[expr].level is Level.CONSTANT:
