@@ -97,12 +97,17 @@ def protocol(random):
 
     def write(rule, depth=0):
         options = [text for text in RULES[rule] if depth < 3 or "$" not in text] or RULES[rule]
-        return re.sub(r"\$(\w+)", lambda found: write(found[1], depth + 1), random.choice(options))
+        text = re.sub(r"\bx\b", f"x{depth}", random.choice(options))
+        return re.sub(r"\$(\w+)", lambda found: write(found[1], depth + 1), text)
 
     def update():
         written = random.sample(VARIABLES, random.randint(1, 3))
         kept = ", ".join(name for name in VARIABLES if name not in written)
-        return "(" + r" /\ ".join([*map(write, written), f"UNCHANGED <<{kept}>>"]) + ")"
+        return (
+            "("
+            + r" /\ ".join([*(f"({write(name)})" for name in written), f"UNCHANGED <<{kept}>>"])
+            + ")"
+        )
 
     module = MODULE
     for number in range(5):
