@@ -20,6 +20,7 @@ import ziglang
 
 from riata.core.cache import Cache, key_of
 from riata.core.diagnostics import Diagnostic, RiataError, Stage
+from riata.core.stack import DeepCall
 from riata.semantics.evaluate import Cancelled
 
 if TYPE_CHECKING:
@@ -45,6 +46,11 @@ _RUNTIME_FLAGS = ("-O2", "-fomit-frame-pointer")
 _QUICK_FLAGS = ("-O0",)
 _OPTIMISED_FLAGS = ("-O2", "-Xclang", "-O1", "-fomit-frame-pointer")  # Zig raises a plain -O1.
 _LEAST_ROOM = 16 << 20
+_APART_FROM_THE_SEARCH = (
+    *("assign", "clashes", "compare", "components", "enabled", "functions", "integers", "intern"),
+    *("permuting", "sets", "symbolic", "symmetry", "text", "walk"),
+)
+"""About half of the runtime: the values, and simulation."""
 
 
 def _failure(message: str, advice: str, notes: Sequence[str] = ()) -> RiataError:
@@ -84,22 +90,34 @@ class Builder:
         compiler = f"{sysconfig.get_platform()} {_ZIG.stat().st_size}"
         texts = [source.read_text(encoding="utf-8") for source in self._sources]
         self._version = key_of(compiler, *_TARGET, *_COMMON, *_CHEAP, *_RUNTIME_FLAGS, *texts)
-        self._running: subprocess.Popen[str] | None = None
+        self._compilers: list[subprocess.Popen[str]] = []
         self._cancelled = False
         self._lock = threading.Lock()
 
-    def _runtime_object(self) -> Path:
-        # One unit, so that the small functions are inlined across its files.
-        names = [file.relative_to(RUNTIME) for file in self._sources if file.suffix == ".c"]
-        unit = "".join(f'#include "{name.as_posix()}"\n' for name in names)
-        built = self._runtimes.find(self._version)
-        return built or self._make(self._runtimes, self._version, unit, "-c", *_RUNTIME_FLAGS)
+    def _runtime_objects(self) -> list[Path]:
+        """Two units, built side by side. Small functions are inlined across the files of each."""
+
+        def built(unit: str) -> Path:
+            key = key_of(self._version, unit)
+            found = self._runtimes.find(key)
+            return found or self._make(self._runtimes, key, unit, "-c", *_RUNTIME_FLAGS)
+
+        units = ["", ""]
+        for name in (file.relative_to(RUNTIME) for file in self._sources if file.suffix == ".c"):
+            is_apart = name.parts[0].removesuffix(".c") in _APART_FROM_THE_SEARCH
+            units[is_apart] += f'#include "{name.as_posix()}"\n'
+        other = DeepCall(lambda: built(units[1]))
+        try:
+            own = built(units[0])
+        finally:
+            other.wait(threading.TIMEOUT_MAX)
+        return [own, other.result()]
 
     def _library(self, cache: Cache, key: str, source: str, *flags: str) -> CDLL:
-        built = cache.find(key)
-        return _load(
-            built or self._make(cache, key, source, *flags, *_LINK, str(self._runtime_object()))
-        )
+        if built := cache.find(key):
+            return _load(built)
+        objects = map(str, self._runtime_objects())
+        return _load(self._make(cache, key, source, *flags, *_LINK, *objects))
 
     def runtime(self) -> CDLL:
         return self._library(self._runtimes, key_of(self._version), "")
@@ -113,13 +131,14 @@ class Builder:
 
     @property
     def is_running(self) -> bool:
-        return self._running is not None and self._running.poll() is None
+        return any(compiler.poll() is None for compiler in self._compilers)
 
     def cancel(self) -> None:
         with self._lock:
             self._cancelled = True
-            if self._running and self._running.returncode is None:
-                _stop(self._running)
+            for compiler in self._compilers:
+                if compiler.returncode is None:
+                    _stop(compiler)
 
     def _make(self, cache: Cache, key: str, source: str, *flags: str) -> Path:
         output = "built.o" if "-c" in flags else f"built{_LIBRARY_SUFFIX}"
@@ -142,7 +161,7 @@ class Builder:
             if self._cancelled:
                 raise Cancelled
             # In a process group of its own, so that its children can be stopped with it.
-            process = self._running = subprocess.Popen(
+            process = subprocess.Popen(
                 command,
                 cwd=scratch,
                 env=os.environ | caches,
@@ -152,6 +171,7 @@ class Builder:
                 errors="replace",
                 process_group=0,
             )
+            self._compilers.append(process)
         output, _ = process.communicate()
         if self._cancelled:
             raise Cancelled

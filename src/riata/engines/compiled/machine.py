@@ -18,7 +18,7 @@ from riata.core.ir import Expr, Literal, Record, reachable
 from riata.core.results import Stop
 from riata.core.stack import STACK_BYTES
 from riata.core.values import Function, ModelValue, Undefined, Value, sort_key
-from riata.engines.common.job import Formula, Group, Job
+from riata.engines.common.job import Formula, Group, Job, cores
 from riata.engines.common.limits import Limits
 from riata.engines.common.search import Halted
 from riata.engines.compiled import native
@@ -31,6 +31,8 @@ from riata.engines.compiled.unpacking import unpacked
 from riata.semantics.evaluate import Cancelled, State
 
 _OPTIMISE_AFTER = 0.05  # seconds
+_WORTH_OPTIMISING = 25e-6
+"""Seconds of search for each character of C: twice what the optimised build takes to make."""
 _LEAST_MEMORY = 4 << 20
 _COMPILER_MEMORY = 128 << 20
 
@@ -45,7 +47,7 @@ class Machine:
     """Only `counts` and `stop` may be called while C is running."""
 
     def __init__(self, library: CDLL, services: Services, workers: int, room: int) -> None:
-        self._lib, self.services = library, services
+        self._lib, self.services, self.workers = library, services, workers
         self._open_lock = threading.RLock()
         self._counts = native.Counts()
         self.run = None
@@ -150,8 +152,9 @@ class Machine:
 class Builds:
     """Keeps machines supplied with the best build so far. Close it before them."""
 
-    def __init__(self, builder: Builder, limits: Limits) -> None:
-        self._builder = builder
+    def __init__(self, builder: Builder, limits: Limits, eager: bool = False) -> None:
+        """`eager` is for code that runs at every step, and not only when a look-up misses."""
+        self._builder, self._eager = builder, eager
         self._may_optimise = limits.room() > 2 * _COMPILER_MEMORY
         self._closing = threading.Event()
         self._optimiser: threading.Thread | None = None
@@ -165,11 +168,15 @@ class Builds:
         optimised = self._builder.is_optimised(program.source)
         use(optimised)
         if self._may_optimise and not optimised:
-            self._optimiser = threading.Thread(target=self._optimise, args=(use,), daemon=True)
+            wait = _OPTIMISE_AFTER
+            if not self._eager and sum(machine.workers for machine in machines) >= cores():
+                # The compiler would take its time from the search.
+                wait += _WORTH_OPTIMISING * len(program.source) / cores()
+            self._optimiser = threading.Thread(target=self._optimise, args=(use, wait), daemon=True)
             self._optimiser.start()
 
-    def _optimise(self, use: Callable[[bool], None]) -> None:
-        if not self._closing.wait(_OPTIMISE_AFTER):
+    def _optimise(self, use: Callable[[bool], None], wait: float) -> None:
+        if not self._closing.wait(wait):
             with suppress(Cancelled, RiataError):  # The quick build gives the same result.
                 use(True)
 

@@ -47,7 +47,7 @@ class CompiledWalkers:
     def __init__(self, job: Job, choices: Choices, builder: Builder, limits: Limits) -> None:
         self._job, self._choices, self._limits = job, choices, limits
         self._lib = declare(declare(builder.runtime()), native.SIGNATURES)
-        self._builds = Builds(builder, limits)
+        self._builds = Builds(builder, limits, eager=True)
         self._machines: list[Machine] = []
         self.walkers: list[CompiledWalker] = []
 
