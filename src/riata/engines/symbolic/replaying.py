@@ -181,7 +181,11 @@ class Witnessed:
         if self._is_exact and not (self._is_ambiguous or self._unrolling.choices.assignments):
             self._replay.give_up(problem)
         message = f"the evaluator could not confirm what the solver found: {problem}"
-        self._job.warnings.append(Diagnostic("unconfirmed", message))
+        met = (term for term, guard in self._unrolling.stood_in if self._solution.holds(guard))
+        term = next(met, None)
+        note = "this has no value in the trace, so the solver was free to give it any"
+        doubted = Diagnostic("unconfirmed", message, term and term.span, (note,) if term else ())
+        self._job.warnings.append(doubted)
         return otherwise()
 
     def _visits(self) -> list[Visit]:

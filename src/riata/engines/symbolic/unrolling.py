@@ -82,8 +82,8 @@ class Unrolling:
         self.solver = Solver(seed)
         self.solver.timeout = options.query_timeout
         self.pool = Pool()
-        self._stood_in: list[Guard] = []
-        """When each undefined term so far has taken an unknown value."""
+        self.stood_in: list[tuple[Expr, Guard]] = []
+        """The undefined terms so far, and when each has taken an unknown value."""
         self.choices = Choices(self.pool, self._type_of)
         self.host = options.host or Host()
         self.host.files = model.files
@@ -130,7 +130,7 @@ class Unrolling:
 
     def solve(self, goal: Guard = TRUE) -> Solution | None:
         """If it can, it gives a solution that meets no undefined term, and so can be replayed."""
-        solution, undefined = self._solve(goal), any_of(self._stood_in)
+        solution, undefined = self._solve(goal), any_of(guard for _, guard in self.stood_in)
         if solution and solution.holds(undefined):
             defined = both(goal, negate(undefined))
             if defined in self.solver.glance(self.path.facts, [defined], patience=10).possible:
@@ -181,7 +181,7 @@ class Unrolling:
         if reached := {term for term, guard in terms.items() if guard not in never}:
             self.encoder.stand_ins.need(reached)
             raise EncodeAgain
-        self._stood_in += [guard for cause, guard in undefined.items() if cause.has_stand_in]
+        self.stood_in += [(cause.expr, g) for cause, g in undefined.items() if cause.has_stand_in]
 
     def truth(self, expr: Expr, at: Context, sign: Sign) -> Encoded:
         return self._encoded(expr, FALSE, lambda: self.encoder.test(expr, {}, at, sign))
