@@ -31,7 +31,7 @@ from riata.engines.symbolic.symbols import (
     items_of,
     mapping_of,
 )
-from riata.engines.symbolic.terms import Guard, Term, all_of, any_of, both, either, negate
+from riata.engines.symbolic.terms import Guard, SmtTerm, all_of, any_of, both, either, negate
 
 _Outline: TypeAlias = "frozenset[tuple[Hashable, Hashable, Any]]"
 """Each kind that a value may have, with each step into it and the outline of what is there."""
@@ -52,7 +52,7 @@ def kind(value: Sym) -> Hashable:
 def _outline(value: Sym) -> _Outline:
     if type(value) in PLAIN:
         return _plain_outline(value)
-    if type(value) is Term:
+    if type(value) is SmtTerm:
         return _plain_outline(TRUE if value.is_boolean else 0)
     if value.outline is None:
         value.outline = _outlined(value)

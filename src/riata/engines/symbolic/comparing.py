@@ -31,7 +31,7 @@ from riata.engines.symbolic.symbols import (
 from riata.engines.symbolic.terms import (
     Guard,
     Number,
-    Term,
+    SmtTerm,
     add,
     all_of,
     any_of,
@@ -49,7 +49,7 @@ from riata.engines.symbolic.terms import (
 
 _MAX_SORTED = 64
 _NAMES = frozenset({int, str, ModelValue})
-"""The values that equal no alternative of a union but themselves, a `Term` or a `Text`."""
+"""The values that equal no alternative of a union but themselves, a `SmtTerm` or a `Text`."""
 
 
 def equal(a: Sym, b: Sym) -> Guard:
@@ -61,7 +61,7 @@ def equal(a: Sym, b: Sym) -> Guard:
         a, b = b, a
     if type(b) is Union and type(a) is not Union:
         a, b = b, a
-    if type(a) is Term:
+    if type(a) is SmtTerm:
         if a.is_boolean:
             return equivalent(a, b) if is_boolean(b) else FALSE
         return same_number(a, b) if is_number(b) else FALSE
@@ -126,7 +126,7 @@ def matches(listed: Sym, wanted: Sym) -> list[tuple[Guard, Sym]]:
             return [(TRUE, wanted)] if wanted in listed else []
         return [(listed.guards[wanted], wanted)] if wanted in listed.guards else []
     guards = guards_of(listed)
-    if is_plain and type(wanted) is not Term and count(wanted) <= len(guards):
+    if is_plain and type(wanted) is not SmtTerm and count(wanted) <= len(guards):
         return [(both(g, guards[value]), value) for g, value in spelled(wanted) if value in guards]
     found = [(both(guard, equal(element, wanted)), element) for element, guard in guards.items()]
     return [match for match in found if match[0] is not FALSE]
@@ -184,7 +184,7 @@ def tally(guards: Iterable[Guard]) -> list[list[Guard]]:
 
 def how_many(guards: Iterable[Guard]) -> Sym:
     every = list(guards)
-    unknown = [guard for guard in every if type(guard) is Term]
+    unknown = [guard for guard in every if type(guard) is SmtTerm]
     total: Number = sum(guard is TRUE for guard in every)
     if len(unknown) < MAX_NUMBERS:
         return union([(guard, add(total, n)) for n, guard in enumerate(tally(unknown)[-1])])
@@ -223,7 +223,7 @@ def in_order(listed: Sym) -> Cases:
 
 def _rank(value: Sym) -> int:
     """The place of its kind in the order of values."""
-    if type(value) is Term:
+    if type(value) is SmtTerm:
         return 0 if value.is_boolean else 1
     if type(value) in FUNCTIONS or type(value) in SETS:
         return 4 if type(value) in FUNCTIONS else 5
@@ -277,7 +277,7 @@ def _function_precedes(a: Sym, b: Sym) -> Guard:
 
 def value_at(function: Sym, key: Sym) -> Sym | None:
     """A function's value where the key is in its domain, or `None` if it never is."""
-    if type(key) in PLAIN or type(key) is Term:
+    if type(key) in PLAIN or type(key) is SmtTerm:
         return _value_at(function, key)
     if function not in key.images:
         key.images[function] = _value_at(function, key)

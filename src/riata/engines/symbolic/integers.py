@@ -18,7 +18,7 @@ from riata.engines.symbolic.symbols import (
     spelled,
     union,
 )
-from riata.engines.symbolic.terms import Bounds, Guard, Number, Term, any_of, both, negate
+from riata.engines.symbolic.terms import Bounds, Guard, Number, SmtTerm, any_of, both, negate
 from riata.semantics.library import OPERATORS
 
 _MAX_PAIRS = 1024
@@ -48,7 +48,7 @@ def bounds(value: Sym) -> Bounds:
 
 
 def at_most(a: Sym, b: Sym) -> Guard:
-    if type(a) is Term or type(b) is Term or Union not in (type(a), type(b)):
+    if type(a) is SmtTerm or type(b) is SmtTerm or Union not in (type(a), type(b)):
         return terms.at_most(as_number(a), as_number(b))
     if type(b) is not Union:
         return negate(at_most(b + 1, a))
@@ -79,7 +79,7 @@ def _remainder(faults: Faults, a: Number, b: Number) -> Sym:
 
 
 def _power(faults: Faults, base: Number, exponent: Number) -> Sym:
-    if type(exponent) is Term and count(exponent) <= MAX_NUMBERS:
+    if type(exponent) is SmtTerm and count(exponent) <= MAX_NUMBERS:
         return apply("^", faults, base, union(spelled(exponent)))
     if not isinstance(exponent, int) or exponent > _MAX_EXPONENT:
         raise cannot("encode a power with so large an exponent, or with so many possible ones")
@@ -118,7 +118,7 @@ def apply(name: str, faults: Faults, a: Sym, b: Sym) -> Sym:
         return plain(x, y) if type(x) is int and type(y) is int else theory(faults, x, y)
 
     # Only a sum stays linear when a union becomes a term.
-    is_wide = Term in (type(a), type(b)) or count(a) * count(b) > _MAX_PAIRS
+    is_wide = SmtTerm in (type(a), type(b)) or count(a) * count(b) > _MAX_PAIRS
     if is_wide and name in ("+", "-"):
         return one_case(as_number(a), as_number(b))
-    return faults.lift(one_case, as_number(a) if is_wide and type(b) is not Term else a, b)
+    return faults.lift(one_case, as_number(a) if is_wide and type(b) is not SmtTerm else a, b)

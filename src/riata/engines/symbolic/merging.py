@@ -28,7 +28,7 @@ from riata.engines.symbolic.symbols import (
     mapping_of,
     table,
 )
-from riata.engines.symbolic.terms import Guard, Term, any_of, both, negate, select, select_number
+from riata.engines.symbolic.terms import Guard, SmtTerm, any_of, both, negate, select, select_number
 
 _MAX_DOMAINS = 8
 """Records with more different sets of fields than this are joined as functions."""
@@ -112,8 +112,8 @@ def merge_numbers(branches: Cases) -> Sym:
 def _shape(value: Sym) -> Hashable:
     """Values with the same shape are joined. A tuple marks one that is joined only with itself."""
     kind = type(value)
-    if kind is Boolean or kind is Term:
-        return Boolean if kind is Boolean or value.is_boolean else Term
+    if kind is Boolean or kind is SmtTerm:
+        return Boolean if kind is Boolean or value.is_boolean else SmtTerm
     if kind in SETS:
         return frozenset
     if kind is Partial or kind is Text:
@@ -126,9 +126,9 @@ def _coarsen(groups: _Groups) -> None:
     if len(groups) == 1:
         return
     numbers = [shape for shape in groups if type(shape) is tuple and type(shape[0]) is int]
-    if Term in groups or len(numbers) > MAX_NUMBERS:
+    if SmtTerm in groups or len(numbers) > MAX_NUMBERS:
         for shape in numbers:
-            groups.setdefault(Term, []).extend(groups.pop(shape))
+            groups.setdefault(SmtTerm, []).extend(groups.pop(shape))
     domains = [s for s in groups if type(s) is frozenset and s != set(range(1, len(s) + 1))]
     are_records = all(type(key) is str for domain in domains for key in domain)
     if Partial in groups or len(domains) > (_MAX_DOMAINS if are_records else 1):
@@ -141,7 +141,7 @@ def _merge_alike(shape: Hashable, branches: Cases) -> Sym:
         return branches[0][1]
     if shape is Boolean:
         return merge_guards(branches)
-    if shape is Term:
+    if shape is SmtTerm:
         return merge_numbers(branches)
     if shape is frozenset:
         return _merge_sets(branches)

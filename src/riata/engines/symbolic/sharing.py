@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
 from riata.engines.symbolic.symbols import Sym
-from riata.engines.symbolic.terms import Pool, Term
+from riata.engines.symbolic.terms import Pool, SmtTerm
 
 T = TypeVar("T")
 
@@ -23,7 +23,7 @@ class SharedVariables:
         self._used: dict[Hashable, int] = {}
         """How many of each sort the conjuncts so far may have taken."""
 
-    def variable(self, is_boolean: bool = True) -> Term:
+    def variable(self, is_boolean: bool = True) -> SmtTerm:
         return self.take(is_boolean, lambda: self._pool.variable(is_boolean))
 
     def take(self, sort: Hashable, make: Callable[[], T]) -> T:

@@ -11,7 +11,7 @@ from riata.engines.symbolic.terms import (
     Form,
     Guard,
     Pool,
-    Term,
+    SmtTerm,
     all_of,
     equivalent,
     same_number,
@@ -32,7 +32,7 @@ _RULES: dict[Form, Callable[..., Value]] = {
 class Solution:
     """A variable that the solver did not need is false, or 0."""
 
-    def __init__(self, values: dict[Term, Any], is_possible: Callable[[Guard], bool]) -> None:
+    def __init__(self, values: dict[SmtTerm, Any], is_possible: Callable[[Guard], bool]) -> None:
         self._values, self._is_possible = values, is_possible
 
     def holds(self, guard: Guard) -> bool:
@@ -40,7 +40,7 @@ class Solution:
 
     def value(self, of: Sym) -> Value:
         kind = type(of)
-        if kind in PLAIN or kind is Term:
+        if kind in PLAIN or kind is SmtTerm:
             return self._scalar(of)  # type: ignore[no-any-return]
         if kind is Union:
             held = (option for option, guard in of.guards.items() if self.holds(guard))
@@ -54,14 +54,14 @@ class Solution:
         return function({self.value(key): self.value(of.mapping[key]) for key in keys})
 
     def _scalar(self, term: Any) -> Any:
-        if type(term) is not Term:
+        if type(term) is not SmtTerm:
             return term
         value = self._values.get(term)
         if value is None:
             value = self._values[term] = self._compute(term)
         return value
 
-    def _compute(self, term: Term) -> Any:
+    def _compute(self, term: SmtTerm) -> Any:
         form, args = term.form, term.args
         if form is Form.AND or form is Form.OR:
             decisive = boolean(form is Form.OR)

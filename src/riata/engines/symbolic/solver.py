@@ -19,7 +19,7 @@ from z3 import z3core as z3
 from z3.z3types import Ast, Z3Exception
 
 from riata.core.values import FALSE, TRUE, boolean
-from riata.engines.symbolic.terms import Form, Guard, Term, any_of, is_linear
+from riata.engines.symbolic.terms import Form, Guard, SmtTerm, any_of, is_linear
 from riata.semantics.evaluate import Cancelled
 
 _UNLIMITED = (1 << 32) - 1
@@ -91,7 +91,7 @@ class Solver:
         self._limits: dict[str, int] = {}
         self._facts: list[Guard] = []
         self._asts: dict[Any, Any] = {}
-        self._variables: dict[Term, Any] = {}
+        self._variables: dict[SmtTerm, Any] = {}
         self._is_checking = self.is_cancelled = False
         self._has_numbers = self._expects_numbers = False
         self.timeout: float | None = None
@@ -115,10 +115,10 @@ class Solver:
                     z3.Z3_solver_interrupt(self._context, self._asked)
             time.sleep(0.005)
 
-    def values(self) -> dict[Term, Any]:
+    def values(self) -> dict[SmtTerm, Any]:
         """Those of the variables, after a query that found its goal possible."""
         context = self._context
-        values: dict[Term, Any] = {}
+        values: dict[SmtTerm, Any] = {}
         with self._timed(), self._model() as model:
             for variable, ast in self._variables.items():
                 found = z3.Z3_model_get_const_interp(
@@ -315,16 +315,16 @@ class Solver:
         self._asts[term] = ast
         return ast
 
-    def _built(self, term: Term) -> Any:
+    def _built(self, term: SmtTerm) -> Any:
         return _BUILDERS[term.form](self._context, [self._ast(arg) for arg in term.args])
 
-    def _quantified(self, term: Term) -> Any:
+    def _quantified(self, term: SmtTerm) -> Any:
         """A part that mentions a bound variable can have no name, which would be outside."""
         first = min(variable.newest for variable in term.args[1:])
 
         @cache
         def inside(part: Any) -> Any:
-            if type(part) is not Term or part.newest < first or part.form is Form.VARIABLE:
+            if type(part) is not SmtTerm or part.newest < first or part.form is Form.VARIABLE:
                 return self._ast(part)
             ast = _BUILDERS[part.form](self._context, [inside(arg) for arg in part.args])
             is_decided = part.form is Form.EXISTS and _is_presburger(part)
@@ -358,7 +358,7 @@ class Solver:
             return _BUILDERS[Form.AND](context, [self._asts[TRUE], *parts])
 
 
-def _is_presburger(quantified: Term) -> bool:
+def _is_presburger(quantified: SmtTerm) -> bool:
     """Whether it binds an integer, and the arithmetic on what it binds is linear."""
     body, *bound = quantified.args
     first = min(variable.newest for variable in bound)

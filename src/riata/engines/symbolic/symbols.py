@@ -1,7 +1,7 @@
 """Values that depend on the solver's variables.
 
-A `Sym` is a plain value, a Boolean or integer `Term`, or one of the classes here. None has a type:
-a value that may be of several kinds or shapes is a `Union`. So is a scalar with few possible
+A `Sym` is a plain value, a Boolean or integer `SmtTerm`, or one of the classes here. None has a
+type: a value that may be of several kinds or shapes is a `Union`. So is a scalar with few possible
 values, which lets the encoding compute with those values, and leaves the solver only Booleans.
 """
 
@@ -26,7 +26,7 @@ from riata.engines.symbolic.terms import (
     Guard,
     Number,
     Pool,
-    Term,
+    SmtTerm,
     all_of,
     any_of,
     both,
@@ -116,11 +116,11 @@ SETS = frozenset({frozenset, Set})
 
 
 def is_boolean(value: Sym) -> bool:
-    return type(value) is Boolean or (type(value) is Term and value.is_boolean)
+    return type(value) is Boolean or (type(value) is SmtTerm and value.is_boolean)
 
 
 def is_number(value: Sym) -> bool:
-    return type(value) is int or (type(value) is Term and not value.is_boolean)
+    return type(value) is int or (type(value) is SmtTerm and not value.is_boolean)
 
 
 def cases(value: Sym) -> Cases:
@@ -209,7 +209,7 @@ def count(value: Sym) -> int:
     """How many plain values it may have at most. A very large number stands for any more."""
     if type(value) in PLAIN:
         return 1
-    if type(value) is Term:
+    if type(value) is SmtTerm:
         if value.is_boolean:
             return 2
         width = value.bounds[1] - value.bounds[0] + 1 if value.bounds else _MANY
@@ -235,7 +235,7 @@ def spelled(value: Sym) -> Cases:
     """Each plain value that it may have. Ask `count` first."""
     if type(value) in PLAIN:
         return ((TRUE, value),)
-    if type(value) is Term:
+    if type(value) is SmtTerm:
         if value.bounds is None:
             return ((value, TRUE), (negate(value), FALSE))
         return [(same_number(value, n), n) for n in range(value.bounds[0], value.bounds[1] + 1)]

@@ -13,8 +13,8 @@ from typing import Any, Protocol, TypeAlias
 
 from riata.core.values import FALSE, TRUE, Boolean, boolean
 
-Guard: TypeAlias = "Boolean | Term"
-Number: TypeAlias = "int | Term"
+Guard: TypeAlias = "Boolean | SmtTerm"
+Number: TypeAlias = "int | SmtTerm"
 Bounds: TypeAlias = "tuple[int, int] | None"
 
 _LOOK = 48
@@ -38,37 +38,37 @@ class Form(IntEnum):
     REMAINDER = auto()
 
 
-class Term:
+class SmtTerm:
     __slots__ = ("args", "bounds", "form", "is_boolean", "is_named", "negation", "newest", "pool")
 
     def __init__(self, pool: Pool, form: Form, args: tuple[Any, ...], is_boolean: bool) -> None:
         self.pool, self.form, self.args, self.is_boolean = pool, form, args, is_boolean
-        self.negation: Term | None = None
+        self.negation: SmtTerm | None = None
         self.bounds: Bounds = None
         """The least and the greatest value that an integer can have, if both are known."""
         self.is_named = False
         """Whether the solver should give it a variable, because many queries will use it."""
         newest = 0
         for arg in args:
-            if type(arg) is Term and arg.newest > newest:
+            if type(arg) is SmtTerm and arg.newest > newest:
                 newest = arg.newest
         self.newest: int = newest
         """The number of the last variable that it mentions."""
 
 
 class Variables(Protocol):
-    def variable(self, is_boolean: bool = True) -> Term: ...
+    def variable(self, is_boolean: bool = True) -> SmtTerm: ...
 
 
 class Pool:
     def __init__(self) -> None:
-        self.made: dict[Hashable, Term] = {}
+        self.made: dict[Hashable, SmtTerm] = {}
         self._codes: dict[str, int] = {}
         self._strings: dict[int, str] = {}
         self._numbers = count(1)
 
-    def variable(self, is_boolean: bool = True) -> Term:
-        variable = Term(self, Form.VARIABLE, (), is_boolean)
+    def variable(self, is_boolean: bool = True) -> SmtTerm:
+        variable = SmtTerm(self, Form.VARIABLE, (), is_boolean)
         variable.newest = next(self._numbers)
         return variable
 
@@ -99,20 +99,20 @@ class Pool:
         return first_of([*(self.variable() for _ in range(options - 1)), TRUE])[0]
 
 
-def _make(form: Form, args: tuple[Any, ...], is_boolean: bool, bounds: Bounds = None) -> Term:
-    pool, key = (args[0] if type(args[0]) is Term else args[1]).pool, (form, args)
-    term: Term | None = pool.made.get(key)
+def _make(form: Form, args: tuple[Any, ...], is_boolean: bool, bounds: Bounds = None) -> SmtTerm:
+    pool, key = (args[0] if type(args[0]) is SmtTerm else args[1]).pool, (form, args)
+    term: SmtTerm | None = pool.made.get(key)
     if term is None:
-        term = pool.made[key] = Term(pool, form, args, is_boolean)
+        term = pool.made[key] = SmtTerm(pool, form, args, is_boolean)
         term.bounds = bounds
     return term
 
 
-def _junction(is_conjunction: bool, parts: tuple[Term, ...]) -> Term:
+def _junction(is_conjunction: bool, parts: tuple[SmtTerm, ...]) -> SmtTerm:
     pool, key = parts[0].pool, (is_conjunction, frozenset(parts))
     term = pool.made.get(key)
     if term is None:
-        term = pool.made[key] = Term(pool, Form.AND if is_conjunction else Form.OR, parts, True)
+        term = pool.made[key] = SmtTerm(pool, Form.AND if is_conjunction else Form.OR, parts, True)
     return term
 
 
@@ -120,18 +120,18 @@ def _junction(is_conjunction: bool, parts: tuple[Term, ...]) -> Term:
 
 
 def negate(guard: Guard) -> Guard:
-    if not isinstance(guard, Term):
+    if not isinstance(guard, SmtTerm):
         return FALSE if guard is TRUE else TRUE
     if guard.negation is None:
-        guard.negation = Term(guard.pool, Form.NOT, (guard,), True)
+        guard.negation = SmtTerm(guard.pool, Form.NOT, (guard,), True)
         guard.negation.negation = guard
     return guard.negation
 
 
 def both(a: Guard, b: Guard) -> Guard:
-    if not isinstance(a, Term):
+    if not isinstance(a, SmtTerm):
         return b if a is TRUE else FALSE
-    if not isinstance(b, Term):
+    if not isinstance(b, SmtTerm):
         return a if b is TRUE else FALSE
     if a is b:
         return a
@@ -139,9 +139,9 @@ def both(a: Guard, b: Guard) -> Guard:
 
 
 def either(a: Guard, b: Guard) -> Guard:
-    if not isinstance(a, Term):
+    if not isinstance(a, SmtTerm):
         return TRUE if a is TRUE else b
-    if not isinstance(b, Term):
+    if not isinstance(b, SmtTerm):
         return TRUE if b is TRUE else a
     if a is b:
         return a
@@ -150,9 +150,9 @@ def either(a: Guard, b: Guard) -> Guard:
 
 def _joined(guards: Iterable[Guard], neutral: Boolean, decisive: Boolean) -> Guard:
     """Guards after one that decides the result are not read."""
-    parts: dict[Term, None] = {}
+    parts: dict[SmtTerm, None] = {}
     for guard in guards:
-        if isinstance(guard, Term):
+        if isinstance(guard, SmtTerm):
             if guard.negation in parts:
                 return decisive
             parts[guard] = None
@@ -207,9 +207,9 @@ def first_of(guards: Iterable[Guard]) -> tuple[list[Guard], Guard]:
 
 def plainly_excludes(guard: Guard, other: Guard) -> bool:
     """Whether a look at the first few parts of each shows that they cannot both hold."""
-    if not (isinstance(guard, Term) and isinstance(other, Term)):
+    if not (isinstance(guard, SmtTerm) and isinstance(other, SmtTerm)):
         return False
-    facts: set[Term] = set()
+    facts: set[SmtTerm] = set()
     pending = [guard]
     while pending and len(facts) < _LOOK:
         facts.add(fact := pending.pop())
@@ -219,7 +219,7 @@ def plainly_excludes(guard: Guard, other: Guard) -> bool:
             pending += map(negate, fact.args[0].args)  # type: ignore[arg-type]
     left = _LOOK
 
-    def has_value(term: Term, truth: bool) -> bool:
+    def has_value(term: SmtTerm, truth: bool) -> bool:
         nonlocal left
         if (term if truth else term.negation) in facts:
             return True
@@ -244,22 +244,22 @@ def exactly_one(guards: Iterable[Guard]) -> Guard:
     return all_of([some, *map(negate, twice)])
 
 
-def _parts_since(term: Guard, since: int) -> Iterator[Term]:
+def _parts_since(term: Guard, since: int) -> Iterator[SmtTerm]:
     """Each part that mentions a variable made after a mark, once."""
-    seen: set[Term] = set()
+    seen: set[SmtTerm] = set()
     pending = [term]
     while pending:
         part = pending.pop()
-        if isinstance(part, Term) and part.newest > since and part not in seen:
+        if isinstance(part, SmtTerm) and part.newest > since and part not in seen:
             seen.add(part)
             pending += part.args
             yield part
 
 
-def variables_of(term: Guard, since: int = 0) -> list[Term]:
+def variables_of(term: Guard, since: int = 0) -> list[SmtTerm]:
     """The free variables of a term that were made after a mark."""
-    found: list[Term] = []
-    bound: set[Term] = set()
+    found: list[SmtTerm] = []
+    bound: set[SmtTerm] = set()
     for part in _parts_since(term, since):
         if part.form is Form.VARIABLE:
             found.append(part)
@@ -268,12 +268,12 @@ def variables_of(term: Guard, since: int = 0) -> list[Term]:
     return [variable for variable in found if variable not in bound]
 
 
-def is_linear(term: Term, since: int) -> bool:
+def is_linear(term: SmtTerm, since: int) -> bool:
     """Whether no product or quotient of unknowns mentions a variable made after a mark."""
     for part in _parts_since(term, since):
-        if part.form is Form.MULTIPLY and type(part.args[0]) is Term:
+        if part.form is Form.MULTIPLY and type(part.args[0]) is SmtTerm:
             return False
-        if part.form in (Form.DIVIDE, Form.REMAINDER) and type(part.args[1]) is Term:
+        if part.form in (Form.DIVIDE, Form.REMAINDER) and type(part.args[1]) is SmtTerm:
             return False
     return True
 
@@ -288,7 +288,7 @@ def exists(since: int, body: Guard) -> Guard:
 
 
 def bounds_of(number: Number) -> Bounds:
-    return number.bounds if isinstance(number, Term) else (number, number)
+    return number.bounds if isinstance(number, SmtTerm) else (number, number)
 
 
 def select_number(condition: Guard, a: Number, b: Number, bounds: Bounds = None) -> Number:

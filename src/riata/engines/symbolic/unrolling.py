@@ -24,7 +24,7 @@ from riata.engines.symbolic.terms import (
     Form,
     Guard,
     Pool,
-    Term,
+    SmtTerm,
     all_of,
     any_of,
     both,
@@ -140,7 +140,7 @@ class Unrolling:
     def _solve(self, goal: Guard) -> Solution | None:
         return self._solution(self.solver.values()) if self.is_possible(goal) else None
 
-    def _solution(self, values: dict[Term, Any]) -> Solution:
+    def _solution(self, values: dict[SmtTerm, Any]) -> Solution:
         return Solution(values, lambda formula: self.solver.is_possible((), formula))
 
     def assume(self, fact: Guard) -> None:
@@ -272,7 +272,7 @@ def _name_parts(value: Sym) -> None:
     """Have the solver name the terms of a state, or each query would go through all before it."""
     kind = type(value)
     parts: Iterable[Sym] = ()
-    if kind is Term:
+    if kind is SmtTerm:
         (value.args[0] if value.form is Form.NOT else value).is_named = True
     elif kind is Text:
         parts = (value.code,)
