@@ -184,8 +184,8 @@ class Witnessed:
         met = (term for term, guard in self._unrolling.stood_in if self._solution.holds(guard))
         term = next(met, None)
         note = "this has no value in the trace, so the solver was free to give it any"
-        doubted = Diagnostic("unconfirmed", message, term and term.span, (note,) if term else ())
-        self._job.warnings.append(doubted)
+        span, notes = (term.span, (note,)) if term else (None, ())
+        self._job.warnings.append(Diagnostic("unconfirmed", message, span, notes))
         return otherwise()
 
     def _visits(self) -> list[Visit]:
