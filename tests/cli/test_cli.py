@@ -294,4 +294,4 @@ def test_a_small_safety_check_loads_no_heavy_library(start_riata, write_spec):
     _, err = start_riata(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).communicate()
     loaded = {line.rpartition("|")[2].strip() for line in err.splitlines()}
     assert "click" in loaded
-    assert loaded.isdisjoint({"rich", "numpy", "scipy"})
+    assert loaded.isdisjoint({"wcwidth", "numpy", "scipy"})

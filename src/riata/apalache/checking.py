@@ -11,7 +11,7 @@ from riata.apalache.outcomes import COUNTEREXAMPLE, ERROR, Outcome
 from riata.apalache.settings import Settings, SettingsError
 from riata.apalache.tuning import Tuning
 from riata.core.results import Progress, Stop, Verdict
-from riata.core.words import duration
+from riata.core.text import duration
 from riata.engines.common.options import Options
 from riata.engines.symbolic import Failure, SymbolicOptions, SymbolicResult, solve
 from riata.semantics.library import Host

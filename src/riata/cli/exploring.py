@@ -15,8 +15,8 @@ from riata.cli.prompts import Leave, complain, say
 from riata.cli.repl import evaluate_or_define
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.stack import DeepCall
+from riata.core.text import count
 from riata.core.values import FALSE, TRUE
-from riata.core.words import count
 from riata.views.choices import choice_lines
 from riata.views.screen import Screen, Style
 from riata.views.trace import state_lines, trace_lines

@@ -16,8 +16,8 @@ from typing import Any, NamedTuple, TypeVar
 from riata.core.diagnostics import Diagnostic
 from riata.core.results import Result, Verdict
 from riata.core.stack import DeepCall
+from riata.core.text import count
 from riata.core.trace import Action
-from riata.core.words import count
 from riata.semantics.evaluate import EvaluationError, State
 from riata.validation.events import Event
 from riata.validation.judging import Judge

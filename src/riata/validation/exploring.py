@@ -12,8 +12,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
+from riata.core.text import count
 from riata.core.trace import Action
-from riata.core.words import count
 from riata.semantics.evaluate import State
 from riata.validation.driving import Position
 

@@ -10,7 +10,7 @@ from riata.core.diagnostics import Diagnostic
 from riata.core.extent import Entry
 from riata.core.ir import Op, reachable
 from riata.core.results import Result, Verdict
-from riata.core.words import count
+from riata.core.text import count
 from riata.engines.common.extent import extent_of
 from riata.explaining.tla import explain_failure
 from riata.semantics.evaluate import AssertionFailed

@@ -8,8 +8,8 @@ from typing import Any
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.results import Result, Stop, Verdict
 from riata.core.stack import DeepCall
+from riata.core.text import count, duration
 from riata.core.trace import Trace
-from riata.core.words import count, duration
 from riata.views.closing import extent_lines
 from riata.views.diagnostic import diagnostic_lines
 from riata.views.document import document

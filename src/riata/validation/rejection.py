@@ -11,9 +11,9 @@ from riata.core.diagnostics import Diagnostic
 from riata.core.explanations import Explanation
 from riata.core.ir import Level, Model, Named
 from riata.core.results import Result, Verdict
+from riata.core.text import count
 from riata.core.trace import Action, Step, Trace
 from riata.core.values import brief
-from riata.core.words import count
 from riata.explaining.tla.behaviour import Behaviour
 from riata.explaining.tla.explainer import Explainer
 from riata.explaining.tla.facts import listed

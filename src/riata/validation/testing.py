@@ -8,8 +8,8 @@ from random import Random
 
 from riata.core.diagnostics import Diagnostic
 from riata.core.results import Result, Verdict
+from riata.core.text import count
 from riata.core.trace import Action, Trace
-from riata.core.words import count
 from riata.validation.driving import Failure, Harness, Position
 from riata.validation.exploring import Coverage, Explorer
 from riata.validation.outcomes import exception_for

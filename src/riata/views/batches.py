@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from xml.etree import ElementTree
 
 from riata.core.results import Result, Verdict
-from riata.core.words import count, duration
+from riata.core.text import count, duration
 from riata.views.closing import verdict_sentence
 from riata.views.result import render
 from riata.views.screen import Screen, Style

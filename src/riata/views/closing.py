@@ -7,8 +7,8 @@ from textwrap import TextWrapper
 
 from riata.core.extent import Entry
 from riata.core.results import Induction, Result, Stop, Verdict
+from riata.core.text import count, duration
 from riata.core.trace import Trace
-from riata.core.words import count, duration
 from riata.views.screen import Screen, Style
 
 _STOPS = {

@@ -11,9 +11,9 @@ from itertools import chain, groupby
 from operator import attrgetter
 
 from riata.core.explanations import Cause, Explanation, Part, Read
+from riata.core.text import count, plural
 from riata.core.trace import Trace
 from riata.core.values import Function, Value, show
-from riata.core.words import count
 from riata.views.diagnostic import diagnostic_lines
 from riata.views.formula import Row, bindings_text, formula_rows, formula_variables
 from riata.views.screen import Screen, Style
@@ -280,4 +280,4 @@ def _steps_text(steps: list[int]) -> str:
     words = [str(first) if first == last else f"{first}-{last}" for first, last in runs]
     if len(words) > _MOST_READS:
         words[_MOST_READS - 1 : -1] = ["..."]
-    return f"{'steps' if len(set(steps)) > 1 else 'step'} {', '.join(words)}"
+    return f"{plural(len(set(steps)), 'step')} {', '.join(words)}"

@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable
 
 from riata.core.results import Progress
-from riata.core.words import count, duration, size
+from riata.core.text import count, duration, size
 from riata.views.screen import Screen, Style
 
 _QUIET_SECONDS = 0.3

@@ -7,7 +7,6 @@ and never obeyed. Colour only repeats what the text already says.
 from __future__ import annotations
 
 import os
-import re
 import textwrap
 from dataclasses import dataclass
 from enum import Enum
@@ -15,10 +14,10 @@ from typing import TextIO
 
 import click
 
+from riata.core.text import columns, printable
+
 _DEFAULT_WIDTH = 100
 _LEAST_WIDTH = 40
-# Controls, the separators that end a line, and the marks that reorder text.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 class Style(Enum):
@@ -48,8 +47,8 @@ class Screen:
         terminal = stream.isatty()
         live = terminal and os.environ.get("TERM") != "dumb"
         colour = not os.environ.get("NO_COLOR") and (live or bool(os.environ.get("FORCE_COLOR")))
-        columns = os.get_terminal_size(stream.fileno()).columns if terminal else 0
-        return Screen(columns or _DEFAULT_WIDTH, colour, stream.encoding, live)
+        width = os.get_terminal_size(stream.fileno()).columns if terminal else 0
+        return Screen(width or _DEFAULT_WIDTH, colour, stream.encoding, live)
 
     @property
     def room(self) -> int:
@@ -57,18 +56,11 @@ class Screen:
         return max(self.width, _LEAST_WIDTH)
 
     def printable(self, text: str) -> str:
-        """One line of text, with an escape for each character that cannot be shown."""
-        text = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
-        return text.encode(self.encoding, "backslashreplace").decode(self.encoding)
+        return printable(text, self.encoding)
 
     def cells(self, text: str) -> int:
         """How many columns the text takes once painted."""
-        text = self.printable(text)
-        if text.isascii():
-            return len(text)
-        from rich.cells import cell_len
-
-        return cell_len(text)
+        return columns(self.printable(text))
 
     def wrapped(
         self, text: str, style: Style = Style.PLAIN, indent: str = "", further: str | None = None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from riata.core.results import Result, Verdict
 from riata.core.samples import Run
-from riata.core.words import count, duration
+from riata.core.text import count, duration
 from riata.explaining.coverage.findings import findings
 from riata.views.coverage.console import finding_lines
 from riata.views.screen import Screen

@@ -7,8 +7,8 @@ from textwrap import wrap
 
 from riata.core.explanations import Explanation
 from riata.core.stories import Event, Suspect
+from riata.core.text import count
 from riata.core.values import Value, show
-from riata.core.words import count
 from riata.views.screen import Screen, Style
 from riata.views.tables import clip
 

@@ -1,13 +1,14 @@
-"""Plain tables. Loading `rich` for them would take longer than checking a small model."""
+"""Plain tables. Loading a library for them would take longer than checking a small model."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from riata.core.text import ELLIPSIS, clipped, columns
 from riata.views.screen import Screen, Style
 
-GAP = "..."
+GAP = ELLIPSIS
 
 
 class Cell(NamedTuple):
@@ -17,12 +18,7 @@ class Cell(NamedTuple):
 
 def clip(text: str, width: int, screen: Screen) -> str:
     """The text, cut to a number of columns."""
-    text = screen.printable(text[: width + 1])
-    if screen.cells(text) <= width:
-        return text
-    while text and screen.cells(text) > width - len(GAP):
-        text = text[:-1]
-    return text + GAP
+    return clipped(screen.printable(text[: width + 1]), width, measure=columns)
 
 
 def table_lines(rows: Sequence[Sequence[Cell]], screen: Screen) -> list[str]:

@@ -3,7 +3,6 @@
 import pytest
 from explaining.coverage.written import own_sample, queue_sample
 
-from riata.core.figures import percent, seconds, short
 from riata.core.samples import Run, Sample
 from riata.explaining.coverage.findings import caveats, differences, findings
 from riata.explaining.coverage.measures import rates, shares
@@ -94,20 +93,3 @@ def test_shares_are_of_each_interval():
     counts = [{"A": 10, "B": 0}, {"A": 10, "B": 0}, {"A": 15, "B": 15}]
     found = shares([own_sample(t + 1, actions=c) for t, c in enumerate(counts)], ["A", "B"])
     assert found == {"A": [(1, 1), (3, 0.25)], "B": [(1, 0), (3, 0.75)]}
-
-
-@pytest.mark.parametrize(
-    ("say", "number", "text"),
-    [
-        (percent, 0.00002, "0.002%"),
-        (percent, 1e-9, "under 0.0001%"),
-        (percent, 0.5, "50%"),
-        (seconds, 0.0123, "0.012 s"),
-        (seconds, 59.7, "1 min"),
-        (seconds, 3725, "1 h 2 min"),
-        (short, 999_900, "1M"),
-        (short, 12_880, "12.9k"),
-    ],
-)
-def test_figures(say, number, text):
-    assert say(number) == text

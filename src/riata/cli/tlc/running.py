@@ -24,8 +24,8 @@ from riata.core.diagnostics import Diagnostic, RiataError, Stage
 from riata.core.ir import Model
 from riata.core.results import Progress, Result, Stop, Verdict
 from riata.core.stack import DeepCall
+from riata.core.text import count as counted
 from riata.core.trace import Trace
-from riata.core.words import count as counted
 from riata.engines.common.job import cores
 from riata.engines.common.options import Options
 from riata.engines.simulation.settings import MAX_NUMBER, Settings

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from decimal import Decimal
 
+from riata.core.text import clipped
 from riata.core.values.kinds import Function, Shape, SymbolicSet, Value, function
 from riata.core.values.order import entries, ordered
 
@@ -47,8 +48,7 @@ def show(value: Value) -> str:
 
 def brief(value: Value, width: int = 160) -> str:
     """`show`, cut short to fit in a message."""
-    text = show(value)
-    return text if len(text) <= width else f"{text[: width - 4]} ..."
+    return clipped(show(value), width, " ...")
 
 
 def _is_record(value: Function) -> bool:

@@ -9,8 +9,8 @@ from random import Random
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.ir import Expr, Level, Model, Named
 from riata.core.results import Result, Verdict
+from riata.core.text import count
 from riata.core.values import FALSE, TRUE
-from riata.core.words import count
 from riata.engines.common.extent import no_initial_state, nothing_checked
 from riata.engines.common.job import Group
 from riata.engines.common.planning import plan

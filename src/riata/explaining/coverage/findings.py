@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from riata.core.figures import amount, percent, seconds
 from riata.core.samples import Run, Sample
+from riata.core.text import count, percent, rough_duration
 from riata.explaining.coverage.measures import (
     action_counts,
     growth,
@@ -66,7 +66,7 @@ def _discovery(samples: Sequence[Sample]) -> Finding:
         return Finding(kind, "discovery", message)
 
     if (queue := samples[-1].queue) is not None:
-        left = f"{amount(queue, 'state')} still to explore"
+        left = f"{count(queue, 'state')} still to explore"
         return found(Kind.SEARCH, f"This is an exhaustive search, with {left}.")
     if all(sample.distinct is None for sample in samples):
         return found(Kind.UNDECIDED, "Distinct states were not counted.")
@@ -74,7 +74,7 @@ def _discovery(samples: Sequence[Sample]) -> Finding:
     if grown is None:
         return found(Kind.UNDECIDED, "There are too few samples to tell if discovery goes on.")
     part = percent(grown.new) if grown.new else "none"
-    fact = f"{part} of the distinct states came after {seconds(grown.since)}"
+    fact = f"{part} of the distinct states came after {rough_duration(grown.since)}"
     if grown.new < _LEVEL:
         advice = "More of the same will add little, though unlikely states may remain unseen"
         return found(Kind.LEVELLED, f"Discovery has levelled off: {fact}. {advice}.")
@@ -89,21 +89,21 @@ def _actions(samples: Sequence[Sample]) -> Iterator[Finding]:
     sample = next((s for s in reversed(samples) if steps(s) is not None), None)
     if sample is None:
         return
-    counts = {name: count or 0 for name, count in action_counts(sample).items()}
+    counts = {name: number or 0 for name, number in action_counts(sample).items()}
     total = sum(counts.values())
     limit = min(_RARE, 0.1 / len(counts)) * total
-    for name, count in sorted(counts.items(), key=lambda item: item[1]):
-        if count == 0 and sample.riata:
+    for name, number in sorted(counts.items(), key=lambda item: item[1]):
+        if number == 0 and sample.riata:
             yield Finding(Kind.NEVER, name, f"{name} was never taken.", "")
-        elif count == 0:
+        elif number == 0:
             message = (
                 f"No step followed {name}: it only ends behaviours, or it is dead. "
                 "TLC's counts cannot tell which."
             )
             yield Finding(Kind.UNCOUNTED, name, message, "")
-        elif count < limit:
-            share = percent(count / total)
-            of = f"{count:,} of {total:,} {'steps' if sample.riata else 'counted by TLC'}"
+        elif number < limit:
+            share = percent(number / total)
+            of = f"{number:,} of {total:,} {'steps' if sample.riata else 'counted by TLC'}"
             yield Finding(Kind.RARE, name, f"{name} is rare: {of} ({share}).", share)
 
 
@@ -113,11 +113,11 @@ def _variables(samples: Sequence[Sample]) -> Iterator[Finding]:
         grown = growth(samples, values_of(name))
         if grown is None or grown.new >= _LEVEL:
             continue
-        values = amount(round(grown.latest), "value")
+        values = count(round(grown.latest), "value")
         if grown.latest <= _FEW:
             first = next(s for s in samples if (s.distinctvalues.get(name) or 0) >= grown.latest)
             message = f"{name} is no longer growing: stuck at {values} since "
-            yield Finding(Kind.STUCK, name, f"{message}{seconds(first.duration)}.", values)
+            yield Finding(Kind.STUCK, name, f"{message}{rough_duration(first.duration)}.", values)
         else:
             message = f"{name} is no longer growing: it has levelled off at about {values}."
             yield Finding(Kind.SATURATED, name, message, f"about {values}")
@@ -177,7 +177,7 @@ def differences(first: Run, second: Run, names: tuple[str, str]) -> list[Finding
 
     if a.distinct is not None and b.distinct is not None:
         sides = [
-            f"{sample.distinct:,} in {seconds(sample.duration)} for {name}"
+            f"{sample.distinct:,} in {rough_duration(sample.duration)} for {name}"
             for sample, name in zip((a, b), names, strict=True)
         ]
         found.append(Finding(Kind.DIFFERENT, "discovery", f"Distinct states: {', '.join(sides)}."))
@@ -192,5 +192,5 @@ def differences(first: Run, second: Run, names: tuple[str, str]) -> list[Finding
             compare(name, f"Share of {name}", parts, shown)
     for name, x in a.distinctvalues.items():
         if x is not None and (y := b.distinctvalues.get(name)) is not None:
-            compare(name, f"Values of {name}", (x, y), [amount(n, "value") for n in (x, y)])
+            compare(name, f"Values of {name}", (x, y), [count(n, "value") for n in (x, y)])
     return found

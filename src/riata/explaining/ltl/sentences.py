@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from riata.core.explanations import Cause
+from riata.core.text import plural
 from riata.core.trace import Trace
 from riata.core.values import brief
 
@@ -64,4 +65,4 @@ def _when(steps: list[int], trace: Trace) -> str:
         return f"from step {steps[0]} on, for ever"
     *others, last = [str(low) if low == high else f"{low} to {high}" for low, high in runs]
     listed = f"{', '.join(others)} and {last}" if others else last
-    return f"at step{'s' if len(steps) > 1 else ''} {listed}"
+    return f"at {plural(len(steps), 'step')} {listed}"

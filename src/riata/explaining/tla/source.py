@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 
 from riata.core.ir import Binder, Binds, Expr, Let, Local, Op, Ref, children
+from riata.core.text import clipped
 from riata.core.values import Value, show
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour, Site
 from riata.explaining.tla.places import place_of
@@ -73,7 +74,7 @@ def constant(behaviour: Behaviour, site: Site, local: Local) -> Value | None:
 
 
 def cut(text: str, width: int = 72) -> str:
-    return text if len(text) <= width else f"{text[: width - 4].rstrip()} ..."
+    return clipped(text, width, " ...")
 
 
 def _one_line(text: str) -> str:

@@ -13,6 +13,7 @@ from pathlib import Path
 from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Diagnostic, Span
 from riata.core.ir import Level
+from riata.core.text import plural
 from riata.core.values import ModelValue, Value
 from riata.frontend.elaborate.modules import Modules
 from riata.frontend.elaborate.problems import arguments, config_error, config_warning
@@ -224,7 +225,7 @@ class Overrides:
             how = "<- Definition" if first.arity else "= value"
             raise config_error(
                 "missing-constant",
-                f"no value is given for the constant{'s' * (len(missing) > 1)} {names}",
+                f"no value is given for the {plural(len(missing), 'constant')} {names}",
                 first.span,
                 f"add to {file}:  CONSTANT {first.name} {how}",
                 *(f"{warning.span}: {warning.message}" for warning in self.warnings),

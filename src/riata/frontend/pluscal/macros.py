@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from riata.core.diagnostics import Span
-from riata.core.words import count
+from riata.core.text import count
 from riata.frontend.pluscal.tokens import (
     Expr,
     Token,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain, combinations
 
 from riata.core.diagnostics import Diagnostic, Span, Stage
+from riata.core.text import clipped, count
 from riata.core.values import ModelValue, Value, ordered, show
 from riata.frontend.syntax.spelling import did_you_mean
 from riata.frontend.types import mixing
@@ -199,7 +200,7 @@ def _described(shape: Shape) -> str:
         case Form.TUPLE:
             return f"a tuple of {len(shape.names)}"
         case Form.OPERATOR:
-            return f"an operator of {len(shape.names)} argument{'s' * (len(shape.names) != 1)}"
+            return f"an operator of {count(len(shape.names), 'argument')}"
         case Form.SORT:
             return f"a value of type {names}"
         case Form.VARIANT if names:
@@ -210,8 +211,7 @@ def _described(shape: Shape) -> str:
 
 
 def _source(shape: Shape) -> str:
-    text = " ".join(shape.origin.text.split())
-    text = text if len(text) <= _QUOTED else f"{text[: _QUOTED - 3]}..."
+    text = clipped(" ".join(shape.origin.text.split()), _QUOTED)
     return f"{_described(shape)}, from {shape.origin}\n  {'@type: ' * shape.declared}{text}"
 
 

@@ -6,8 +6,8 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from riata.core.figures import percent, short
 from riata.core.samples import Sample
+from riata.core.text import percent, short
 from riata.explaining.coverage import measures
 from riata.explaining.coverage.measures import Figure, Points, count_of, rates, totals, values_of
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from riata.core.figures import short
+from riata.core.text import short
 from riata.explaining.coverage.measures import Points
 from riata.views.coverage.charts import Chart
 from riata.views.screen import Screen, Style

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from riata.core.figures import seconds
 from riata.core.samples import Run, Sample
+from riata.core.text import rough_duration
 from riata.explaining.coverage.findings import Finding, Kind, caveats, differences
 
 _HEADINGS = {
@@ -77,4 +77,4 @@ def headline(sample: Sample) -> list[tuple[str, str]]:
         (sample.diameter, "level deep", "levels deep"),
     ]
     known = [(f"{n:,}", one if n == 1 else many) for n, one, many in counts if n is not None]
-    return [(seconds(sample.duration), "elapsed"), *known]
+    return [(rough_duration(sample.duration), "elapsed"), *known]

@@ -7,6 +7,7 @@ from collections import defaultdict
 from riata.explaining.messages import Message
 from riata.views.diagram.captions import Diagram, wording
 from riata.views.screen import Screen, Style
+from riata.views.tables import clip
 
 _LANE = 12
 """The most columns that a lane takes. With many lanes it takes fewer."""
@@ -20,7 +21,7 @@ def console(diagram: Diagram, screen: Screen) -> str:
     room = max(screen.room - digits - lanes.width - 3, _LEAST_WORDS)
 
     def line(step: int | str, picture: str, words: str, style: Style = Style.PLAIN) -> str:
-        return f"{step:>{digits}} {picture}  {screen.paint(_cut(words, room, screen), style)}"
+        return f"{step:>{digits}} {picture}  {screen.paint(clip(words, room, screen), style)}"
 
     ended: dict[int, list[str]] = defaultdict(list)
     for message in talk.messages:
@@ -48,7 +49,7 @@ def console(diagram: Diagram, screen: Screen) -> str:
             lines.append(line("", idle, f"  {words}", Style.FAINT))
         for message in sent:
             fate = _fate(message)
-            words = _cut(wording(message), max(room - len(fate) - 3, 12), screen)
+            words = clip(wording(message), max(room - len(fate) - 3, 12), screen)
             lines.append(line("", lanes.arrow(message), f"  {words} {fate}", plain))
         if caption.suspicion:
             lines.append(line("", idle, f"  {caption.suspicion}", Style.CAUTION))
@@ -65,16 +66,6 @@ def _fate(message: Message) -> str:
         steps = ", ".join(str(step) for _, step in message.receipts)
         return f"({'acted on' if message.guessed else 'received'} in {steps})"
     return "(not received)" if message.lost is None else f"(lost in {message.lost})"
-
-
-def _cut(text: str, room: int, screen: Screen) -> str:
-    text = screen.printable(text)
-    if screen.cells(text) <= room:
-        return text
-    text = text[: room - 2]
-    while screen.cells(text) > room - 2:
-        text = text[:-1]
-    return text + ".."
 
 
 class _Lanes:

@@ -5,9 +5,10 @@ The widths are Helvetica's, which every PDF reader has and Arial shares.
 
 from __future__ import annotations
 
-import re
 import unicodedata
 from dataclasses import dataclass
+
+from riata.core.text import printable
 
 _BY_WIDTH = {
     191: "'",
@@ -34,8 +35,6 @@ _BY_WIDTH = {
 }
 _WIDTHS = {letter: width for width, letters in _BY_WIDTH.items() for letter in letters}
 _BOLD = 1.08
-# Controls, line separators, the marks that reorder text, and what XML cannot hold.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,7 @@ class Lettering:
     """A character outside it is shown as an escape."""
 
     def printable(self, text: str) -> str:
-        text = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
-        return text.encode(self.encoding, "backslashreplace").decode(self.encoding)
+        return printable(text, self.encoding)
 
     def fit(self, text: str, room: float, size: float, bold: bool = False) -> tuple[str, float]:
         """The text, shortened if need be, and its width."""

@@ -9,9 +9,9 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
+from riata.core.text import clipped, printable
 from riata.explaining.messages import Message
 from riata.views.diagram.captions import Caption, Diagram, wording
-from riata.views.diagram.lettering import Lettering
 
 # Anything else may be markup, a comment, a directive or the end of a statement.
 _SPECIAL = re.compile(r"[^\w ,.=()\[\]+-]")
@@ -76,5 +76,5 @@ def _arrows(message: Message, names: dict[str | None, str]) -> list[str]:
 
 
 def _text(text: str, most: int = _MOST_LETTERS) -> str:
-    text = Lettering().printable(text if len(text) <= most else text[: most - 1] + "…")
+    text = printable(clipped(text, most, "…"))
     return _SPECIAL.sub(lambda found: f"#{ord(found[0])};", text)

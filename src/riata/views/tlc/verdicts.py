@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from riata.core.diagnostics import Diagnostic, Stage
 from riata.core.ir import Call, Model
 from riata.core.results import Counterexample, Result, Stop, Verdict
+from riata.core.text import plural
 from riata.core.trace import Trace
 from riata.views.tlc.messages import FAILURE, Code, Location, Message, Severity, error, now, worded
 from riata.views.tlc.traces import TraceWriter, initial_state
@@ -133,7 +134,7 @@ def _fault(fault: Diagnostic, found_in: str | None) -> Message:
 
 
 def initial_message(count: int) -> Message:
-    states = f"{count} distinct state{'s' * (count != 1)}"
+    states = f"{count} distinct {plural(count, 'state')}"
     text = f"Finished computing initial states: {states} generated at {now()}."
     return Message(Code.INITIAL_DONE, text)
 

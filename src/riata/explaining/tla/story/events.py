@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 
 from riata.core.explanations import Part
 from riata.core.stories import Change, Condition, Edit, Event, Source, Story
+from riata.core.text import count
 from riata.core.values import Function
-from riata.core.words import count
 from riata.explaining.tla.behaviour import Behaviour
 from riata.explaining.tla.places import Places, Use
 from riata.explaining.tla.source import cut, with_values, written
