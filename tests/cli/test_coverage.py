@@ -14,7 +14,7 @@ from riata.core.samples import Riata, Run, Sample
 from riata.views.coverage.charts import charts
 from riata.views.coverage.console import render_coverage
 from riata.views.coverage.panel import panel_data
-from riata.views.coverage.summary import Shown
+from riata.views.coverage.summary import NamedRun
 from riata.views.screen import Screen
 
 
@@ -115,7 +115,7 @@ def test_a_port_in_use_is_refused(coverage):
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
 def test_the_plots_fit_the_terminal(width, encoding):
     long = own_sample(5, distinct=9, actions={"Long" * 30: 5}, distinctvalues={"名前" * 30: 1})
-    runs = [Shown("a", Run(map(queue_sample, (1, 2, 3)))), Shown("b", Run([long]))]
+    runs = [NamedRun("a", Run(map(queue_sample, (1, 2, 3)))), NamedRun("b", Run([long]))]
     screen = Screen(width, encoding=encoding)
     text = render_coverage(runs, screen)
     assert text.encode(encoding)
@@ -124,7 +124,7 @@ def test_the_plots_fit_the_terminal(width, encoding):
 
 def test_a_name_cannot_steer_the_terminal():
     run = Run([own_sample(1, actions={"\x1b[2J": 0, "A": 1}, distinctvalues={"\x1b[2J": 1})])
-    text = render_coverage([Shown("\x1b[2J", run)], Screen())
+    text = render_coverage([NamedRun("\x1b[2J", run)], Screen())
     assert "\x1b" not in text
     assert r"Never taken: \x1b[2J." in text
 
@@ -158,6 +158,6 @@ SAMPLES = st.builds(
 @settings(max_examples=100, deadline=None, derandomize=True, database=None, phases=[Phase.generate])
 @given(st.lists(st.lists(SAMPLES, min_size=1, max_size=4), min_size=1, max_size=2))
 def test_any_figures_can_be_shown(runs):
-    shown = [Shown("run", Run(sorted(run, key=lambda sample: sample.duration))) for run in runs]
+    shown = [NamedRun("run", Run(sorted(run, key=lambda sample: sample.duration))) for run in runs]
     assert "elapsed" in render_coverage(shown, Screen())
     assert json.dumps(panel_data(shown), allow_nan=False)

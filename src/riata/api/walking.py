@@ -27,7 +27,7 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Prospect:
+class StateOutlook:
     """What is wrong in a state, and where one can go from it."""
 
     choices: tuple[Choice, ...]
@@ -48,7 +48,7 @@ class Walk:
         self._job = Job(replace(model, symmetry=None, fairness=()), options, options.on_print)
         self._stepper = Stepper(self._job)
         self._names = tuple(variable.name for variable in model.variables)
-        self._prospects: dict[int, Prospect] = {}
+        self._outlooks: dict[int, StateOutlook] = {}
         self.steps: list[Step] = []
         self._job.host.behaviour = lambda: [step.state for step in self.steps]
         self._call(self._begin)
@@ -73,12 +73,12 @@ class Walk:
 
     def back(self, count: int) -> None:
         del self.steps[max(0, len(self.steps) - count) :]
-        self._prospects = {n: kept for n, kept in self._prospects.items() if n <= len(self.steps)}
+        self._outlooks = {n: kept for n, kept in self._outlooks.items() if n <= len(self.steps)}
 
-    def prospect(self) -> Prospect:
-        if len(self.steps) not in self._prospects:
-            self._prospects[len(self.steps)] = self._call(self._look)
-        return self._prospects[len(self.steps)]
+    def outlook(self) -> StateOutlook:
+        if len(self.steps) not in self._outlooks:
+            self._outlooks[len(self.steps)] = self._call(self._look)
+        return self._outlooks[len(self.steps)]
 
     def disabled(self) -> dict[str, str]:
         from riata.explaining.tla.disabled import disabled_actions
@@ -86,7 +86,7 @@ class Walk:
         job = self._job
         return DeepCall(lambda: disabled_actions(job.model, self.trace, job.host.seed)).result()
 
-    def _look(self) -> Prospect:
+    def _look(self) -> StateOutlook:
         level, states = len(self.steps), [self._state(step) for step in self.steps[-2:]]
         state = states[-1] if states else None
         moves: dict[Move, str | None] = {}
@@ -107,7 +107,7 @@ class Walk:
         ]
         is_complete = len(choices) <= MAX_CHOICES and not faults
         violated = self._violated(states, faults)
-        return Prospect(tuple(choices[:MAX_CHOICES]), is_complete, violated, tuple(faults))
+        return StateOutlook(tuple(choices[:MAX_CHOICES]), is_complete, violated, tuple(faults))
 
     def _violated(self, states: list[State], faults: list[Diagnostic]) -> tuple[str, ...]:
         plan, level = self._job.plan, len(self.steps)

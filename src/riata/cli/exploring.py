@@ -11,7 +11,7 @@ from pathlib import Path
 from riata.api.evaluating import Scope
 from riata.api.walking import MAX_CHOICES, Choice, Walk
 from riata.cli.outcome import write_trace
-from riata.cli.prompts import Leave, complain, say
+from riata.cli.prompts import EndOfSession, complain, say
 from riata.cli.repl import evaluate_or_define
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.stack import DeepCall
@@ -42,7 +42,7 @@ class Session:
 
     def begin(self) -> None:
         """The only initial state is no choice."""
-        if not self._walk.steps and len((first := self._walk.prospect()).choices) == 1:
+        if not self._walk.steps and len((first := self._walk.outlook()).choices) == 1:
             self._walk.take(first.choices[0].step)
         self._show()
         say([self._screen.paint("Type a number, back, why, an expression, or help.", Style.FAINT)])
@@ -57,7 +57,7 @@ class Session:
     def answer(self, line: str) -> None:
         match line.strip().removeprefix(":").split():
             case ["quit" | "exit"]:
-                raise Leave
+                raise EndOfSession
             case ["help" | "?"]:
                 say([_HELP])
             case [number] if _is_count(number):
@@ -89,7 +89,7 @@ class Session:
                 evaluate_or_define(self._scope, line)
 
     def _choices(self) -> list[_Numbered]:
-        return list(enumerate(self._walk.prospect().choices, 1))
+        return list(enumerate(self._walk.outlook().choices, 1))
 
     def _is_action(self, text: str) -> bool:
         named = re.fullmatch(r"([\w!]+)(\(.*\))?", text)
@@ -112,16 +112,16 @@ class Session:
     def _back(self, steps: int) -> None:
         self._require_state()
         self._walk.back(steps)
-        if not self._walk.steps and len((first := self._walk.prospect()).choices) == 1:
+        if not self._walk.steps and len((first := self._walk.outlook()).choices) == 1:
             self._walk.take(first.choices[0].step)
         self._show()
 
     def _random(self, steps: int) -> None:
         walk = self._walk
         for taken in range(steps):
-            prospect, state = walk.prospect(), walk.steps[-1].state if walk.steps else None
-            moving = [c.step for c in prospect.choices if not c.outside and c.step.state != state]
-            if not moving or (taken and (prospect.violated or prospect.faults)):
+            outlook, state = walk.outlook(), walk.steps[-1].state if walk.steps else None
+            moving = [c.step for c in outlook.choices if not c.outside and c.step.state != state]
+            if not moving or (taken and (outlook.violated or outlook.faults)):
                 break
             walk.take(self._scope.random.choice(moving))
         self._show()
@@ -173,18 +173,18 @@ class Session:
             states = [step.state for step in walk.steps]
             if (first := states.index(states[-1])) < last:
                 say([screen.paint(f"This is the same as state {first}.", Style.FAINT)])
-        prospect = walk.prospect()
-        say(screen.paint(f"{name} is violated here.", Style.BAD) for name in prospect.violated)
-        for fault in prospect.faults:
+        outlook = walk.outlook()
+        say(screen.paint(f"{name} is violated here.", Style.BAD) for name in outlook.violated)
+        for fault in outlook.faults:
             complain(fault)
-        if prospect.choices:
+        if outlook.choices:
             say(["", "Next steps:" if walk.steps else "Initial states:"])
             self._list(self._choices()[:_PAGE])
-            if rest := len(prospect.choices[_PAGE:]):
+            if rest := len(outlook.choices[_PAGE:]):
                 say([f"      and {rest:,} more: type list, list EXPR, or the name of an action."])
-            if len(prospect.choices) == MAX_CHOICES and not prospect.is_complete:
+            if len(outlook.choices) == MAX_CHOICES and not outlook.is_complete:
                 say([f"      Only the first {MAX_CHOICES:,} are offered."])
-        elif prospect.is_complete:
+        elif outlook.is_complete:
             end = "No action is enabled: type why." if walk.steps else "There is no initial state."
             say([screen.paint(end, Style.CAUTION)])
 

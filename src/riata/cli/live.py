@@ -17,7 +17,7 @@ from riata.core.samples import Run
 from riata.core.stack import DeepCall
 from riata.views.coverage.panel import panel, panel_data
 from riata.views.coverage.server import Ending, LiveServer, serving
-from riata.views.coverage.summary import Shown
+from riata.views.coverage.summary import NamedRun
 from riata.views.report.page import report
 
 _LONGEST_STAY = 20.0
@@ -36,7 +36,7 @@ class LivePage:
         from riata.views.result import explanations_of
 
         def page() -> str:
-            plots = panel(panel_data([Shown(self._title, self._run)]))
+            plots = panel(panel_data([NamedRun(self._title, self._run)]))
             return report(self._title, explanations_of(result), plots)
 
         statuses = {Verdict.OK: "Finished", Verdict.UNKNOWN: "Stopped", Verdict.ERROR: "Error"}
@@ -63,7 +63,7 @@ class LivePage:
 @contextmanager
 def live_page(title: str, run: Run) -> Iterator[LivePage]:
     """Show a run that another thread adds to. Raises `OSError`."""
-    with serving(title, lambda: panel_data([Shown(title, run)])) as server:
+    with serving(title, lambda: panel_data([NamedRun(title, run)])) as server:
         write_aside(f"Coverage is live at {server.url}\n")
         open_browser(server)
         page = LivePage(title, run, server)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from riata.core.results import Result
     from riata.core.samples import Run
     from riata.core.trace import Trace
-    from riata.views.coverage.summary import Shown
+    from riata.views.coverage.summary import NamedRun
 
 USAGE = 2
 _VERDICT_CODES = {
@@ -93,7 +93,7 @@ def write_report(
     path: Path,
     title: str,
     explanations: Sequence[Explanation],
-    coverage: Run | Sequence[Shown] | None = None,
+    coverage: Run | Sequence[NamedRun] | None = None,
 ) -> int:
     """Return 0, or the exit code of a failure."""
     from riata.views.report.page import report
@@ -101,9 +101,9 @@ def write_report(
     if coverage is None:
         return _write(path, lambda: report(title, explanations))
     from riata.views.coverage.panel import panel, panel_data
-    from riata.views.coverage.summary import Shown
+    from riata.views.coverage.summary import NamedRun
 
-    shown = coverage if isinstance(coverage, Sequence) else [Shown(title, coverage)]
+    shown = coverage if isinstance(coverage, Sequence) else [NamedRun(title, coverage)]
     return _write(path, lambda: report(title, explanations, panel(panel_data(shown))))
 
 

@@ -17,7 +17,7 @@ from riata.views.diagnostic import diagnostic_lines
 from riata.views.screen import Screen
 
 
-class Leave(Exception):
+class EndOfSession(Exception):
     """The user has asked to end the session."""
 
 
@@ -54,7 +54,7 @@ def converse(prompt: Callable[[], str], answer: Callable[[str], None]) -> int:
         try:
             if (line := read_line(prompt())).strip():
                 answer(line)
-        except (EOFError, Leave) as end:
+        except (EOFError, EndOfSession) as end:
             if at_terminal and isinstance(end, EOFError):
                 say([""])
             return 0 if at_terminal else code

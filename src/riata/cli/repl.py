@@ -7,7 +7,7 @@ import sys
 
 from riata.api.evaluating import Scope
 from riata.cli.outcome import fail
-from riata.cli.prompts import Leave, converse, read_line, say
+from riata.cli.prompts import EndOfSession, converse, read_line, say
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.stack import DeepCall
 from riata.views.screen import Screen
@@ -44,7 +44,7 @@ def run_repl(scope: Scope) -> int:
 def _answer(scope: Scope, line: str) -> None:
     match line.split():
         case [":quit" | ":q"]:
-            raise Leave
+            raise EndOfSession
         case [":help" | ":h"]:
             say([_HELP])
         case [":step", *rest]:

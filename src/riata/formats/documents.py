@@ -62,7 +62,7 @@ class _Document:
         self._span = span
         self._place = "the trace"
         self._is_itf = True
-        self._allowance = problems.Allowance(span.source)
+        self._counter = problems.ValueCounter(span.source)
 
     def finding(self, document: dict[str, Any]) -> Finding:
         if "states" in document:
@@ -93,7 +93,7 @@ class _Document:
             loop = int(loop["#bigint"]) if type(loop) is dict else loop
         steps = [self._itf_step(index, state) for index, state in enumerate(states)]
         if constants := {n: steps[0].state[n] for n in parameters if n in steps[0].state}:
-            self._allowance.spend(len(constants) * len(steps), self._span.end)
+            self._counter.spend(len(constants) * len(steps), self._span.end)
             steps = [replace(step, state={**constants, **step.state}) for step in steps]
         steps[0] = replace(steps[0], action=None)
         if loop is None and (loop := _apalache_loop(steps)) is not None:
@@ -176,7 +176,7 @@ class _Document:
         """In TLC's dump, a key that is a record, a tuple, a set or a function is its text."""
         if self._is_itf or not text.startswith(("[", "<<", "{", "(")):
             return text
-        reader = ValueReader(Source("", text), text, self._allowance)
+        reader = ValueReader(Source("", text), text, self._counter)
         with suppress(RiataError):
             value = reader.value(0)
             if reader.at == len(text):

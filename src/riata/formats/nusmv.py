@@ -65,7 +65,7 @@ class _Draft:
 class _Reader:
     def __init__(self, source: Source, text: str) -> None:
         self._source, self._text = source, text
-        self._allowance = problems.Allowance(source)
+        self._counter = problems.ValueCounter(source)
         self._findings: list[Finding] = []
         self._draft = _Draft()
         self._marked = False
@@ -90,7 +90,7 @@ class _Reader:
                 draft, block = self._draft, block.copy()
                 draft.states.append(block)
                 draft.number += 1
-                self._allowance.spend(len(block), at)
+                self._counter.spend(len(block), at)
                 self._latest, expected = at, f"{opening}{draft.number + 1}{closing}"
             elif at < formula_end:
                 continue
@@ -197,7 +197,7 @@ class _Reader:
             self._count_state(landmark["number"], at)
             block = dict(draft.states[-1]) if draft.states else {}
             draft.states.append(block)
-        self._allowance.spend(len(block), at)
+        self._counter.spend(len(block), at)
         return block
 
     def _count_state(self, written: str | None, at: int) -> None:

@@ -62,7 +62,7 @@ def too_many_digits(span: Span) -> RiataError:
     return too_large(f"a number has more than {MAX_DIGITS:,} digits", span)
 
 
-class Allowance:
+class ValueCounter:
     """Counts the values that a file implies, as intervals and unchanged variables do."""
 
     def __init__(self, source: Source) -> None:

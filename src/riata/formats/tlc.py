@@ -108,8 +108,8 @@ class _Draft:
 class _Reader:
     def __init__(self, source: Source, text: str) -> None:
         self._source, self._text = source, text
-        self._allowance = problems.Allowance(source)
-        self._values = ValueReader(source, text, self._allowance)
+        self._counter = problems.ValueCounter(source)
+        self._values = ValueReader(source, text, self._counter)
         self._has_banner = "TLC2 Version" in text
         self._findings: list[Finding] = []
         self._draft: _Draft | None = None
@@ -182,7 +182,7 @@ class _Reader:
             raise problems.cut_short("this state has no variables", self._line(at))
         draft.variables.update(dict.fromkeys(printed))
         draft.omitted.append([name for name in draft.variables if name not in printed])
-        self._allowance.spend(len(draft.omitted[-1]), at)
+        self._counter.spend(len(draft.omitted[-1]), at)
         state = {**draft.steps[-1].state, **printed} if draft.steps else printed
         # Under any other reason, `null` is a model value of the spec's own.
         if draft.reason and draft.reason.startswith("Successor state is not completely"):

@@ -44,8 +44,8 @@ _INTERVAL_WEIGHT = 4
 class ValueReader:
     """Reads from `text`, which has the offsets of `source`. `at` is the end of what was read."""
 
-    def __init__(self, source: Source, text: str, allowance: problems.Allowance) -> None:
-        self._source, self._text, self._allowance = source, text, allowance
+    def __init__(self, source: Source, text: str, counter: problems.ValueCounter) -> None:
+        self._source, self._text, self._counter = source, text, counter
         self._intervals: dict[tuple[int, int], Value] = {}
         self._listed: dict[Value, Value] = {}
         self._start = self.at = 0
@@ -149,7 +149,7 @@ class ValueReader:
             if (size := sets.size(described)) is None or size > _MOST_LISTED:
                 return described
             if described not in self._listed:
-                self._allowance.spend(size * _INTERVAL_WEIGHT * size.bit_length(), self._start)
+                self._counter.spend(size * _INTERVAL_WEIGHT * size.bit_length(), self._start)
                 self._listed[described] = sets.settle(described)
             return self._listed[described]
         except Undefined as problem:
@@ -199,7 +199,7 @@ class ValueReader:
         if size > MAX_SET_SIZE:
             return SymbolicSet(Shape.RANGE, ends)
         if ends not in self._intervals:
-            self._allowance.spend(size * _INTERVAL_WEIGHT, self._start)
+            self._counter.spend(size * _INTERVAL_WEIGHT, self._start)
             self._intervals[ends] = frozenset(range(low, low + size))
         return self._intervals[ends]
 

@@ -34,7 +34,7 @@ class Declaration:
 
 
 @dataclass(frozen=True)
-class _Own:
+class _OwnDeclarations:
     declarations: tuple[Declaration, ...] = ()
     inherits: bool = True
 
@@ -48,7 +48,7 @@ def declaring(declaration: Declaration) -> Callable[[Class], Class]:
         declaration.require_fit(cls)
         # Decorators are applied from the bottom up, and are to run from the top down.
         own = _own(cls)
-        setattr(cls, _OWN, _Own((declaration, *own.declarations), own.inherits))
+        setattr(cls, _OWN, _OwnDeclarations((declaration, *own.declarations), own.inherits))
         return cls
 
     return declare
@@ -79,7 +79,7 @@ def list_checks(cls: type) -> list[str]:
 def clear_checks(cls: Class) -> Class:
     """Drop the checks and monitors that a class has so far, inherited ones too. A decorator."""
     _require_class(cls)
-    setattr(cls, _OWN, _Own(inherits=False))
+    setattr(cls, _OWN, _OwnDeclarations(inherits=False))
     return cls
 
 
@@ -138,6 +138,6 @@ def _require_class(cls: object) -> None:
         raise TypeError(f"checks are declared on a class, not on {cls!r}")
 
 
-def _own(cls: type) -> _Own:
-    own: _Own = vars(cls).get(_OWN, _Own())
+def _own(cls: type) -> _OwnDeclarations:
+    own: _OwnDeclarations = vars(cls).get(_OWN, _OwnDeclarations())
     return own

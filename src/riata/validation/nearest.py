@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from riata.core.trace import Action
-from riata.explaining.tla.behaviour import Meter
+from riata.explaining.tla.behaviour import WorkCounter
 from riata.semantics.evaluate import Cancelled, EvaluationError, State
 from riata.semantics.matching import LOGS
 from riata.validation.events import Event
@@ -44,7 +44,7 @@ def overlay(state: State, event: Event) -> State:
 @contextmanager
 def _metered(stepper: Stepper) -> Iterator[None]:
     """Without the logged values, an action may have far more cases to try than it had."""
-    cancel_token, stepper.eval.cancel_token = stepper.eval.cancel_token, (meter := Meter())
+    cancel_token, stepper.eval.cancel_token = stepper.eval.cancel_token, (meter := WorkCounter())
     try:
         with meter.allowance(_WORK):
             yield

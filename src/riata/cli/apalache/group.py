@@ -55,14 +55,14 @@ def _launcher(folder: Path) -> None:
     write_output(Screen.of(sys.stdout).printable(f"Wrote {path}") + "\n")
 
 
-class _Ran(NamedTuple):
+class _ExitCode(NamedTuple):
     """A command's exit code. After showing a help text, click gives a plain 0."""
 
     code: int
 
 
 def _command(name: str, operands: str, help: str) -> click.Command:
-    def invoke(**given: Any) -> _Ran:
+    def invoke(**given: Any) -> _ExitCode:
         from riata.cli.apalache.running import run
 
         file, *operators = [given.pop(each.lower()) for each in operands.split()] or [None]
@@ -75,7 +75,7 @@ def _command(name: str, operands: str, help: str) -> click.Command:
             for key, text in typed.items()
             if text not in (None, ())
         }
-        return _Ran(run(name, resolve(name, flags, chosen), click.get_current_context().obj))
+        return _ExitCode(run(name, resolve(name, flags, chosen), click.get_current_context().obj))
 
     params: list[click.Parameter] = [click.Argument([each]) for each in operands.split()]
     for flag, (value, text, separator) in FLAGS[name].items():
@@ -117,7 +117,7 @@ def main(arguments: list[str]) -> int:
     usual = _usual(arguments)
     try:
         ran = _group.main(usual, "riata apalache", standalone_mode=False, obj=arguments)
-        if not isinstance(ran, _Ran):
+        if not isinstance(ran, _ExitCode):
             return OK
         code, lines = ran.code, []
     except click.ClickException as error:

@@ -20,7 +20,7 @@ from riata.core.samples import Run
 from riata.formats.statistics import Statistics
 from riata.views.coverage.console import render_coverage
 from riata.views.coverage.document import findings_document, statistics_document
-from riata.views.coverage.summary import Shown, comparison
+from riata.views.coverage.summary import NamedRun, comparison
 from riata.views.screen import Screen
 
 
@@ -106,7 +106,7 @@ def _title(files: Sequence[Statistics]) -> str:
     return " and ".join(dict.fromkeys(_names(files)))
 
 
-def _chosen(files: Sequence[Statistics], numbers: Sequence[int] = ()) -> list[Shown]:
+def _chosen(files: Sequence[Statistics], numbers: Sequence[int] = ()) -> list[NamedRun]:
     shown = []
     for at, (name, file) in enumerate(zip(_names(files), files, strict=True)):
         runs = file.runs or [Run()]
@@ -114,11 +114,11 @@ def _chosen(files: Sequence[Statistics], numbers: Sequence[int] = ()) -> list[Sh
         if number > len(runs):
             raise click.UsageError(f"--run {number}: the last run in {file.name} is {len(runs)}")
         name += f", run {number} of {len(runs)}" if len(runs) > 1 else ""
-        shown.append(Shown(name, runs[number - 1]))
+        shown.append(NamedRun(name, runs[number - 1]))
     return shown
 
 
-def _json(files: Sequence[Statistics], shown: Sequence[Shown]) -> str:
+def _json(files: Sequence[Statistics], shown: Sequence[NamedRun]) -> str:
     found, *other = (statistics_document(f, s.run) for f, s in zip(files, shown, strict=True))
     if other:
         found |= {"other": other[0], "differences": findings_document(comparison(shown))}

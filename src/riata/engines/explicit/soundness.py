@@ -24,7 +24,7 @@ from riata.core.ir import (
     reachable,
 )
 from riata.core.ir.action_tree import Form, Node
-from riata.core.ir.actions import pattern_parts
+from riata.core.ir.assigning import pattern_parts
 from riata.engines.common.job import Group, Job
 from riata.engines.common.symmetry import Symmetry, permute
 from riata.semantics.evaluate import Evaluator

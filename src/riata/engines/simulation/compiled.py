@@ -27,9 +27,9 @@ from riata.engines.simulation.native import Outcome
 from riata.engines.simulation.sketch import Sketches
 from riata.engines.simulation.walker import (
     Failure,
-    Flaw,
     Move,
     Totals,
+    WalkFailure,
     WalkSettings,
     Words,
     action_name,
@@ -201,7 +201,7 @@ class CompiledWalker:
         status, path = self._status, self.path()
         if status.kind == native.LASSO:
             return Failure(number, path, None, status.formula, status.loop)
-        flaw = Flaw(Kind(status.kind), status.formula)
+        flaw = WalkFailure(Kind(status.kind), status.formula)
         if flaw.kind is Kind.DEADLOCK:
             flaw = deadlock_in(self._job)
             path.append(Move(path[-1].state))
@@ -247,7 +247,7 @@ class CompiledWalker:
             verdict, flaw = step[native.VERDICT], None
             if verdict >= native.BROKEN:
                 formula, kind = divmod(verdict - native.BROKEN, 2)
-                flaw = Flaw(Kind(kind), formula)
+                flaw = WalkFailure(Kind(kind), formula)
             inside = verdict != native.OUTSIDE
             moves.append(
                 Move(tuple(step[native.STATE :]), step[native.CHOICE], draws, inside, flaw)

@@ -14,9 +14,9 @@ from riata.engines.simulation.lassos import AtomFault, Lassos
 from riata.engines.simulation.sketch import Sketches
 from riata.engines.simulation.walker import (
     Failure,
-    Flaw,
     Move,
     Totals,
+    WalkFailure,
     WalkSettings,
     Words,
     action_name,
@@ -81,7 +81,9 @@ class InterpretedWalker:
         try:
             self._evaluator.initial_states(found)
         except EvaluationError:
-            return Failure(None, [], Flaw(Kind.FAULT, self._job.groups[Group.INIT][0].number))
+            return Failure(
+                None, [], WalkFailure(Kind.FAULT, self._job.groups[Group.INIT][0].number)
+            )
         self._totals.generated += len(states)
         for state in states:
             self._path = [Move(state)]
@@ -148,7 +150,7 @@ class InterpretedWalker:
         try:
             broken = self._lassos.broken([move.state for move in self._path], obligations)
         except AtomFault as fault:
-            flaw = Flaw(Kind.FAULT, fault.formula.number)
+            flaw = WalkFailure(Kind.FAULT, fault.formula.number)
             return Failure(number, self._path[: fault.shown], flaw, stutters=fault.stutters)
         self._totals.fair = self._lassos.saw_fair
         return Failure(number, self._path, None, *broken) if broken else None
@@ -209,7 +211,7 @@ class InterpretedWalker:
                     self._evaluator.successors(state, level, found, None, way)
         except EvaluationError:
             branch = len(self._job.formulas) + self._choices.all[choice][0]
-            return Move(state, choice, draws, flaw=Flaw(Kind.FAULT, branch))
+            return Move(state, choice, draws, flaw=WalkFailure(Kind.FAULT, branch))
         return offers
 
     def _judged(self, before: State | None, level: int, move: Move) -> Move:
@@ -221,9 +223,9 @@ class InterpretedWalker:
                 try:
                     holds = self._holds(formula, before, move.state, level)
                 except EvaluationError:
-                    return move._replace(flaw=Flaw(Kind.FAULT, formula.number))
+                    return move._replace(flaw=WalkFailure(Kind.FAULT, formula.number))
                 if not holds and group in checks:
-                    return move._replace(flaw=Flaw(Kind.FALSE_FORMULA, formula.number))
+                    return move._replace(flaw=WalkFailure(Kind.FALSE_FORMULA, formula.number))
                 if not holds:
                     move = move._replace(inside=False)
                     break

@@ -1,4 +1,4 @@
-"""A walker of the C runtime as `ctypes` sees it. This mirrors `runtime/walk/walk.h`."""
+"""A walker of the C runtime as `ctypes` sees it. This mirrors `csrc/walk/walk.h`."""
 
 from __future__ import annotations
 

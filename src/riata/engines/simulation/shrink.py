@@ -33,14 +33,14 @@ _Step = tuple[Words, Move]
 """A move, and the state from which it was made."""
 
 
-class _Spent(Exception):
+class _OutOfBudget(Exception):
     pass
 
 
 def shrink(job: Job, walker: Walker, choices: int, failure: Failure) -> Failure:
     """If the run is stopped meanwhile, this gives the best so far."""
     shrinker = _Shrinker(job, walker, choices, failure)
-    with suppress(_Spent, Cancelled, Halted):
+    with suppress(_OutOfBudget, Cancelled, Halted):
         shrinker.run()
     return shrinker.failure
 
@@ -151,7 +151,7 @@ class _Shrinker:
     def _spend(self, effort: int) -> None:
         self._left -= effort
         if self._left < 0:
-            raise _Spent
+            raise _OutOfBudget
 
     def _follow(self, start: list[Move], steps: Sequence[_Step]) -> None:
         """Take each step again as nearly as can be, or leave it out if it is now disabled."""

@@ -29,7 +29,7 @@ class WalkSettings:
     guided: bool = False
 
 
-class Flaw(NamedTuple):
+class WalkFailure(NamedTuple):
     kind: Kind
     formula: int
     """The branches of the next-state action are numbered after the job's formulas."""
@@ -48,7 +48,7 @@ class Move(NamedTuple):
     """It seeds the spec's own random numbers."""
     inside: bool = True
     """Whether the step is within the constraints."""
-    flaw: Flaw | None = None
+    flaw: WalkFailure | None = None
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Failure:
     """Of the behaviour. `None` if the initial states fail."""
     path: Sequence[Move]
     """With values for words. It is empty if the initial predicate has no value."""
-    flaw: Flaw | None
+    flaw: WalkFailure | None
     """`None` for a lasso."""
     obligation: int = 0
     loop: int = 0
@@ -139,8 +139,8 @@ def action_name(action: Definition | None) -> str:
     return action.name if action else "Next"
 
 
-def deadlock_in(job: Job) -> Flaw:
-    return Flaw(Kind.DEADLOCK, job.groups[Group.NEXT][0].number)
+def deadlock_in(job: Job) -> WalkFailure:
+    return WalkFailure(Kind.DEADLOCK, job.groups[Group.NEXT][0].number)
 
 
 def visits_of(path: Sequence[Move], choices: Choices) -> list[Visit]:

@@ -9,7 +9,7 @@ from itertools import count
 from typing import TYPE_CHECKING, NoReturn, TypeAlias
 
 from riata.core.ir import Binder, Binds, Call, Enabled, Expr, Level, Mapped, Model, Op, Record, Var
-from riata.core.ir.actions import guesses, pattern_parts
+from riata.core.ir.assigning import guesses, pattern_parts
 from riata.core.values import FALSE, TRUE
 from riata.engines.symbolic import functions, integers
 from riata.engines.symbolic.binders import MAX_UNROLLED, LazyFunction, Ranging, Sign, has_domain

@@ -24,7 +24,7 @@ NO_VALUE = (EvaluationError, Undefined)
 """What the evaluator raises for an expression that has no value."""
 
 
-class Meter(CancelToken):
+class WorkCounter(CancelToken):
     """Counts calls and turns of loops, not seconds, so that an explanation can be repeated."""
 
     def __init__(self) -> None:
@@ -88,7 +88,7 @@ class Behaviour:
         self.host.behaviour = lambda: [step.state for step in self.steps[: self.host.level]]
         self.eval = Expressions(Analysis(), self.host)
         self.eval.knows_next = True
-        self.eval.cancel_token = self.meter = Meter()
+        self.eval.cancel_token = self.meter = WorkCounter()
         self.names = self.eval.names
         self.blank: PartialState = (None,) * model.slots
         self._follow(trace)

@@ -20,7 +20,7 @@ from riata.explaining.tla.proofs import Proof, Prover
 from riata.explaining.tla.reads import reads
 from riata.explaining.tla.source import constant
 from riata.explaining.tla.steps import step_facts
-from riata.explaining.tla.story.events import Teller
+from riata.explaining.tla.story.events import StoryBuilder
 from riata.explaining.tla.story.slicing import Failure, Slice
 from riata.explaining.tla.suspects import suspects
 from riata.explaining.tla.terms import Term
@@ -149,7 +149,7 @@ class Explainer:
             facts = step_facts(behaviour)
             kept = Slice(failure, facts, places)
             kept.settle()
-            story = Teller(behaviour, facts, places).story(kept)
+            story = StoryBuilder(behaviour, facts, places).story(kept)
             found = replace(found, story=story)
             found = replace(found, footprints=footprints(behaviour, facts))
         if story and self._with_suspects:

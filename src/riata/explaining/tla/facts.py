@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from riata.core.ir import Record
 from riata.core.values import Function, Value, brief
 from riata.explaining.tla.behaviour import Site
-from riata.explaining.tla.membership_failures import Misfit, misfits, stray
+from riata.explaining.tla.membership_failures import MembershipFailure, misfits, stray
 from riata.explaining.tla.places import Ask, Aspect, Places, descend, differences, place_of
 from riata.explaining.tla.proofs import Proof
 from riata.explaining.tla.reads import MIRRORED
@@ -194,7 +194,7 @@ class _Wording:
             return self._is(self._name(left), value, f", which is in {self._name(right)}")
         return self._misfit(left, misfits(behaviour, value, right)[0])
 
-    def _misfit(self, subject: Site, misfit: Misfit) -> Fact:
+    def _misfit(self, subject: Site, misfit: MembershipFailure) -> Fact:
         name = self._name(subject, misfit.ask.path)
         if misfit.inner is None:
             return self._is(name, misfit.value, f", which {self._fault(misfit)}")
@@ -207,7 +207,7 @@ class _Wording:
                 tail = f", whose {part} contains {shown(inner.value)}, which {self._fault(inner)}"
         return self._says(f"{name} contains {shown(misfit.value)}", tail)
 
-    def _fault(self, misfit: Misfit) -> str:
+    def _fault(self, misfit: MembershipFailure) -> str:
         wanted, value = self._behaviour.peel(misfit.wanted), misfit.value
         if misfit.ask.aspect is Aspect.DOMAIN and isinstance(value, tuple | Function):
             keys = sets.domain(value)

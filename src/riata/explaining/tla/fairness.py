@@ -19,7 +19,7 @@ from riata.explaining.tla.terms import Term
 from riata.semantics.evaluate.scope import PartialState
 
 
-class Account(NamedTuple):
+class FairnessNotes(NamedTuple):
     notes: list[str]
     """The condition that matters most comes first."""
     uses: list[Use]
@@ -45,7 +45,7 @@ class _Idle(NamedTuple):
         return [use for case in self.cases[:1] for atom in case.guard.atoms() for use in atom.uses]
 
 
-def fairness_account(behaviour: Behaviour, narrator: Narrator, causes: list[Use]) -> Account:
+def fairness_account(behaviour: Behaviour, narrator: Narrator, causes: list[Use]) -> FairnessNotes:
     assert behaviour.loop is not None
     loop = range(behaviour.loop, behaviour.last + 1)
     conditions = [
@@ -55,7 +55,7 @@ def fairness_account(behaviour: Behaviour, narrator: Narrator, causes: list[Use]
     ]
     if broken := [_text(each) for each in conditions if each.value(0) is False]:
         note = f"This is no behaviour of the spec, because it breaks {listed(broken)}."
-        return Account([note], [], True)
+        return FairnessNotes([note], [], True)
     causes = [use for use in causes if use.step in loop]
     taken, other, idle = [], [], []
     for condition in conditions:
@@ -80,7 +80,7 @@ def fairness_account(behaviour: Behaviour, narrator: Narrator, causes: list[Use]
         notes.append(f"{listed(taken, 3)} {met} taken in the loop.")
     if other:
         notes.append(f"The behaviour also satisfies {listed(other, 3)}.")
-    return Account([note for note in notes if note], uses, is_at_fault)
+    return FairnessNotes([note for note in notes if note], uses, is_at_fault)
 
 
 def _idle(condition: Term, loop: range, causes: list[Use]) -> _Idle:

@@ -14,7 +14,7 @@ from riata.semantics.library import sets
 _OTHER_DOMAIN, _OTHER_KIND = 1_000, 1_000_000
 
 
-class Misfit(NamedTuple):
+class MembershipFailure(NamedTuple):
     ask: Ask
     """Where it is in the whole value."""
     value: Value
@@ -23,11 +23,11 @@ class Misfit(NamedTuple):
     """The set that `value` is not in."""
     distance: int = _OTHER_KIND
     """Among the members of a union, it is least for the one that was probably meant."""
-    inner: Misfit | None = None
+    inner: MembershipFailure | None = None
     """What is wrong within the element."""
 
 
-def misfits(behaviour: Behaviour, value: Value, wanted: Site) -> list[Misfit]:
+def misfits(behaviour: Behaviour, value: Value, wanted: Site) -> list[MembershipFailure]:
     """Together they keep `value` out of `wanted`. The most telling one comes first."""
     site = behaviour.peel(wanted)
     expr, operator = site.expr, site.operator
@@ -42,17 +42,19 @@ def misfits(behaviour: Behaviour, value: Value, wanted: Site) -> list[Misfit]:
     if isinstance(value, tuple | Function) and (ranges := _ranges(site, value)) is not None:
         bad = [(k, v, r) for k, v, r in ranges if not behaviour.contains(r, v)]
         if not bad:
-            return [Misfit(Ask((), Aspect.DOMAIN), value, wanted, _OTHER_DOMAIN)]
+            return [MembershipFailure(Ask((), Aspect.DOMAIN), value, wanted, _OTHER_DOMAIN)]
         key, item, inner = bad[0]
         found = misfits(behaviour, item, inner)
         return [each._replace(ask=each.ask.under(key), distance=len(bad)) for each in found]
-    return [Misfit(WHOLE, value, wanted)]
+    return [MembershipFailure(WHOLE, value, wanted)]
 
 
-def stray(behaviour: Behaviour, subset: frozenset[Value], wanted: Site) -> Misfit:
+def stray(behaviour: Behaviour, subset: frozenset[Value], wanted: Site) -> MembershipFailure:
     """The first element of `subset` that is not in `wanted`."""
     element = next(each for each in ordered(subset) if not behaviour.contains(wanted, each))
-    return Misfit(member(element), element, wanted, 1, misfits(behaviour, element, wanted)[0])
+    return MembershipFailure(
+        member(element), element, wanted, 1, misfits(behaviour, element, wanted)[0]
+    )
 
 
 def _ranges(
@@ -74,11 +76,11 @@ def _ranges(
     return [(key, item, part) for (key, item), part in zip(pairs, parts, strict=True)]
 
 
-def _in_union(behaviour: Behaviour, value: Value, wanted: Site) -> list[Misfit]:
+def _in_union(behaviour: Behaviour, value: Value, wanted: Site) -> list[MembershipFailure]:
     groups = [misfits(behaviour, value, part) for part in _members(behaviour, wanted)]
     groups.sort(key=lambda group: group[0].distance)
     if groups[0][0].distance == _OTHER_KIND:
-        return [Misfit(WHOLE, value, wanted)]
+        return [MembershipFailure(WHOLE, value, wanted)]
     # Whatever has parts is in no set such as {None}, however its other parts are changed.
     return [each for group in groups for each in group if not _is_plain(behaviour, each)]
 
@@ -92,7 +94,7 @@ def _members(behaviour: Behaviour, union: Site) -> Iterator[Site]:
         yield union
 
 
-def _is_plain(behaviour: Behaviour, misfit: Misfit) -> bool:
+def _is_plain(behaviour: Behaviour, misfit: MembershipFailure) -> bool:
     if misfit.ask != WHOLE or not behaviour.is_constant(misfit.wanted):
         return False
     if behaviour.peel(misfit.wanted).operator != "{,}":

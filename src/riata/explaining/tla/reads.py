@@ -12,7 +12,7 @@ from itertools import islice
 
 from riata.core.ir import Binder, Binds, Enabled, Except, Expr, Lambda, Op, Record, Var, Variable
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour, Site
-from riata.explaining.tla.membership_failures import Misfit, misfits, stray
+from riata.explaining.tla.membership_failures import MembershipFailure, misfits, stray
 from riata.explaining.tla.places import (
     WHOLE,
     Ask,
@@ -211,7 +211,7 @@ class Demand:
             sides, min(found, key=news, default=WHOLE) if self._known else next(found, WHOLE)
         )
 
-    def _outside(self, subject: Site, found: list[Misfit]) -> None:
+    def _outside(self, subject: Site, found: list[MembershipFailure]) -> None:
         for misfit in found:
             self.need(subject, misfit.ask)
             is_domain = misfit.ask.aspect is Aspect.DOMAIN

@@ -24,7 +24,7 @@ from riata.core.ir import (
     Var,
     Variable,
 )
-from riata.core.ir.actions import MAX_GUESSES, guesses, pattern_parts
+from riata.core.ir.assigning import MAX_GUESSES, guesses, pattern_parts
 from riata.core.ir.shapes import is_function
 from riata.core.values import FALSE, TRUE, Function, Undefined, Value, boolean
 from riata.semantics.evaluate.errors import EvaluationError, Unassigned

@@ -16,7 +16,7 @@ from riata.explaining.coverage.measures import Points
 from riata.views.coverage import summary
 from riata.views.coverage.charts import Chart, Series, charts
 from riata.views.coverage.lines import LABELS, draws_blocks, plots, room_of
-from riata.views.coverage.summary import Shown
+from riata.views.coverage.summary import NamedRun
 from riata.views.screen import Screen, Style
 from riata.views.tables import Cell, clip, table_lines
 
@@ -25,7 +25,7 @@ _FIGURES_WIDTH = 21
 """Of a row's label, count and share, with the spaces between all its columns."""
 
 
-def render_coverage(shown: Sequence[Shown], screen: Screen) -> str:
+def render_coverage(shown: Sequence[NamedRun], screen: Screen) -> str:
     """The findings come last, where the plots cannot scroll them away."""
     found = {chart.key: chart for chart in charts([run.samples for _, run in shown])}
     blocks = [

@@ -10,7 +10,7 @@ from riata.core.samples import Run
 from riata.explaining.coverage.findings import findings
 from riata.views.coverage import summary
 from riata.views.coverage.charts import charts
-from riata.views.coverage.summary import Shown
+from riata.views.coverage.summary import NamedRun
 from riata.views.report.panel import Panel
 
 
@@ -24,10 +24,10 @@ def panel(data: dict[str, Any] | None) -> Panel:
     return Panel("coverage", "Coverage", f"{plotly}\n;{script}", style, data)
 
 
-def panel_data(shown: Sequence[Shown], problems: Sequence[str] = ()) -> dict[str, Any]:
+def panel_data(shown: Sequence[NamedRun], problems: Sequence[str] = ()) -> dict[str, Any]:
     """All that the script shows, ready for `json.dumps`."""
     # A run that goes on must be seen at one moment by every plot.
-    shown = [Shown(name, Run(run.samples)) for name, run in shown]
+    shown = [NamedRun(name, Run(run.samples)) for name, run in shown]
     return {
         "runs": [_run(name, run) for name, run in shown],
         "differences": [remark._asdict() for remark in summary.remarks(summary.comparison(shown))],

@@ -20,7 +20,7 @@ _HEADINGS = {
 _CAUTIONS = (Kind.NEVER, Kind.UNCOUNTED, Kind.RARE)
 
 
-class Shown(NamedTuple):
+class NamedRun(NamedTuple):
     """A run, and what to call it. One is shown alone, or two side by side."""
 
     name: str
@@ -50,14 +50,14 @@ def remarks(findings: Sequence[Finding]) -> list[Remark]:
     ]
 
 
-def comparison(shown: Sequence[Shown]) -> list[Finding]:
+def comparison(shown: Sequence[NamedRun]) -> list[Finding]:
     if len(shown) != 2:
         return []
     first, second = shown
     return differences(first.run, second.run, (first.name, second.name))
 
 
-def notes(shown: Sequence[Shown]) -> list[str]:
+def notes(shown: Sequence[NamedRun]) -> list[str]:
     return list(dict.fromkeys(note for _, run in shown for note in caveats(run)))
 
 

@@ -14,7 +14,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from riata.core.ir import Binder, Binds, Bound, Enabled, Expr, Mapped, Op, Operator, Record, Var
-from riata.core.ir.actions import guesses, pattern_parts
+from riata.core.ir.assigning import guesses, pattern_parts
 from riata.core.ir.shapes import is_function
 from riata.engines.compiled.codegen.frames import Function, Slot, block
 from riata.engines.compiled.codegen.goals import Goal, Then, Want, ending

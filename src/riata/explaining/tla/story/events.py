@@ -19,7 +19,7 @@ _MOST_SOURCES = 24
 _GUARDS_WIDTH = 90
 
 
-class Teller:
+class StoryBuilder:
     def __init__(
         self, behaviour: Behaviour, facts: Mapping[int, StepFacts], places: Places
     ) -> None:
