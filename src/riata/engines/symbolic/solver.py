@@ -92,6 +92,8 @@ class Solver:
         self._facts: list[Guard] = []
         self._asts: dict[Any, Any] = {}
         self._variables: dict[SmtTerm, Any] = {}
+        self._flags: dict[Guard, Any] = {}
+        """For each guard that `conflict` was given, a variable that implies it."""
         self._is_checking = self.is_cancelled = False
         self._has_numbers = self._expects_numbers = False
         self.timeout: float | None = None
@@ -195,14 +197,40 @@ class Solver:
         with self._timed():
             return self._decide(facts, goal)
 
-    def _decide(self, facts: Sequence[Guard], goal: Guard) -> bool:
-        if goal is FALSE or FALSE in facts:
-            return False
+    def conflict(self, facts: Sequence[Guard], guards: Sequence[Guard]) -> list[Guard] | None:
+        """Some of the guards that cannot hold with the facts; or `None` if all of them can."""
+        context = self._context
+        with self._timed():
+            self._prepare(facts, guards)
+            for guard in guards:
+                if guard not in self._flags:
+                    flag = self._flags[guard] = self._fresh(is_boolean=True)
+                    self._assert(z3.Z3_mk_implies(context, flag, self._ast(guard)))
+            flags = [self._flags[guard] for guard in guards]
+            answer = self._check(self._solver, flags, _UNLIMITED, self.timeout)
+            if answer == 0:
+                raise Cancelled if self.is_cancelled else Undecided
+            if answer > 0:
+                return None
+            core = z3.Z3_solver_get_unsat_core(context, self._solver)
+            z3.Z3_ast_vector_inc_ref(context, core)
+            places = range(z3.Z3_ast_vector_size(context, core))
+            used = {z3.Z3_ast_vector_get(context, core, place).value for place in places}
+            z3.Z3_ast_vector_dec_ref(context, core)
+            return [guard for guard in guards if self._flags[guard].value in used]
+
+    def _prepare(self, facts: Sequence[Guard], guards: Sequence[Guard]) -> None:
         self._assume(facts)
-        self._ast(goal)
+        for guard in guards:
+            self._ast(guard)
         if self._has_numbers and not self._expects_numbers:
             self._is_spoilt = self._expects_numbers = True
             self._assume(facts)
+
+    def _decide(self, facts: Sequence[Guard], goal: Guard) -> bool:
+        if goal is FALSE or FALSE in facts:
+            return False
+        self._prepare(facts, [goal])
         flag = self._fresh(is_boolean=True)
         z3.Z3_solver_assert(
             self._context, self._solver, z3.Z3_mk_implies(self._context, flag, self._ast(goal))
@@ -249,7 +277,8 @@ class Solver:
                 return 0
             if not flags:
                 return int(z3.Z3_solver_check(self._context, solver))
-            return int(z3.Z3_solver_check_assumptions(self._context, solver, 1, _array(flags)))
+            assumed = len(flags), _array(flags)
+            return int(z3.Z3_solver_check_assumptions(self._context, solver, *assumed))
         except Z3Exception:
             return 0
         finally:
@@ -286,6 +315,7 @@ class Solver:
             self._solver, {"random_seed": self._seed, "relevancy": relevancy, "ctrl_c": False}
         )
         self._facts, self._asserted, self._variables, self._is_spoilt = [], [], {}, False
+        self._flags = {}
         self._asts = {TRUE: z3.Z3_mk_true(context), FALSE: z3.Z3_mk_false(context)}
 
     def _assert(self, ast: Any) -> None:

@@ -10,18 +10,21 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from riata.core.diagnostics import Diagnostic
 from riata.core.extent import Entry
 from riata.core.ir import Model
 from riata.frontend.elaborate import formulas, settings
-from riata.frontend.elaborate.model import build_model
+from riata.frontend.elaborate.model import Builder
 from riata.frontend.elaborate.modules import FOR_SOLVING, Modules
+from riata.frontend.elaborate.root_scope import RootScope
 from riata.frontend.inputs import Texts
 from riata.frontend.syntax import Config
 from riata.frontend.syntax.config import Word
+from riata.frontend.syntax.snippets import name_or_formula
 
-__all__ = ["load", "parse"]
+__all__ = ["RootScope", "load", "load_scope", "parse"]
 
 
 def parse(spec: Path, *, lib: Sequence[Path] = ()) -> tuple[Diagnostic, ...]:
@@ -32,7 +35,12 @@ def parse(spec: Path, *, lib: Sequence[Path] = ()) -> tuple[Diagnostic, ...]:
     return (*modules.warnings, *modules.notices)
 
 
-def load(
+def load(spec: Path | Texts, **choices: Any) -> Model:
+    """The model of a spec and its cfg. The choices are those of `load_scope`."""
+    return load_scope(spec, **choices).model
+
+
+def load_scope(
     spec: Path | Texts,
     *,
     config: Path | Config | None = None,
@@ -51,12 +59,12 @@ def load(
     constants: Mapping[str, str] | None = None,
     reach: str | None = None,
     added: Mapping[str, Sequence[str]] | None = None,
-) -> Model:
-    """The model of a spec and its cfg. The other arguments replace what the cfg says.
+) -> RootScope:
+    """A spec and its cfg. The other arguments replace what the cfg says.
 
     If `symbolic`, constants may lack values, and an invariant may be one of steps or of traces.
-    An invariant, a property, a constant's value and `reach` may be any TLA+ text. `added` has
-    further formulas for sections of the cfg.
+    An invariant, a property, a constant's value, `inductive` and `reach` may be any TLA+ text.
+    `added` has further formulas for sections of the cfg.
     """
     modules = Modules(spec, lib, rewired=FOR_SOLVING if symbolic else ())
     with modules.explaining_failures():
@@ -72,9 +80,11 @@ def load(
         settings.add_formulas(chosen, added or {})
         if symbolic:
             settings.use_default_names(chosen, root)
-        for keyword, name in (("--cinit", cinit), ("VIEW", view), ("--inductive", inductive)):
+        for keyword, name in (("--cinit", cinit), ("VIEW", view)):
             if name:
                 chosen.sections[keyword] = [Word(name)]
+        if inductive:
+            chosen.sections["--inductive"] = [name_or_formula(inductive, "--inductive")]
         chosen.sections["an export"] = [Word(name) for name in dict.fromkeys(exports)]
         if check_deadlock is not None:
             chosen.check_deadlock = check_deadlock
@@ -83,4 +93,6 @@ def load(
         formulas.define(modules, root, chosen)
         kept = [*settings.entries(chosen), Entry("invariant", inductive or "")]
         left_out = tuple(entry for entry in listed if entry not in kept)
-        return replace(build_model(modules, root, chosen, symbolic), left_out=left_out)
+        builder = Builder(modules, root, chosen, symbolic)
+        model = replace(builder.model(), left_out=left_out)
+        return RootScope(model, modules, root, chosen, builder)

@@ -48,6 +48,12 @@ def define(modules: Modules, root: Module, config: Config) -> None:
             raise error("level", message, word.span, "riata check --temporal checks such formulas")
 
 
+def define_one(modules: Modules, root: Module, config: Config, formula: Formula) -> None:
+    resolver = _Resolver(modules, root, config)
+    resolver.formula(formula, formula.name)
+    resolver.check_levels()
+
+
 class _Resolver(Resolver):
     def __init__(self, modules: Modules, root: Module, config: Config) -> None:
         syntax = tree.Module(tree.Name(root.span, root.name), (), (), 0)

@@ -53,7 +53,7 @@ _NAME_A_BEHAVIOUR = "add  SPECIFICATION Spec  to the cfg, or  INIT Init  and  NE
 
 
 def build_model(modules: Modules, root: Module, config: Config, symbolic: bool = False) -> Model:
-    return _Builder(modules, root, config, symbolic).model()
+    return Builder(modules, root, config, symbolic).model()
 
 
 class _OpenInstantiator(Instantiator):
@@ -79,7 +79,7 @@ class _OpenInstantiator(Instantiator):
         return ir.Call(span, self.constants[name])
 
 
-class _Builder:
+class Builder:
     def __init__(self, modules: Modules, root: Module, config: Config, symbolic: bool) -> None:
         self._root = root
         self._symbolic = symbolic
@@ -134,6 +134,10 @@ class _Builder:
             trace_invariants=of_traces,
             inductive=single["--inductive"],
         )
+
+    def state_formula(self, word: Word) -> Named:
+        """One more definition of the root module, over the same variables as the model."""
+        return self._named("--inductive", word)
 
     def _by_form(self, invariants: Sequence[Named]) -> list[tuple[Named, ...]]:
         """The invariants of states, of steps and of traces."""
