@@ -10,6 +10,7 @@ from __future__ import annotations
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 import webencodings
@@ -19,6 +20,8 @@ from riata.core.diagnostics import Diagnostic, RiataError, Source, Span, Stage
 UNDECODABLE = "\N{REPLACEMENT CHARACTER}"
 SAVE_AS = "save the file as UTF-8"
 _CHUNK = 1 << 16
+_MARK = "\ufeff"
+"""Files that were joined have a byte-order mark for each part."""
 
 
 def _decoder(strict: bool = False) -> io.IncrementalNewlineDecoder:
@@ -103,7 +106,7 @@ class LineReader:
     @property
     def unfinished(self) -> str:
         """What has been read since the last line end."""
-        return _without_mark(self._rest)
+        return self._rest.removeprefix(_MARK)
 
     def drop_unfinished(self) -> None:
         self._rest = ""
@@ -114,20 +117,19 @@ class LineReader:
         A line of more than `limit` characters is given in pieces that are longer than that. If
         the file is `final`, what follows the last line end is a line too.
         """
+        return chain.from_iterable(self.batches(file, final=final))
+
+    def batches(self, file: io.BufferedReader, *, final: bool) -> Iterator[list[str]]:
+        """The same lines, with those that arrived together in one list."""
         chunk = None
         while chunk != b"":
             chunk = file.read1(_CHUNK)
             last = final and not chunk
             *ended, rest = self._decoder.decode(chunk, final=last).split("\n")
-            for line in ended:
-                line, self._rest = self._rest + line, ""
-                yield _without_mark(line) + "\n"
+            if ended:
+                ended[0], self._rest = self._rest + ended[0], ""
+                yield [line.removeprefix(_MARK) + "\n" for line in ended]
             self._rest += rest
             if len(self.unfinished) > self._limit or (last and self._rest):
                 line, self._rest = self.unfinished, ""
-                yield line
-
-
-def _without_mark(line: str) -> str:
-    """Files that were joined have a byte-order mark for each part."""
-    return line.removeprefix("\ufeff")
+                yield [line]

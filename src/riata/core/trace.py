@@ -30,6 +30,8 @@ class Step:
     """`None` for the first state, and where the action is not known."""
     alias: Mapping[str, Value] | None = None
     """What the cfg's `ALIAS` shows in place of the state."""
+    origin: str | None = None
+    """The event of a validated log that this step explains: `line 7`, or `a.ndjson:7`."""
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from ctypes import CDLL
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -84,7 +85,9 @@ def _stop(compiler: subprocess.Popen[str]) -> None:
 class Builder:
     """`cancel` may be called from any thread."""
 
-    def __init__(self) -> None:
+    def __init__(self, addition: str = "") -> None:
+        """`addition` is C that few runs need. It is built as one more unit of the runtime."""
+        self._addition = addition
         self._runtimes, self._models = Cache("runtime"), Cache("models")
         self._sources = sorted(RUNTIME.rglob("*.[ch]"))
         compiler = f"{sysconfig.get_platform()} {_ZIG.stat().st_size}"
@@ -95,7 +98,7 @@ class Builder:
         self._lock = threading.Lock()
 
     def _runtime_objects(self) -> list[Path]:
-        """Two units, built side by side. Small functions are inlined across the files of each."""
+        """Its units, built side by side. Small functions are inlined across the files of each."""
 
         def built(unit: str) -> Path:
             key = key_of(self._version, unit)
@@ -106,12 +109,17 @@ class Builder:
         for name in (file.relative_to(RUNTIME) for file in self._sources if file.suffix == ".c"):
             is_apart = name.parts[0].removesuffix(".c") in _APART_FROM_THE_SEARCH
             units[is_apart] += f'#include "{name.as_posix()}"\n'
-        other = DeepCall(lambda: built(units[1]))
+        others = [DeepCall(partial(built, unit)) for unit in (units[1], self._addition) if unit]
         try:
             own = built(units[0])
         finally:
-            other.wait(threading.TIMEOUT_MAX)
-        return [own, other.result()]
+            for other in others:
+                other.wait(threading.TIMEOUT_MAX)
+        return [own, *(other.result() for other in others)]
+
+    def _key(self, *parts: str) -> str:
+        """Of a library."""
+        return key_of(self._version, self._addition, *parts)
 
     def _library(self, cache: Cache, key: str, source: str, *flags: str) -> CDLL:
         if built := cache.find(key):
@@ -120,14 +128,14 @@ class Builder:
         return _load(self._make(cache, key, source, *flags, *_LINK, *objects))
 
     def runtime(self) -> CDLL:
-        return self._library(self._runtimes, key_of(self._version), "")
+        return self._library(self._runtimes, self._key(), "")
 
     def is_optimised(self, source: str) -> bool:
-        return self._models.find(key_of(self._version, *_OPTIMISED_FLAGS, source)) is not None
+        return self._models.find(self._key(*_OPTIMISED_FLAGS, source)) is not None
 
     def model(self, source: str, optimised: bool) -> CDLL:
         flags = _OPTIMISED_FLAGS if optimised else _QUICK_FLAGS
-        return self._library(self._models, key_of(self._version, *flags, source), source, *flags)
+        return self._library(self._models, self._key(*flags, source), source, *flags)
 
     @property
     def is_running(self) -> bool:

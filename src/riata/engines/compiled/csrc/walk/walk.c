@@ -199,7 +199,7 @@ static void walk_until(W *w, void *argument) {
     Walk *walk = errand->walk;
     Status *status = &walk->status;
     while (status->number < errand->end) {
-        if (RUN->heap_used - walk->kept_heap > walk->settings.heap_bytes + walk->kept_heap) {
+        if (RUN->heap_used - walk->kept.used > walk->settings.heap_bytes + walk->kept.used) {
             errand->outcome = FULL;
             return;
         }
@@ -304,7 +304,7 @@ EXPORT u32 riata_walk_expand(Walk *walk, const V *state, u32 level, u32 draws, u
 }
 
 EXPORT void riata_walk_close(Walk *walk) {
-    Region *regions[] = {&walk->path, &walk->starts, &walk->digests, &walk->truths, &walk->kept};
+    Region *regions[] = {&walk->path, &walk->starts, &walk->digests, &walk->truths, &walk->kept.entries};
     for (u32 i = 0; i < sizeof regions / sizeof *regions; i++) release(regions[i]);
     close_guide(walk);
     free(walk->untried);
@@ -324,7 +324,7 @@ EXPORT Walk *riata_walk_open(Run *run, const WalkSettings *settings) {
     walk->sketched = 1;
     walk->credit = RECENT_CREDIT;
     if (settings->remembers && run->layout.variables) walk->recent_count = RECENT_BYTES / sizeof(V) / run->layout.variables;
-    Region *regions[] = {&walk->path, &walk->starts, &walk->digests, &walk->truths, &walk->kept};
+    Region *regions[] = {&walk->path, &walk->starts, &walk->digests, &walk->truths, &walk->kept.entries};
     bool opened = (walk->untried = calloc(settings->choices + 16, sizeof(u32)))
                && (walk->recent = calloc(RECENT_BYTES, 1))
                && (walk->parts = calloc(run->layout.variables + 8, sizeof(u64)))

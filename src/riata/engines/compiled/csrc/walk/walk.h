@@ -6,7 +6,7 @@
 #ifndef WALK_H
 #define WALK_H
 
-#include "../run.h"
+#include "../recycling.h"
 
 enum { SKETCH_BITS = 16, SKETCHED_AT_ONCE = 32, RECENT_BYTES = 1 << 20 };
 enum { LASSO = DEADLOCK + 1 }; /* One more kind of finding. */
@@ -91,8 +91,8 @@ typedef struct {
     u64 stamp;
     u32 buckets[1 << 12];
 
-    Region kept; /* recycle.c: the entries of the values that last. */
-    u64 kept_count, kept_heap, kept_next, kept_end, kept_constants;
+    HeapMark kept; /* recycle.c: the values that last. */
+    u64 kept_constants;
 
     Guide *guide;
     u32 favours; /* How many rare actions each step of this behaviour tries first. */
