@@ -15,7 +15,7 @@ from riata.views.tables import clip
 MOST_LINES = 60
 """For all that a failed run prints."""
 _LEAST_LINES = 16
-_MOST_VALUES = 12
+_LEAST_VALUES, _MOST_VALUES = 4, 12
 _MARK = ">"
 _VERDICT_STYLES = {True: Style.GOOD, False: Style.BAD, None: Style.CAUTION}
 _LEADS = ("Look first at", "Then at", "Then at")
@@ -33,7 +33,9 @@ def conclusion_lines(explanation: Explanation, screen: Screen) -> list[str]:
     lines += [""] * bool(explanation.suspects)
     for lead, suspect in zip(_LEADS, explanation.suspects, strict=False):
         lines += screen.wrapped(f"{lead} {_place(suspect, explanation, screen)}.", Style.STRONG)
-        passing = suspect.passing if suspect is explanation.suspects[0] else None
+        passing, trace = suspect.passing, explanation.trace
+        is_whole = passing and trace and len(passing.trace.steps) == len(trace.steps)
+        passing = passing if is_whole or suspect is explanation.suspects[0] else None
         reason = f"{suspect.reason} {passing.summary}" if passing else suspect.reason
         lines += screen.wrapped(reason, indent="  ", further="  ")
     return lines
@@ -58,8 +60,8 @@ def story_lines(explanation: Explanation, title: str, screen: Screen, room: int)
     room = max(room, _LEAST_LINES) - len(closing) - 3
     events = [event for event in story.events if event.matters]
     teller = _Lines(explanation, screen)
-    steps = teller.steps(events, 2)
-    if len(steps) + 1 > room:
+    steps = teller.steps(events, 3)
+    if len(steps) + _LEAST_VALUES > room:
         steps = teller.steps(events, 2, room - 1)
     most = room
     while len(steps) + 1 > room and most > 1:

@@ -134,6 +134,8 @@ def _dated(guard: Condition) -> str:
 def _does(changes: list[Change]) -> str:
     """Those that matter come first. A message that is taken off the network goes without saying."""
     real = [change for change in changes if change.old != change.new]
+    if all(change.part.variable == COUNTER for change in real):
+        real = changes
     telling = [
         change
         for change in real

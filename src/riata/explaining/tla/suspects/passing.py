@@ -9,12 +9,10 @@ from typing import NamedTuple
 from riata.core.stories import Passing
 from riata.core.trace import Action, Trace
 from riata.explaining.tla.facts import listed
-from riata.explaining.tla.places import Places
 from riata.explaining.tla.source import cut
 from riata.explaining.tla.steps import Refusal, StepFacts
 from riata.explaining.tla.story.slicing import Failure
-from riata.explaining.tla.story.wording import place_text
-from riata.explaining.tla.suspects.signs import Kind, Sign, guard_uses, is_read
+from riata.explaining.tla.suspects.signs import Kind, Sign
 from riata.explaining.tla.suspects.walks import Walks
 from riata.semantics.evaluate.scope import PartialState
 
@@ -77,20 +75,9 @@ class Variants:
                 return other, variant
         return None
 
-    def signs(self, step: int, places: Places) -> Iterator[tuple[int, Sign]]:
-        if not (found := self._earlier(step)):
-            return
-        other, facts = found[0], self._facts[step]
-        yield other, Sign(Kind.OVERTAKEN)
-        read = guard_uses(facts) + [u for w in facts.writes for u in facts.evidence(w).uses]
-        writes = self._facts[other].writes
-        if not any(is_read(write, read) for write in writes):
-            parts = dict.fromkeys(place_text(places, w) for w in writes if w.old != w.new)
-            reason = (
-                f"It would do the same before step {other}, which writes {listed([*parts], 3)}; "
-                "in that order the failure does not occur."
-            )
-            yield step, Sign(Kind.STALE, 1, reason * bool(parts))
+    def signs(self, step: int) -> list[tuple[int, Sign]]:
+        found = self._earlier(step)
+        return [(found[0], Sign(Kind.OVERTAKEN))] if found else []
 
     def nearest(self, step: int) -> Passing | None:
         """The variant that keeps most of the steps."""

@@ -15,6 +15,7 @@ from riata.explaining.tla.places import Places
 from riata.explaining.tla.source import cut
 from riata.explaining.tla.steps import StepFacts
 from riata.explaining.tla.story.slicing import Failure
+from riata.explaining.tla.story.wording import COUNTER
 from riata.explaining.tla.suspects.habits import Habits
 from riata.explaining.tla.suspects.origins import origin_signs
 from riata.explaining.tla.suspects.passing import Variants
@@ -27,7 +28,6 @@ WEIGHTS = {
     Kind.UNUSED: 1.9,
     Kind.LOWERS: 2.1,
     Kind.UNCOMPARED: 1.4,
-    Kind.STALE: 0.0,
     Kind.GUARDS: -0.8,
     Kind.PASSED_ON: 1.1,
     Kind.UNUSUAL: 1.0,
@@ -97,7 +97,7 @@ class Search:
         self._add((step, sign) for step in steps for sign in unused.signs(facts[step]))
         self._add(origin_signs(failure, facts, places))
         if self.is_finite:
-            self._add(pair for step in steps for pair in self.variants.signs(step, places))
+            self._add(pair for step in steps for pair in self.variants.signs(step))
             self._add(self._choices())
             self._walks.sample(_WALKING)
             self._add(self._fates())
@@ -157,9 +157,14 @@ def _role(event: Event, story: Story, failure: Failure) -> str:
         sources += [source for each in other.changes if each.matters for source in each.sources]
         if other.matters and any(source.written == event.step for source in sources):
             readers.append(str(other.step))
-    does = f"It {cut(event.does, 120)}"
+    does = "It " + cut(
+        next(
+            (c.text for c in event.changes if c.matters and c.part.variable != COUNTER), event.does
+        ),
+        120,
+    )
     if event.step == failure.step and failure.behaviour.loop is None:
-        return f"{does}, and with that the failure is there."
+        return f"{does}, which completes the failure."
     if readers:
         verb = "steps {} read" if readers[1:] else "step {} reads"
         return f"{does}, and {verb.format(listed(readers))} what it writes."

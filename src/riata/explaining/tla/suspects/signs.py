@@ -19,8 +19,7 @@ class Kind(Enum):
     UNCOMPARED = "no guard reads the term, ballot or the like of a message that it takes"
     LOWERS = "it lowers a number, other than by counting down"
     UNUSUAL = "a guard of another action is false, and is true for most steps of this one"
-    STALE = "it overlooks an earlier step's write, and passes if it comes before that step"
-    OVERTAKEN = "it is that earlier step"
+    OVERTAKEN = "a later step could be taken before it, and then nothing fails"
     PASSED_ON = "a value that the failure reads starts here, and other steps pass it on"
     LAST_VALUE = "it is the last step at which a value that the failure reads starts"
     GUARDS = "the logarithm of the number of variables that its guards read"
@@ -69,4 +68,6 @@ def _unguarded(facts: StepFacts) -> str:
     read = [{v.name for v in analysis[guard.site.expr].reads} for guard in facts.guards]
     if facts.conditions or any(names != {COUNTER} for names in read):
         return ""
-    return f"It has no guard but that on {COUNTER}." if read else "It has no guard."
+    if read and len(facts.writes) > 1:
+        return ""  # That is usual for a step in the middle of a process.
+    return f"It moves {COUNTER} on with no other guard." if read else "It has no guard."

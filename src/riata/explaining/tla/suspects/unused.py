@@ -11,8 +11,8 @@ from riata.core.ir import Binder, Binds, Call, Expr, Literal, reachable
 from riata.core.stories import Edit
 from riata.core.values import Function, entries
 from riata.explaining.tla.steps import Access, StepFacts
-from riata.explaining.tla.story.wording import compact, is_age, is_tag
-from riata.explaining.tla.suspects.signs import Kind, Sign
+from riata.explaining.tla.story.wording import compact, is_age, is_in_bag, is_tag
+from riata.explaining.tla.suspects.signs import Kind, Sign, changes
 from riata.frontend.syntax import read_module, tree
 
 _TESTS = (Binds.EXISTS, Binds.FORALL, Binds.FILTER, Binds.CHOOSE)
@@ -94,6 +94,8 @@ def _untested(facts: StepFacts, tests: list[Expr]) -> Iterator[Sign]:
     """A message that is taken without a look at its type, or at how old it is."""
     taken = [each.value for each in facts.elements if each.access is Access.PICKED]
     taken += [each.old for each in facts.writes if each.edit is Edit.REMOVE and each.old]
+    if all(each.edit is Edit.REMOVE or is_in_bag(each) for each in changes(facts)):
+        return  # A network loses messages of any type and age.
     literals = {expr.value for expr in reachable(*tests) if isinstance(expr, Literal)}
     for message in taken:
         for name, value in entries(message) if type(message) is Function else ():
