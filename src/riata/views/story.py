@@ -22,7 +22,7 @@ _LEADS = ("Look first at", "Then at", "Then at")
 
 
 def has_story(explanation: Explanation | None) -> bool:
-    return bool(explanation and explanation.story and explanation.story.events)
+    return bool(explanation and explanation.story)
 
 
 def conclusion_lines(explanation: Explanation, screen: Screen) -> list[str]:
@@ -177,8 +177,12 @@ class _Lines:
         if height == 1 or screen.cells(self._indent + name + whole) <= screen.room:
             return [self._line(step, name, whole, is_suspect)]
         width = screen.room - len(self._indent) - 2
-        does = [event.does]
-        if height > 2:
-            first, *rest = wrap(event.does, width, break_on_hyphens=False)
-            does = [first, " ".join(rest)][: 1 + bool(rest)]
+        does = wrap(
+            event.does, width, max_lines=height - 1, placeholder=" ...", break_on_hyphens=False
+        )
+        if is_suspect and height > 2 and screen.cells(self._indent + name + because) > screen.room:
+            reasons = wrap(
+                because[2:], width, max_lines=2, placeholder=" ...", break_on_hyphens=False
+            )
+            return [self._line(step, name, "", True), *map(self._under, (*reasons, *does))]
         return [self._line(step, name, because, is_suspect), *map(self._under, does)]

@@ -217,4 +217,7 @@ def _with_formula(failure: Failure, proof: Proof) -> Failure:
     def holds(at: Context) -> bool:
         return behaviour.eval.test(term.expr, term.env, at)
 
-    return replace(failure, step=part.step + is_of_steps, holds=holds, is_of_steps=is_of_steps)
+    point = tuple(use for atom in spine(proof)[-1].atoms() for use in atom.uses)
+    return replace(
+        failure, step=part.step + is_of_steps, holds=holds, is_of_steps=is_of_steps, point=point
+    )

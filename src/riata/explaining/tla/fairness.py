@@ -25,7 +25,7 @@ class FairnessNotes(NamedTuple):
     uses: list[Use]
     """What keeps that condition's action disabled."""
     is_at_fault: bool = False
-    """Whether an action that would help stays enabled, and only fairness is missing."""
+    """Whether an action that would help is enabled in the loop, and only fairness is missing."""
 
 
 class _Idle(NamedTuple):
@@ -80,6 +80,7 @@ def fairness_account(behaviour: Behaviour, narrator: Narrator, causes: list[Use]
         notes.append(f"{listed(taken, 3)} {met} taken in the loop.")
     if other:
         notes.append(f"The behaviour also satisfies {listed(other, 3)}.")
+    is_at_fault |= bool(idle and idle[0].on and idle[0].helps)
     return FairnessNotes([note for note in notes if note], uses, is_at_fault)
 
 

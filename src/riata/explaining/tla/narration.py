@@ -126,7 +126,7 @@ class Narrator:
         head = proof.term.behaviour.peel(bodies[0].term.site(bodies[0].step))
         if head.operator == "<<A>>_v" and not proof.value:
             action = cut(with_values(proof.term.behaviour, head.operands[0]))
-            return [Fact((proof,), (), f"{action} is never taken{when if start else ''}")]
+            return [Fact((proof,), (), f"{action} is never taken", when=when * bool(start))]
         first = self._facts(bodies[0], set())
         said = [fact.words() for fact in first]
         if len(first) == 1 and all(
@@ -135,12 +135,12 @@ class Narrator:
             return [replace(fact, when=when) for fact in first]
         text = cut(bodies[0].term.label or bodies[0].text, 100)
         if proof.value:
-            return [Fact((proof,), (), f"{text} holds{when}")]
+            return [Fact((proof,), (), f"{text} holds", when=when)]
         last = self.facts(bodies[-1])
         note = f"At step {bodies[-1].step}, for one, {told(last)}."
         if loop == bodies[-1].step:
             note = f"From step {loop} on, {told(last)}."
-        return [Fact((proof,), (), f"{text} never holds{when if start else ''}", note=note)]
+        return [Fact((proof,), (), f"{text} never holds", when=when * bool(start), note=note)]
 
     def writer(self, facts: list[Fact], now: int) -> str | None:
         """Which action last wrote something that the facts rest on."""

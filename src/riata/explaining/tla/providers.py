@@ -66,7 +66,7 @@ class Providers:
         self._effects.pop("", None)
 
     def of(self, guard: Proof, waiting: str) -> str:
-        """`Release(2) would provide that`, or nothing if no one action would."""
+        """`Release(2) would provide that`, enabled or not. Empty if no one action would."""
         read = {use.variable for atom in guard.atoms() for use in atom.uses}
         sure, unsure = [], []
         for name, found in self._effects.items():

@@ -64,9 +64,11 @@ def of_deadlock(proof: Proof, narrator: Narrator) -> list[str]:
     providers = Providers(proof.term.behaviour, proof.step)
 
     def wait(case: Blocked) -> str:
-        origin = narrator.writer(case.facts(narrator), proof.step)
-        parts = [case.need(narrator), origin, providers.of(case.guard, case.action)]
-        return "; ".join(filter(None, parts))
+        origin = narrator.writer(case.facts(narrator), proof.step) or ""
+        who = providers.of(case.guard, case.action)
+        if origin.endswith("initial state") and not case.guard.term.is_solved:
+            origin, who = "", who or "no single action would provide that"
+        return "; ".join(filter(None, [case.need(narrator), origin, who]))
 
     nearest = cases[0]
     clauses = [
@@ -85,12 +87,14 @@ def of_deadlock(proof: Proof, narrator: Narrator) -> list[str]:
         names = [cases[index].action for index in members]
         if len(names) == 1:
             notes.append(f"{names[0]} {wait(cases[members[0]])}.")
+        elif len({cases[index].guard.text for index in members}) == 1:
+            notes.append(f"Each of {listed(names)} {wait(cases[members[0]])}.")
         else:
             notes.append(f"{listed(names)} are disabled because {reason}.")
     if rest := [
         cases[i].action for members in list(groups.values())[_MOST_ACTIONS:] for i in members
     ]:
-        notes.append(f"The causes also give the guards of {listed(rest)}.")
+        notes.append(f"{listed(rest)} {'are' if rest[1:] else 'is'} disabled too.")
     return [f"{start}: {'; '.join(filter(None, clauses))}.", *notes]
 
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from riata.core.ir import Binder, Binds, Expr, Let, Local, Op, Ref, children
-from riata.core.text import clipped
+from riata.core.ir import Binder, Binds, Call, Expr, Let, Local, Mapped, Op, Ref, children
 from riata.core.values import Value, show
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour, Site
-from riata.explaining.tla.places import place_of
+from riata.explaining.tla.places import Places, place_of
 
 _SHORT = 24
 """A longer value is easier to read under its name."""
@@ -18,11 +17,13 @@ _BULLETS = ("/\\", "\\/", "\N{LOGICAL AND}", "\N{LOGICAL OR}")
 _LOOSE = {"/\\", "\\/", "=>", "<=>", "~>", "IF", "CASE"}
 
 
-def written(expr: Expr, replace: Callable[[Ref], str | None] = lambda ref: None) -> str:
+def written(expr: Expr, replace: Callable[[Expr], str | None] = lambda name: None) -> str:
     """Without comments. Bulleted lists get the parentheses that their layout stood for."""
     span = expr.span
     if isinstance(expr, Ref) and not expr.args and span.text == expr.local.name:
         return replace(expr) or span.text
+    if isinstance(expr, Call | Mapped) and span.text.isidentifier() and (own := replace(expr)):
+        return own
     if isinstance(expr, Op) and _is_list(expr):
         parts = [
             f"({written(arg, replace)})" if _is_loose(arg) else written(arg, replace)
@@ -33,27 +34,35 @@ def written(expr: Expr, replace: Callable[[Ref], str | None] = lambda ref: None)
     for child in sorted(children(expr), key=lambda each: each.span.start):
         inner = child.span
         if inner.source is span.source and done <= inner.start and inner.end <= span.end:
-            own = written(child, replace)
+            part = written(child, replace)
             bare = not (isinstance(expr, Op) and _is_list(child))
-            pieces += [_one_line(text[done : inner.start]), own if bare else f"({own})"]
+            pieces += [_one_line(text[done : inner.start]), part if bare else f"({part})"]
             done = inner.start + len(inner.text.rstrip())
     return "".join([*pieces, _one_line(text[done : span.end])]).rstrip()
 
 
-def with_values(behaviour: Behaviour, site: Site) -> str:
-    """As written, but with short constant values and variables in place of the locals."""
+def with_values(behaviour: Behaviour, site: Site, places: Places | None = None) -> str:
+    """As written, but with short constant values and variables in place of the locals.
 
-    def replace(ref: Ref) -> str | None:
-        if ref.local not in site.env:
+    With `places`, a name that stands for a part of a variable is replaced as well.
+    """
+
+    def replace(name: Expr) -> str | None:
+        if isinstance(name, Ref):
+            if name.local not in site.env:
+                return None
+            value = constant(behaviour, site, name.local)
+            if value is not None:
+                return text if len(text := show(value)) <= _SHORT else None
+        elif places is None or (isinstance(name, Call) and name.definition not in site.env):
             return None
-        value = constant(behaviour, site, ref.local)
-        if value is not None:
-            return text if len(text := show(value)) <= _SHORT else None
         try:
-            place = place_of(behaviour, site.part(ref))
-        except NO_VALUE:
+            place = place_of(behaviour, site.part(name))
+        except (KeyError, *NO_VALUE):  # It may depend on a name that is bound further in.
             return None
-        return place[0] + "'" * place[2] if place and not place[1] else None
+        if place is None or (place[1] and places is None):
+            return None
+        return place[0] + "'" * place[2] + (places.selectors(place[1]) if places else "")
 
     return written(site.expr, replace)
 
@@ -74,7 +83,12 @@ def constant(behaviour: Behaviour, site: Site, local: Local) -> Value | None:
 
 
 def cut(text: str, width: int = 72) -> str:
-    return clipped(text, width, " ...")
+    """The end stays, since that is where a comparison has its threshold."""
+    if len(text) <= width:
+        return text
+    end = text[-(width // 3) :]
+    end = end.partition(" ")[2] or end
+    return f"{text[: width - len(end) - 5].rstrip()} ... {end}"
 
 
 def _one_line(text: str) -> str:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from enum import Enum
+from itertools import islice
 from typing import NamedTuple
 
 from riata.core.ir import Binder, Binds, Except, Expr, Op, Variable
@@ -60,6 +61,8 @@ class Evidence(NamedTuple):
 
     uses: tuple[Use, ...]
     elements: tuple[Element, ...]
+    branches: tuple[Site, ...] = ()
+    """The true conditions of each `IF` and `CASE` that gave the value, outermost first."""
 
 
 def evidence(
@@ -77,7 +80,7 @@ def evidence(
     except (Cancelled, *NO_VALUE):
         behaviour.meter.check()
         search.uses.update(dict.fromkeys(_everything(behaviour, site)))
-    return Evidence(narrowest(search.uses), tuple(search.elements.values()))
+    return Evidence(narrowest(search.uses), tuple(search.elements.values()), tuple(search.branches))
 
 
 def _everything(behaviour: Behaviour, site: Site) -> list[Use]:
@@ -99,6 +102,7 @@ class _Search(Demand):
         super().__init__(behaviour)
         self._assigned, self._access, self._for_all = assigned, access, False
         self._passes_over = False
+        self.branches: list[Site] = []
         self.elements: dict[tuple[str, Path, Value], Element] = {}
 
     @contextmanager
@@ -148,6 +152,9 @@ class _Search(Demand):
                 with self._accessing(Access.COUNTED):
                     for each in ordered(element):
                         self.need(args[0], member(each))
+            case "IF" | "CASE":
+                self.branches += islice(filter(behaviour.test, args[:-1:2]), 1)
+                return super()._part(site, ask)
             case "{,}" if element is not None:
                 self._each([arg for arg in args if behaviour.value(arg) == element] or args)
             case _:

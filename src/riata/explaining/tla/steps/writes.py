@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from riata.core.ir import Except, Op
 from riata.core.stories import Edit
 from riata.core.values import Function, Value, entries, ordered
 from riata.explaining.tla.behaviour import Behaviour, Site
-from riata.explaining.tla.places import Ask, Aspect, Path, descend, place_of
+from riata.explaining.tla.places import Ask, Aspect, Path, Use, descend, place_of
 from riata.explaining.tla.steps.evidence import updated
 
 
@@ -48,6 +48,10 @@ class Write(NamedTuple):
             return is_key and own.aspect is Aspect.VALUE and ask.element in (None, own.path[-1])
         both = own.aspect is Aspect.MEMBER and ask.aspect is Aspect.MEMBER
         return not both or own.element == ask.element
+
+
+def is_read(write: Write, uses: Iterable[Use]) -> bool:
+    return any(use.variable == write.variable and write.touches(use.ask) for use in uses)
 
 
 def writes(

@@ -11,12 +11,13 @@ from riata.core.values import Function
 from riata.explaining.tla.behaviour import Behaviour
 from riata.explaining.tla.places import Places, Use
 from riata.explaining.tla.source import cut, with_values, written
-from riata.explaining.tla.steps import Access, Element, StepFacts, Write
+from riata.explaining.tla.steps import Access, Element, Guard, StepFacts, Write
+from riata.explaining.tla.steps.writes import is_read
 from riata.explaining.tla.story.slicing import Slice
 from riata.explaining.tla.story.wording import COUNTER, compact, guard_text, write_text, writes_text
 
 _MOST_SOURCES = 24
-_GUARDS_WIDTH = 90
+_GUARDS_WIDTH = 100
 
 
 class StoryBuilder:
@@ -44,6 +45,11 @@ class StoryBuilder:
     def _event(self, facts: StepFacts, sliced: Slice) -> Event:
         wanted = sliced.uses.get(facts.step, [])
         changes = [self._change(facts, write, wanted) for write in facts.writes]
+        repeats = [
+            change
+            for write, change in zip(facts.writes, changes, strict=True)
+            if write.old == write.new and is_read(write, sliced.causes)
+        ]
         conditions = []
         for pick in facts.picks:
             if uses := facts.evidence(pick).uses:
@@ -51,19 +57,33 @@ class StoryBuilder:
                 text = f"{compact(pick.value)} \\in {domain}"
                 conditions.append(Condition(text, pick.site.expr.span, self._sources(uses)))
         picked = len(conditions)
-        for guard in facts.guards:
-            sources = self._sources(facts.evidence(guard).uses)
-            text = guard_text(self._behaviour, guard)
-            conditions.append(Condition(text, guard.site.expr.span, sources))
+        conditions += [self._condition(facts, guard) for guard in facts.guards]
+        because = self._because(facts, conditions[picked:])
+        if branch := self._branch(facts, changes):
+            conditions.append(branch)
+            because = " and ".join(filter(None, [because, _dated(branch)]))
         return Event(
             facts.step,
             facts.action,
             facts.step in sliced.steps,
-            self._because(facts, conditions[picked:]),
-            _does(changes),
+            because,
+            _does(changes, repeats),
             tuple(conditions),
             tuple(changes),
         )
+
+    def _condition(self, facts: StepFacts, guard: Guard) -> Condition:
+        text = guard_text(self._behaviour, guard, self._places)
+        return Condition(text, guard.site.expr.span, self._sources(facts.evidence(guard).uses))
+
+    def _branch(self, facts: StepFacts, changes: list[Change]) -> Condition | None:
+        """The innermost true condition that chose a value which matters, if a step made it so."""
+        for write, change in zip(facts.writes, changes, strict=True):
+            for site in reversed(facts.evidence(write).branches if change.matters else ()):
+                found = self._condition(facts, Guard(site, is_branch=True))
+                if found.sources and found.sources[0].written:
+                    return found
+        return None
 
     def _change(self, facts: StepFacts, write: Write, wanted: list[Use]) -> Change:
         path = write.ask.path
@@ -78,7 +98,7 @@ class StoryBuilder:
             write_text(self._places, write),
             write.site.expr.span if write.site else None,
             self._sources(facts.evidence(write).uses),
-            any(use.variable == write.variable and write.touches(use.ask) for use in wanted),
+            is_read(write, wanted),
         )
 
     def _sources(self, uses: Iterable[Use]) -> tuple[Source, ...]:
@@ -131,8 +151,8 @@ def _dated(guard: Condition) -> str:
     return cut(guard.text, _GUARDS_WIDTH) + origin * bool(steps)
 
 
-def _does(changes: list[Change]) -> str:
-    """Those that matter come first. A message that is taken off the network goes without saying."""
+def _does(changes: list[Change], repeats: list[Change]) -> str:
+    """Those that matter come first. `repeats` change nothing, but the failure reads them."""
     real = [change for change in changes if change.old != change.new]
     if all(change.part.variable == COUNTER for change in real):
         real = changes
@@ -145,18 +165,20 @@ def _does(changes: list[Change]) -> str:
     telling.sort(key=lambda change: (change.part.variable == COUNTER, not change.matters))
     if any(change.matters and change.part.variable != COUNTER for change in telling):
         telling = [c for c in telling if c.matters or (c.edit is Edit.SET and len(c.text) < 48)]
+    telling[1:1] = [change for change in repeats if change not in telling]
     return writes_text([change.text for change in telling]) or "changes nothing"
 
 
 def _note(sliced: Slice, folded: int) -> str:
-    if not folded:
+    if sliced.fails and folded:
+        return f"Without the {count(folded, 'folded step')}, the rest still runs and still fails."
+    if not sliced.restored:
         return ""
-    steps = f"the {count(folded, 'folded step')}"
-    if sliced.fails:
-        return f"Without {steps}, the rest still runs and still fails."
+    start = f"Without the {count(sliced.restored, 'step')} whose writes the failure does not read,"
     if sliced.stopped is None:
-        return f"Without {steps}, the rest does not fail in the same way."
-    step, site = sliced.stopped
-    if site is None:
-        return f"Without {steps}, the loop would not come back to its start."
-    return f"Without {steps}, step {step} could not be taken: it needs {cut(written(site.expr))}."
+        outcome = "it could not be repeated"
+    elif sliced.stopped.site is None:
+        outcome = "the loop would not close"
+    else:
+        outcome = f"step {sliced.stopped.step} would lack {cut(written(sliced.stopped.site.expr))}"
+    return f"{start} {outcome}, so no step is folded."

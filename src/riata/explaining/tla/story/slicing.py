@@ -29,6 +29,8 @@ class Failure:
     """Tests the formula that is false at `step`, if the failure is that."""
     is_of_steps: bool = False
     """Whether that formula is an action."""
+    point: tuple[Use, ...] = ()
+    """Of `uses`, those of the conclusion, as opposed to its premises."""
     is_deadlock: bool = False
     assertion: Span | None = None
 
@@ -66,6 +68,7 @@ def rerun(behaviour: Behaviour, steps: Iterable[StepFacts]) -> tuple[Trace, Stop
 class Slice:
     def __init__(self, failure: Failure, facts: Mapping[int, StepFacts], places: Places) -> None:
         self._failure, self._facts, self._places = failure, facts, places
+        self.causes = failure.uses
         self.steps: set[int] = set()
         self.uses: dict[int, list[Use]] = {}
         """For each step, the questions to which it gave the answer."""
@@ -73,6 +76,8 @@ class Slice:
         self.stopped: Stopped | None = None
         self.fails = False
         """Whether the steps, run by themselves, fail in the same way."""
+        self.restored = 0
+        """How many steps are kept only because the others did not."""
         loop = failure.behaviour.loop
         looping = [] if loop is None else [step for step in facts if step > loop]
         self._need([*failure.uses, *(use for step in looping for use in self._keep(step))])
@@ -110,8 +115,14 @@ class Slice:
         while self.steps.issubset(self._facts):
             trace, self.stopped = rerun(behaviour, map(self._facts.__getitem__, sorted(self.steps)))
             self.fails = not self.stopped and self._failure.recurs(behaviour.along(trace))
-            if self.fails or not (self._widen_at_stop() or self._widen()):
+            if self.fails:
                 return
+            if not (self._widen_at_stop() or self._widen()):
+                break
+        # What the failure needs of the other steps is not known, so all are kept.
+        every = range(1, self._failure.step + 1 if behaviour.loop is None else behaviour.last + 1)
+        self.restored = len(set(every) - self.steps)
+        self._need([use for step in every for use in self._keep(step)])
 
     def _widen_at_stop(self) -> bool:
         if not (self.stopped and self.stopped.site):

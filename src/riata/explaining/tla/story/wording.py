@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from riata.core.stories import Edit
 from riata.core.values import Function, Value, brief, entries, show
-from riata.explaining.tla.behaviour import NO_VALUE, Behaviour
+from riata.explaining.tla.behaviour import Behaviour
 from riata.explaining.tla.places import Places
 from riata.explaining.tla.source import cut, with_values
 from riata.explaining.tla.steps import Guard, Write
@@ -18,8 +18,9 @@ COUNTER = "pc"
 _AGE = re.compile(
     r"(m_?|leader_?)?(term|bal|ballot|epoch|view|round)(_?(no|num|number))?", re.IGNORECASE
 )
-_ENDS = re.compile(r"m?_?(source|src|from|sender|dest|dst|to|receiver)", re.IGNORECASE)
-_WIDTH = 72
+_FROM = re.compile(r"m?_?(source|src|from|sender)", re.IGNORECASE)
+_TO = re.compile(r"m?_?(dest|dst|to|receiver)", re.IGNORECASE)
+_WIDTH = 64
 _NEGATIONS = {"=": "#", "#": "=", "\\in": "\\notin", "\\notin": "\\in"}
 _NEGATIONS |= {"<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
@@ -35,39 +36,36 @@ def is_age(field: Value) -> bool:
 
 
 def compact(value: Value, width: int = _WIDTH) -> str:
-    """Of a long record, the fields that fit, beginning with those that tell most."""
-    text = show(value)
-    if len(text) <= width or not (type(value) is Function and text.startswith("[")):
+    """A message is `[vote n1->n2 term=2]`. Of a long record, the fields that tell most."""
+    if not (type(value) is Function and show(value).startswith("[")):
         return brief(value, width)
+    fields = dict(entries(value))
+    tag = next((name for name in fields if is_tag(name)), None)
+    words, equals, comma = [], " |-> ", ", "
+    if tag is not None:
+        words, equals, comma = [brief(fields.pop(tag), width).strip('"')], "=", " "
+        ends = [next(filter(end.fullmatch, map(str, fields)), None) for end in (_FROM, _TO)]
+        if ends[0] and ends[1]:
+            words.append("->".join(brief(fields.pop(str(end)), 24) for end in ends))
+    elif len(show(value)) <= width:
+        return show(value)
+    for name in sorted(fields, key=lambda name: (not is_age(name), len(show(fields[name])))):
+        word = f"{name}{equals}{compact(fields[name], width // 2 + 8)}"
+        if words and len(comma.join([*words, word])) > width - 6:
+            words.append("...")
+            break
+        words.append(word)
+    return f"[{comma.join(words)}]"
 
-    def order(entry: tuple[Value, Value]) -> tuple[bool, bool, bool, int]:
-        name, each = entry
-        return not is_tag(name), not _ENDS.fullmatch(str(name)), not is_age(name), len(show(each))
 
-    fields: list[str] = []
-    for name, each in sorted(entries(value), key=order):
-        field = f"{name} |-> {compact(each, width // 2 + 8)}"
-        if fields and len(", ".join([*fields, field])) > width - 7:
-            return f"[{', '.join(fields)}, ...]"
-        fields.append(field)
-    return f"[{', '.join(fields)}]"
-
-
-def guard_text(behaviour: Behaviour, guard: Guard) -> str:
+def guard_text(behaviour: Behaviour, guard: Guard, places: Places) -> str:
     """As a formula that is true."""
     site = guard.site
-    if guard.value:
-        return with_values(behaviour, site)
-    try:
-        sides = [with_values(behaviour, each) for each in site.operands]
-    except NO_VALUE:
-        sides = []
-    if site.operator in _NEGATIONS and sides:
-        return f" {_NEGATIONS[site.operator]} ".join(sides)
-    if site.operator == "~" and sides:
-        return sides[0]
-    text = with_values(behaviour, site)
-    return f"~({text})" if " " in text else f"~{text}"
+    if not guard.value and site.operator in (*_NEGATIONS, "~"):
+        sides = [with_values(behaviour, each, places) for each in site.operands]
+        return f" {_NEGATIONS.get(site.operator or '')} ".join(sides)
+    text = with_values(behaviour, site, places)
+    return text if guard.value else f"~({text})" if " " in text else f"~{text}"
 
 
 def place_text(places: Places, write: Write) -> str:

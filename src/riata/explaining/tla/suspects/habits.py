@@ -25,7 +25,7 @@ from riata.explaining.tla.suspects.walks import Walks
 from riata.semantics.evaluate.scope import Context, Thunk
 
 _SAMPLES = 20
-_TELLING = 0.6
+_TELLING = 0.7
 """A guard that is kept less often than this is not worth a reader's time."""
 
 _Names: TypeAlias = "dict[str, Value | Thunk]"
@@ -54,7 +54,7 @@ class Habits:
             return []
         kept, total = self._count(name, best), len(self._samples[name])
         share, reason = kept / (total + 2), ""
-        if share >= _TELLING:
+        if share >= _TELLING and best.action != name:
             site = self._site(best, *own)
             assert site
             text = cut(with_values(self._behaviour, site.part(best.guard)), 100)

@@ -39,6 +39,8 @@ def origin_signs(
             for value in ordered(frozenset(_scalars(whole))):
                 if not isinstance(value, Boolean):
                     follow(use, use, value, ())
+    if failure.point:
+        yield max(map(places.written, failure.point)), Sign(Kind.POINT)
     if starts:
         yield max(starts), Sign(Kind.LAST_VALUE)
     if far := [step for step, (_, _, through) in starts.items() if through]:

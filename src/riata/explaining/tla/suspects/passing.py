@@ -112,7 +112,8 @@ class Variants:
         ]
         others.sort(key=lambda pair: pair[1] != own)
         for first in islice(others, _MOST_REPLACEMENTS):
-            name = "another choice of its own" if first[1] == own else cut(str(first[1]), 48)
-            yield f"With {name} in its place", self._run(step, later, first)
+            change = f"With {cut(str(first[1]), 48)} in its place"
+            change = "If it makes another choice" if first[1] == own else change
+            yield change, self._run(step, later, first)
         if later:
             yield "Without it", self._run(step, later)

@@ -25,19 +25,20 @@ from riata.explaining.tla.suspects.walks import Walks
 from riata.semantics.evaluate import Cancelled
 
 WEIGHTS = {
-    Kind.UNUSED: 1.9,
-    Kind.LOWERS: 2.1,
-    Kind.UNCOMPARED: 1.4,
-    Kind.GUARDS: -0.8,
+    Kind.UNUSED: 1.8,
+    Kind.LOWERS: 2.2,
+    Kind.UNCOMPARED: 1.3,
+    Kind.GUARDS: -0.9,
     Kind.PASSED_ON: 1.1,
-    Kind.UNUSUAL: 1.0,
-    Kind.FATE: 1.2,
+    Kind.UNUSUAL: 0.9,
+    Kind.FATE: 1.0,
     Kind.LAST_VALUE: 0.7,
-    Kind.OVERTAKEN: 0.7,
-    Kind.LATE: 1.0,
+    Kind.POINT: 0.6,
+    Kind.OVERTAKEN: 0.8,
+    Kind.LATE: 0.7,
     Kind.FIRST: -1.2,
-    Kind.WRITES: -1.5,
-    Kind.CHOICES: 1.6,
+    Kind.WRITES: -1.3,
+    Kind.CHOICES: 1.7,
 }
 """Log odds, fitted to specs with one known edit. Reasons are told in this order."""
 _SAME_ACTION = 0.7
@@ -68,7 +69,8 @@ def suspects(
         for other in scores:
             scores[other] -= _SAME_ACTION * (_name(facts[other]) == _name(facts[step]))
         signs = [search.signs[step][kind] for kind in WEIGHTS if kind in search.signs[step]]
-        told = [sign for sign in signs if sign.reason][:2]
+        told = [sign for sign in signs if sign.reason]
+        told = [*told[:1], *(sign for sign in told[1:2] if sign.kind is not Kind.UNUSUAL)]
         reason = " ".join(sign.reason for sign in told) or _role(events[step], story, failure)
         span = next((sign.span for sign in told[:1] if sign.span), _place(events[step]))
         passing = None
@@ -170,7 +172,7 @@ def _role(event: Event, story: Story, failure: Failure) -> str:
         return f"{does}, and {verb.format(listed(readers))} what it writes."
     if failure.behaviour.loop is not None and event.step > failure.behaviour.loop:
         return f"{does}, in every pass through the loop."
-    return f"{does}, which the failure depends on."
+    return f"{does}{', which the failure depends on' * any(c.matters for c in event.changes)}."
 
 
 def _place(event: Event) -> Span | None:

@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
 from riata.core.diagnostics import Span
+from riata.core.ir import Record
 from riata.core.stories import Edit
 from riata.explaining.tla.places import Places, Use
 from riata.explaining.tla.steps import Guard, Pick, StepFacts, Write
+from riata.explaining.tla.steps.writes import is_read
 from riata.explaining.tla.story.wording import COUNTER, is_in_bag, place_text
 
 
 class Kind(Enum):
     UNUSED = "it leaves a name or a message's type unused"
     UNCOMPARED = "no guard reads the term, ballot or the like of a message that it takes"
-    LOWERS = "it lowers a number, other than by counting down"
+    LOWERS = "it lowers a number, other than by counting down or by a reset"
     UNUSUAL = "a guard of another action is false, and is true for most steps of this one"
     OVERTAKEN = "a later step could be taken before it, and then nothing fails"
     PASSED_ON = "a value that the failure reads starts here, and other steps pass it on"
     LAST_VALUE = "it is the last step at which a value that the failure reads starts"
+    POINT = "it is the last to write what the conclusion of the property reads"
     GUARDS = "the logarithm of the number of variables that its guards read"
     FATE = "the rise in the share of random behaviours that fail"
     LATE = "its place in the trace"
@@ -47,19 +50,28 @@ def changes(facts: StepFacts) -> list[Write]:
     return [each for each in facts.writes if each.old != each.new and each.variable != COUNTER]
 
 
-def is_read(write: Write, uses: Iterable[Use]) -> bool:
-    return any(use.variable == write.variable and write.touches(use.ask) for use in uses)
-
-
 def own_signs(facts: StepFacts, places: Places) -> Iterator[Sign]:
     for write in changes(facts):
         old, new = write.old, write.new
         is_lower = write.edit is Edit.SET and type(old) is int and type(new) is int and new < old
-        if is_lower and not is_in_bag(write) and not is_read(write, facts.evidence(write).uses):
+        is_lower = is_lower and not (is_in_bag(write) or _is_reset(facts, write))
+        if is_lower and not is_read(write, facts.evidence(write).uses):
             reason = f"It lowers {place_text(places, write)} from {old} to {new}."
             yield Sign(Kind.LOWERS, 1, reason, write.site.expr.span if write.site else None)
     read = {use.variable for use in guard_uses(facts)} - {COUNTER}
     yield Sign(Kind.GUARDS, math.log1p(len(read)), "" if read else _unguarded(facts))
+
+
+def _is_reset(facts: StepFacts, write: Write) -> bool:
+    """Whether the new value is written in the spec."""
+    if write.site is None:
+        return False
+    site = facts.behaviour.peel(write.site)
+    expr = site.expr
+    if isinstance(expr, Record) and write.path and write.path[-1] in expr.names:
+        expr = facts.behaviour.peel(site.operands[expr.names.index(write.path[-1])]).expr
+    about = facts.behaviour.eval.analysis[expr]
+    return not (about.level or about.free)
 
 
 def _unguarded(facts: StepFacts) -> str:

@@ -69,7 +69,7 @@ def _nodes(root: object) -> Iterator[object]:
 
 
 def _names(facts: StepFacts, exprs: list[Expr]) -> Iterator[tuple[str, Span]]:
-    analysis = facts.behaviour.eval.analysis
+    analysis, entered = facts.behaviour.eval.analysis, {each.site.expr for each in facts.entered}
     for expr in exprs:
         if isinstance(expr, Binder) and expr.kind in _TESTS:
             used = analysis[expr.body].free
@@ -80,7 +80,7 @@ def _names(facts: StepFacts, exprs: list[Expr]) -> Iterator[tuple[str, Span]]:
                     )
                     if expr.kind is not Binds.CHOOSE:  # `CHOOSE x \in S : TRUE` is an idiom.
                         yield said, expr.span
-        elif isinstance(expr, Call) and not expr.definition.span.source.builtin:
+        elif isinstance(expr, Call) and expr in entered:
             definition = expr.definition
             for param in definition.params[definition.hidden :]:
                 if param not in analysis[definition.body].free:
@@ -93,15 +93,14 @@ def _names(facts: StepFacts, exprs: list[Expr]) -> Iterator[tuple[str, Span]]:
 def _untested(facts: StepFacts, tests: list[Expr]) -> Iterator[Sign]:
     """A message that is taken without a look at its type, or at how old it is."""
     taken = [each.value for each in facts.elements if each.access is Access.PICKED]
-    taken += [each.old for each in facts.writes if each.edit is Edit.REMOVE and each.old]
+    removed = [each.old for each in facts.writes if each.edit is Edit.REMOVE and each.old]
+    taken += removed * (len(removed) == 1)
     if all(each.edit is Edit.REMOVE or is_in_bag(each) for each in changes(facts)):
         return  # A network loses messages of any type and age.
     literals = {expr.value for expr in reachable(*tests) if isinstance(expr, Literal)}
     for message in taken:
         for name, value in entries(message) if type(message) is Function else ():
-            reason = (
-                f"It takes a message whose {name} is {compact(value)}, and no guard names {name}."
-            )
+            reason = f"It takes a message whose {name} is {compact(value)}; no guard tests that."
             if is_tag(name) and name not in literals and value not in literals:
                 yield Sign(Kind.UNUSED, 1, reason)
             elif is_age(name) and type(value) is int and name not in literals:
