@@ -30,6 +30,8 @@ __all__ = [
     "Span",
     "Step",
     "Stop",
+    "Story",
+    "Suspect",
     "Trace",
     "Types",
     "Verdict",
@@ -68,6 +70,7 @@ if TYPE_CHECKING:
         Verdict,
     )
     from riata.core.samples import Sample
+    from riata.core.stories import Story, Suspect
     from riata.core.trace import Action, Step, Trace
     from riata.core.values import ModelValue, show
 else:
@@ -94,6 +97,7 @@ else:
             "Verdict",
         ),
         "riata.core.samples": ("Sample",),
+        "riata.core.stories": ("Story", "Suspect"),
         "riata.core.trace": ("Action", "Step", "Trace"),
         "riata.core.values": ("ModelValue", "show"),
     }

@@ -114,3 +114,29 @@ def test_a_fault_in_the_explanation_does_not_lose_the_verdict(write_spec, monkey
 def test_no_failure_writes_no_report(run, write_spec, tmp_path):
     assert run("check", write_spec(LOCK), "--report", "r.html")[0] == 0
     assert not (tmp_path / "r.html").exists()
+
+
+def test_a_failure_is_told_by_its_story_and_ends_with_its_suspects(run, write_spec):
+    spec = write_spec(LOCK, CONFIG)
+    out = run("check", spec, "--trace", "t.json").out
+    assert '> 2  Enter(2) sets pc[2] to "cs"' in out.splitlines()
+    marks = ["Mutex is violated", "Mutex fails at step 2", "Look first at step 2, Enter(2) ("]
+    assert sorted(marks, key=out.index) == marks
+    assert "State 2" not in out + run("explain", "t.json", "--spec", spec).out
+    assert "State 2" in run("explain", "t.json", "--spec", spec, "--full").out
+    for document in (
+        run("check", spec, "--json").document,
+        run("explain", "t.json", "--spec", spec, "--json").document[0],
+    ):
+        first = document["suspects"][0]
+        assert (first["step"], first["action"], first["line"]) == (2, "Enter(2)", 5)
+        assert first["reason"] == riata.check(spec).explanation.suspects[0].reason
+        assert [each["step"] for each in document["story"]["steps"]] == [1, 2]
+
+
+def test_a_long_story_fits_in_sixty_lines(run, write_spec):
+    body = "EXTENDS Naturals\nVARIABLE x\nInit == x = 0\nNext == x' = x + 1\nLow == x < 70"
+    lines = run("check", write_spec(body, "INIT Init NEXT Next INVARIANT Low")).lines
+    assert 50 < len(lines) <= 60
+    assert any(line.endswith("more steps") for line in lines)
+    assert any(line.endswith("70  Next sets x to 70") for line in lines)

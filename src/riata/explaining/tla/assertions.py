@@ -8,21 +8,21 @@ from dataclasses import replace
 
 from riata.core.diagnostics import Span
 from riata.core.explanations import Explanation
-from riata.core.ir import Binder, Level, Op
+from riata.core.ir import Level, Op
 from riata.core.values import Value
 from riata.explaining.tla import sentences
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour, Site
 from riata.explaining.tla.explainer import Explainer
 from riata.explaining.tla.facts import listed
+from riata.explaining.tla.lead_up import lead_up
 from riata.explaining.tla.narration import Narrator, told
+from riata.explaining.tla.places import Use
 from riata.explaining.tla.proofs import Proof, Prover
 from riata.explaining.tla.source import cut
-from riata.explaining.tla.steps.derivation import Guard, picks_of
-from riata.explaining.tla.steps.evidence import evidence
+from riata.explaining.tla.steps.derivation import Guard
 from riata.explaining.tla.story.slicing import Failure
 from riata.explaining.tla.story.wording import COUNTER
 from riata.explaining.tla.terms import Term
-from riata.semantics.evaluate import AssertionFailed
 from riata.semantics.evaluate.scope import Context, Env
 
 _MOST_CONDITIONS = 4
@@ -90,11 +90,14 @@ def explain_assertion(
     term = Term(behaviour, call.operands[0].expr, call.env)
     term.primed = at.primed
     start = f"The assertion {cut(term.text)} fails in {where}{sentences.moment(behaviour, step)}"
-    conditions: list[Guard] = []
+    uses: list[Use] = []
 
     def words(proof: Proof, first: Proof) -> list[str]:
-        conditions.extend(_lead_up(behaviour, call, behaviour.contexts[step]))
-        said = [_condition(behaviour, each, step, explainer.narrator) for each in conditions]
+        way_there = lead_up(behaviour, call, behaviour.contexts[step])
+        uses.extend(way_there.uses)
+        said = [
+            _condition(behaviour, each, step, explainer.narrator) for each in way_there.conditions
+        ]
         way = listed([each for each in said if each][-_MOST_CONDITIONS:], _MOST_CONDITIONS)
         if way and term.level is Level.CONSTANT and not behaviour.eval.analysis[term.expr].free:
             return [f"{start}: it is reached because {way}."]
@@ -107,7 +110,6 @@ def explain_assertion(
         again = find_assertion(other, call.expr.span)
         return again is not None and again[1].expr is call.expr
 
-    uses = [use for each in conditions for use in evidence(behaviour, each.site, {}).uses]
     failure = Failure(behaviour, step, (*explainer.uses, *uses), recurs, assertion=call.expr.span)
     return explainer.finish(explainer.told(found, failure))
 
@@ -120,40 +122,3 @@ def _condition(behaviour: Behaviour, guard: Guard, step: int, narrator: Narrator
         return ""
     term.drawn = True  # A constant may be a part of a message that was picked.
     return told(narrator.facts(Prover().prove(term, step)))
-
-
-def _lead_up(behaviour: Behaviour, call: Site, at: Context) -> list[Guard]:
-    """The guards, picks and conditions on the way from the next-state action to the assertion."""
-
-    def reaches(site: Site) -> bool:
-        try:
-            if behaviour.names.level(site.expr, site.env) >= Level.ACTION:
-                behaviour.eval.actions.solve(*site, lambda next: False)
-            else:
-                behaviour.value(site)
-        except AssertionFailed as error:
-            return error.diagnostic.span == call.expr.span
-        except (KeyError, *NO_VALUE):  # An operand may be an operator, or need an `@`.
-            pass
-        return False
-
-    relation, found = behaviour.model.next, list[Guard]()
-    site = Site(relation, {}, at) if relation and behaviour.steps else None
-    site = site if site and reaches(site) else None
-    while site and (site := behaviour.peel(site)).expr is not call.expr:
-        is_binder = isinstance(site.expr, Binder)
-        parts = list(behaviour.instances(site)) if is_binder else site.operands
-        index = next((index for index, part in enumerate(parts) if reaches(part)), None)
-        if index is None:
-            break
-        if isinstance(site.expr, Binder):
-            picks = picks_of(site.expr, parts[index])
-            found += [Guard(each.site) for each in picks if not behaviour.is_constant(each.site)]
-        elif site.operator in ("IF", "CASE", "=>"):
-            found += [Guard(each, behaviour.test(each), True) for each in parts[:index:2]]
-        elif site.operator == "/\\":
-            for part in parts[:index]:
-                if behaviour.names.level(part.expr, part.env) < Level.ACTION:
-                    found.append(Guard(part))
-        site = parts[index]
-    return found

@@ -1,0 +1,178 @@
+"""The story is sound, and what is said of a suspect is true."""
+
+import random
+from itertools import pairwise
+
+import pytest
+
+from riata.core.results import Result, Verdict
+from riata.explaining.tla import explain_failure
+from riata.explaining.tla.behaviour import Behaviour
+from riata.explaining.tla.fitting import fit
+from riata.semantics.evaluate import Evaluator
+from riata.semantics.library import Host
+
+INVARIANT = "INIT Init NEXT Next INVARIANT Inv"
+BALLOTS = r"""
+VARIABLES net, promised, accepted, clock
+Init == net = {} /\ promised = 0 /\ accepted = {} /\ clock = 0
+Send(kind, b) == /\ net' = net \cup {[type |-> kind, ballot |-> b]}
+                 /\ UNCHANGED <<promised, accepted, clock>>
+Promise == \E m \in net : /\ m.type = "prepare" /\ m.ballot > promised
+                          /\ promised' = m.ballot /\ UNCHANGED <<net, accepted, clock>>
+Accept == \E m \in net : /\ m.type = "accept"
+                         /\ promised' = m.ballot
+                         /\ accepted' = accepted \cup {<<promised, m.ballot>>}
+                         /\ UNCHANGED <<net, clock>>
+Tick == clock < 1 /\ accepted # {} /\ clock' = 1 /\ UNCHANGED <<net, promised, accepted>>
+Next == Promise \/ Accept \/ Tick \/ \E b \in 1..2 : Send("prepare", b) \/ Send("accept", b)
+Inv == clock = 1 => \A pair \in accepted : pair[1] <= pair[2]
+"""
+STEPS = [
+    "x < 3 /\\ x' = x + 1 /\\ UNCHANGED <<y, bag, queue>>",
+    "y' = x /\\ UNCHANGED <<x, bag, queue>>",
+    "bag' = bag \\cup {y} /\\ UNCHANGED <<x, y, queue>>",
+    "\\E e \\in bag : bag' = bag \\ {e} /\\ UNCHANGED <<x, y, queue>>",
+    "Len(queue) < 2 /\\ queue' = Append(queue, x) /\\ UNCHANGED <<x, y, bag>>",
+    "queue # <<>> /\\ y' = Head(queue) /\\ queue' = Tail(queue) /\\ UNCHANGED <<x, bag>>",
+    "(\\A e \\in bag : e > 1) /\\ x' \\in 0..2 /\\ UNCHANGED <<y, bag, queue>>",
+    "Cardinality({e \\in bag : e < x}) = 1 /\\ y' = 3 /\\ UNCHANGED <<x, bag, queue>>",
+]
+MIXED = "\n".join(
+    [
+        "VARIABLES x, y, bag, queue",
+        "Init == x = 0 /\\ y = 0 /\\ bag = {0} /\\ queue = <<>>",
+        *(f"A{index} == {step}" for index, step in enumerate(STEPS)),
+        "Next == " + " \\/ ".join(f"A{index}" for index in range(len(STEPS))),
+        "Inv == ~(y = 3 /\\ 2 \\in bag)",
+    ]
+)
+
+
+def successors(evaluator, state):
+    found = []
+
+    def keep(next, taken):
+        found.append((taken.definition.name, next))
+        return False
+
+    evaluator.successors(state, 1, keep)
+    return found
+
+
+def states_of(model, trace):
+    return [tuple(step.state[each.name] for each in model.variables) for step in trace.steps]
+
+
+def failing_walk(model, evaluator, seed):
+    chance, states = random.Random(seed), []
+    evaluator.initial_states(lambda state: states.append(state) or True)
+    while evaluator.holds(model.invariants[0].expr, states[-1]):
+        states.append(chance.choice(successors(evaluator, states[-1]))[1])
+    return states
+
+
+def test_without_the_folded_steps_the_rest_runs_and_fails(load):
+    """The search here knows only the names of the steps that were kept."""
+    model, folded = load(MIXED, INVARIANT), 0
+    evaluator = Evaluator(model, Host())
+    for seed in range(8):
+        states = failing_walk(model, evaluator, seed)
+        trace = fit(model, Behaviour(model, None).trace_of(states, [None] * len(states)))
+        result = Result(Verdict.VIOLATION, property="Inv", trace=trace)
+        story = explain_failure(model, result, with_suspects=False).story
+        reached = {states[0]}
+        for event in story.events:
+            folded += not event.matters
+            if event.matters:
+                moves = (move for state in reached for move in successors(evaluator, state))
+                reached = {state for name, state in moves if name == event.action.name}
+        assert story.is_replayed
+        assert not all(evaluator.holds(model.invariants[0].expr, state) for state in reached)
+    assert folded > 100
+
+
+def test_a_story_that_does_not_fail_by_itself_folds_nothing(explain):
+    body = r"""VARIABLES x, y
+Step == y < 2 /\ y' = y + 1 /\ x' = x
+Spec == x = 0 /\ y = 0 /\ [][Step]_<<x, y>> /\ <>(y = 2)
+Moves == <>(x = 1)"""
+    story = explain(body, "SPECIFICATION Spec PROPERTY Moves CHECK_DEADLOCK FALSE").story
+    assert [event.matters for event in story.events] == [True, True]
+    assert not story.is_replayed
+    assert story.note.endswith("it could not be repeated, so no step is folded.")
+
+
+def test_the_faulty_step_is_the_first_suspect_although_it_is_not_the_last(explain, load):
+    found = explain(BALLOTS, INVARIANT)
+    first = found.suspects[0]
+    assert (first.action.name, first.span.text) == ("Accept", "m.ballot")
+    assert first.step < len(found.trace.steps) - 1
+    assert first.reason == (
+        "It lowers promised from 2 to 1. It takes a message whose ballot is 1; no guard tests that."
+    )
+    event = found.story.events[first.step - 1]
+    sent = next(e.step for e in found.story.events if "[accept ballot=1]" in e.does)
+    assert event.because == f"step {sent} added [accept ballot=1]"
+
+
+def test_each_passing_behaviour_is_one_of_the_spec_and_passes(explain, load):
+    found, model = explain(BALLOTS, INVARIANT), load(BALLOTS, INVARIANT)
+    evaluator, failing = Evaluator(model, Host()), states_of(model, found.trace)
+    assert len(found.suspects) == 3
+    for passing in (suspect.passing for suspect in found.suspects if suspect.passing):
+        states = states_of(model, passing.trace)
+        assert all(b in dict(map(reversed, successors(evaluator, a))) for a, b in pairwise(states))
+        assert all(evaluator.holds(model.invariants[0].expr, state) for state in states)
+        assert states[: passing.parts_at] == failing[: passing.parts_at]
+        assert states[: passing.parts_at + 1] != failing[: passing.parts_at + 1]
+    assert found.suspects[0].passing
+
+
+def test_suspects_are_repeatable(explain):
+    first, second = (explain(BALLOTS, INVARIANT).suspects for _ in range(2))
+    assert [(s.step, s.reason) for s in first] == [(s.step, s.reason) for s in second]
+
+
+@pytest.mark.parametrize(
+    ("guard", "reason"),
+    [
+        ("LET ready == x > 5 IN x = 0", "It defines ready on line 6, and never uses it."),
+        ("\\E q \\in {1, 2} : x = 0", "It binds q on line 6, and never uses it."),
+    ],
+)
+def test_an_unused_name(explain, guard, reason):
+    body = f"""VARIABLES x, y
+Init == x = 0 /\\ y = 0
+Use == x = 1 /\\ y' = 1 /\\ x' = x
+Open == ({guard}) /\\ x' = 1 /\\ y' = y
+Next == Open \\/ Use
+Inv == y = 0"""
+    reasons = {s.action.name: s.reason for s in explain(body, INVARIANT).suspects}
+    assert reasons["Open"].startswith(reason)
+
+
+def test_a_value_is_followed_to_where_it_starts(explain):
+    body = r"""VARIABLES a, b, c
+Init == a = 0 /\ b = 0 /\ c = 0
+Choose == a = 0 /\ a' = 7 /\ UNCHANGED <<b, c>>
+Relay == a # 0 /\ b' = a /\ UNCHANGED <<a, c>>
+Store == b # 0 /\ c' = b /\ UNCHANGED <<a, b>>
+Next == Choose \/ Relay \/ Store
+Inv == c < 5"""
+    found = explain(body, INVARIANT)
+    reason = "The 7 that the failure finds in c starts here; steps 2 and 3 pass it on."
+    assert (found.suspects[0].step, found.suspects[0].reason) == (1, reason)
+    (source,) = found.story.events[2].changes[0].sources
+    assert (source.part.text, source.value, source.written, source.write) == ("b", 7, 2, 0)
+
+
+def test_missing_fairness_blames_no_step(explain):
+    body = r"""VARIABLE x
+Start == x = 0 /\ x' = 1
+Finish == x = 1 /\ x' = 2
+Spec == x = 0 /\ [][Start \/ Finish]_x /\ WF_x(Start)
+Ends == <>(x = 2)"""
+    found = explain(body, "SPECIFICATION Spec PROPERTY Ends CHECK_DEADLOCK FALSE")
+    assert found.notes[0] == "Finish stays enabled, but no fairness condition forces it."
+    assert found.suspects == ()
