@@ -115,6 +115,8 @@ def make(spec: Path, config: Path, options: argparse.Namespace) -> Iterator[dict
     chance.shuffle(every)
     slips = [each for each in every if each.new][: int(options.tries * OTHER_EDITS)]
     chosen = [each for each in every if not each.new][: options.tries - len(slips)] + slips
+    if options.lines:
+        chosen = [each for each in every if each.line in options.lines]
     for edit in chosen:
         with tempfile.TemporaryDirectory() as name:
             edited_copy(spec.parent, Path(name), edit)
@@ -145,6 +147,7 @@ def main() -> None:
     parser.add_argument("spec", type=Path, help="a model that has no error")
     parser.add_argument("--config", type=Path, help="in the folder of the spec")
     parser.add_argument("--tries", type=int, default=20, help="how many edits to try")
+    parser.add_argument("--lines", type=int, nargs="+", help="try only the edits of these lines")
     parser.add_argument("--seconds", type=float, default=1.5, help="of search, for one edit")
     parser.add_argument("--only-invariants", action="store_const", const=(), dest="properties")
     options = parser.parse_args()
