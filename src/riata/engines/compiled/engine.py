@@ -61,7 +61,9 @@ class CompiledSearch:
         return self._enough()
 
     def examine_front(self) -> list[Finding] | None:
-        self._lib.riata_examine_front(self._machine.run)
+        self._lib.riata_examine(self._machine.run, True)
+        self._lib.riata_search(self._machine.run, 0, 0)
+        self._lib.riata_examine(self._machine.run, False)
         return self._enough()
 
     def merges(self) -> dict[int, range]:
@@ -104,12 +106,8 @@ class CompiledSearch:
         return divmod(int(self._lib.riata_key(self._machine.run, number)), 1 << 32)
 
     def _key_of_id(self, id: int, met_at: Key) -> Key:
-        parent, survey = self._lib.riata_parent_of_id(self._machine.run, id), self._survey()
-        if parent == met_at[0]:
-            return met_at
-        siblings = range(self.distinct_up_to((parent, -1)), self.distinct_up_to((parent + 1, -1)))
-        order = native.words_at(survey.order, survey.numbered)
-        return next((self._key(number) for number in siblings if order[number] == id), (parent, 1))
+        key = self._lib.riata_first_key(self._machine.run, id, met_at[0] << 32 | met_at[1])
+        return divmod(int(key), 1 << 32)
 
     def distinct_up_to(self, key: Key) -> int:
         return bisect_right(range(self._survey().numbered), key, key=self._key)

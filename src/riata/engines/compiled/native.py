@@ -31,6 +31,7 @@ Words = POINTER(c_uint32)
 Compute = CFUNCTYPE(c_uint32, c_void_p, c_uint32, c_uint32, c_void_p, c_uint32, c_uint32, Words)
 Report = CFUNCTYPE(c_uint64, c_uint32, c_uint32, c_uint64, c_uint32, c_void_p)
 AbsentKey = CFUNCTYPE(None, c_uint32, c_uint32, c_uint32)
+MakeRoom = CFUNCTYPE(None)
 
 
 def numbers(names: str) -> list[tuple[str, type[c_uint64]]]:
@@ -75,6 +76,10 @@ class PlaceSurvey(Structure):
     _fields_ = numbers("division shape size first_part first_value")
 
 
+class Level(Structure):
+    _fields_ = (*numbers("first end base most_memory most_held is_ending"), ("make_room", MakeRoom))
+
+
 class Merge(Structure):
     _fields_ = numbers("level first end")
 
@@ -91,13 +96,17 @@ _SIGNATURES: Signatures = {
     "riata_use": (None, c_void_p, c_void_p),
     "riata_evaluate": (c_uint32, c_void_p, c_uint32),
     "riata_search": (None, c_void_p, c_uint64, c_uint64),
-    "riata_examine_front": (None, c_void_p),
+    "riata_explore_slice": (c_bool, c_void_p),
+    "riata_number_states": (c_bool, c_void_p),
+    "riata_examine": (None, c_void_p, c_bool),
+    "riata_drop_graph": (None, c_void_p),
+    "riata_level": (POINTER(Level), c_void_p),
     "riata_go_on_unmerged": (None, c_void_p, Words, c_uint64, c_uint64),
     "riata_end_after": (None, c_void_p, c_uint32),
     "riata_stop": (None, c_void_p),
     "riata_count": (None, c_void_p, POINTER(Counts)),
     "riata_key": (c_uint64, c_void_p, c_uint64),
-    "riata_parent_of_id": (c_uint32, c_void_p, c_uint32),
+    "riata_first_key": (c_uint64, c_void_p, c_uint32, c_uint64),
     "riata_state": (c_void_p, c_void_p, c_uint64),
     "riata_list_slots": (c_uint32, c_void_p, c_void_p, c_void_p),
     "riata_survey_place": (None, c_void_p, c_uint32, POINTER(PlaceSurvey)),

@@ -38,6 +38,10 @@ class Services:
         self.findings = Findings(job.options.max_errors)
         self.ids: dict[Key, int] = {}
         """The stored states that findings are about."""
+        self.level = native.Level()
+        """The search's, whose `base` makes the runtime's parents into those of the whole search."""
+        self.slice = 0
+        """Changes when the runtime's ids may be given to other states."""
         self.crash: BaseException | None = None
         self._position: tuple[int, Any] = (0, None)
         self._randoms: dict[int, tuple[int, Random]] = {}
@@ -55,6 +59,7 @@ class Services:
         self, worker: int, number: int, parent: int, successor: Any, level: int, n: int, args: Any
     ) -> int:
         allow_deep_recursion()
+        parent += self.level.base
         with self._job.lock:
             try:
                 self.worker, self._position = worker, (parent, successor)
@@ -86,14 +91,16 @@ class Services:
     def _report(self, kind: int, number: int, key: int, id: int, packed: int | None) -> int:
         allow_deep_recursion()
         try:
-            formula, place = self.formulas[number], divmod(key, 1 << 32)
+            base = self.level.base << 32
+            formula, place = self.formulas[number], divmod(base + key, 1 << 32)
             successor = self.state(packed) if packed else None
             finding = Finding(Kind(kind), place, formula, successor)
             of_state = finding.kind is Kind.FALSE_FORMULA and not formula.group.is_of_steps
             if id and not (self._job.symmetry or self._job.model.view):
                 self.ids[place] = id
-            last = self.findings.add(finding, (id or successor) if of_state else None)
-            return last[0] << 32 | last[1] if last else native.NO_KEY
+            identity = f"{self.slice}/{id}" if id else successor
+            last = self.findings.add(finding, identity if of_state else None)
+            return (last[0] << 32 | last[1]) - base if last else native.NO_KEY
         except BaseException as crash:
             self._abandon(crash)
             return 0

@@ -188,6 +188,34 @@ static void take_early(W *w) {
     worker->formula = (u32)run->layout.first[parent ? NEXT : INIT];
     worker->leaving = LOAD(run->last_key) <= (parent ? KEY(parent, worker->emitted) : NO_KEY - 1);
     if (worker->leaving) rt_fail(w); /* The only way out. */
+    if (parent || !run->level.make_room || !is_full(run)) return;
+    stop_work(w);
+    run->level.make_room();
+    start_work(w);
+    poll(w);
+}
+
+/* For a state that comes from another run. It is not checked. True if it is new. */
+bool store_state(W *w, const u32 *state, u32 parent, u32 ordinal) {
+    Worker *worker = WORKER;
+    Successor it = {.state = state, .parent = parent, .ordinal = ordinal};
+    if (RUN->reduced && !RUN->unmerged) {
+        empty_batch(w);
+        worker->unpacked = NULL;
+        focus_on(w, worker->in_focus = worker->source = state);
+        identify(w, &it);
+        empty_batch(w);
+        worker->unpacked = NULL;
+    } else {
+        set_identity(w, &it, state, packed_words(state));
+    }
+    return (it.id = find_state(w, &it)) ? meet_again(w, &it) : add_state(w, &it);
+}
+
+/* The ids and the addresses of rows are about to be used again. */
+void forget_rows(Worker *worker) {
+    worker->unpacked = worker->in_focus = NULL;
+    if (worker->recent) memset(worker->recent, 0, 2 * sizeof(u32) << RECENT_BITS);
 }
 
 /* A state is often reached twice in a short time. If it was stored as it is, its row is known

@@ -23,6 +23,13 @@ void release(Region *region) {
     region->base = NULL;
 }
 
+/* Empty a region. */
+void give_back(Run *run, Region *region) {
+    if (region->charged) discard_space(region->base, region->charged);
+    ADD(run->memory_used, -region->charged);
+    region->charged = 0;
+}
+
 bool count_memory(Run *run, u64 bytes) { return ADD(run->memory_used, bytes) + bytes <= LOAD(run->memory_limit); }
 
 static bool commit(Run *run, Region *region, u64 from, u64 bytes) {

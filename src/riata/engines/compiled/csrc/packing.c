@@ -163,7 +163,7 @@ void close_slots(Slots *slots) {
 }
 
 /* The revision is odd meanwhile, so that a worker which sees the change has no old recordings. */
-static void revise(W *w, u32 *setting, u32 value) {
+void revise(W *w, u32 *setting, u32 value) {
     lock_slots(w);
     if (!*setting) {
         ADD(SLOTS->revision, 1);

@@ -26,7 +26,7 @@ EXPORT void riata_close(Run *run) {
         free(worker->verdicts);
         free(worker->recent);
     }
-    EACH_REGION(region, &run->heap, &run->rows, &run->order, &run->ordinals, &run->state_bits, &run->merges) release(*region);
+    EACH_REGION(region, &run->heap, &run->rows, &run->order, &run->origins, &run->state_bits, &run->merges) release(*region);
     close_slots(&run->slots);
     table_close(&run->values);
     table_close(&run->states);
@@ -87,6 +87,7 @@ EXPORT Run *riata_open(const Host *host, u32 workers, u64 memory, u64 stack_byte
     run->workers = (Worker *)(run + 1);
     run->worker_count = workers;
     run->memory_limit = memory;
+    run->level.most_memory = run->level.most_held = NO_KEY;
     run->stack_bytes = stack_bytes;
     run->last_key = NO_KEY;
     run->heap_used = 16; /* No node is at 0, so that no value is. */
@@ -97,7 +98,7 @@ EXPORT Run *riata_open(const Host *host, u32 workers, u64 memory, u64 stack_byte
     run->changed = NEW_CONDITION;
     bool opened = reserve(&run->heap, at_most(memory, 1ull << 33), true) && reserve(&run->rows, memory, true)
                && reserve(&run->order, memory, false) && reserve(&run->state_bits, memory, false)
-               && reserve(&run->merges, memory, false) && reserve(&run->ordinals, memory, false)
+               && reserve(&run->merges, memory, false) && reserve(&run->origins, memory, false)
                && reserve(&run->slots.slots, at_most(memory, 1 << 30), false) && reserve(&run->slots.bits, at_most(memory, 1 << 30), false)
                && table_open(&run->values) && table_open(&run->states);
     for (u32 i = 0; i < workers; i++) opened = opened && open_worker(run, &run->workers[i]);

@@ -91,6 +91,7 @@ typedef struct {
 #include "packed.h"
 #include "slots.h"
 #include "memo.h"
+#include "levels.h"
 
 /* An open-addressing set. A slot is a 32-bit hash above a 32-bit reference, or 0. */
 typedef struct {
@@ -116,9 +117,10 @@ typedef struct {
 } Row;
 typedef struct {
     u32 parent, ordinal, id;
+    u32 action : 31, is_counted : 1; /* In the tally of its action. */
 } Claim;
 
-typedef struct {
+typedef struct Successor {
     const u32 *state, *identity;
     const V *values; /* If the code made it. */
     u64 changed, step; /* `step` names the recorded delta that made it, if one did. */
@@ -173,7 +175,7 @@ typedef struct {
     Images *images;
     Window *windows;
     u32 *verdicts, *recent;
-    u64 generated, found, claimed, merged, edge_words;
+    u64 generated, found, claimed, edge_words;
     Tally *tallies; /* One for each action. */
     char *warned;
     i32 *credit;
@@ -197,9 +199,9 @@ struct Run {
     bool has_mixed_sets; /* Whether the elements of some set may first differ in their kinds. */
     V *constants;
     char *triggered;
-    Region heap, rows, order, ordinals, state_bits, merges;
+    Region heap, rows, order, origins, state_bits, merges;
     u32 row_shift; /* An id is the offset of a row, less this many bits. */
-    u64 first_ordinal; /* The number of the first state whose ordinal is kept. */
+    u64 first_origin; /* The number of the first state whose origin is kept. */
     bool stored_are_inside; /* Whether a state that is found is sure to be within the constraints. */
     bool reduced, unmerged, examining;
     bool merged; /* Whether the level at hand has a Merge. */
@@ -208,6 +210,8 @@ struct Run {
     u32 orbit_start[MAX_MOVABLE];
     u64 distinct, explored, depth, initial, chunk, stack_bytes, merge_count;
 
+    Level level;
+    Slices slices;
     Slots slots;
     Table values, states;
     _Alignas(64) u64 memory_used, heap_used, rows_used, cursor;
@@ -221,6 +225,7 @@ struct Run {
 /* system.c */
 void *map_space(u64 bytes, bool huge);
 bool commit_space(void *from, u64 bytes); /* Must come before the first use of mapped space. */
+void discard_space(void *from, u64 bytes); /* It holds zeros once it is committed again. */
 void unmap_space(void *base, u64 bytes);
 bool start_thread(Worker *worker, Thread *thread);
 void join_thread(Thread thread);
@@ -229,6 +234,7 @@ void join_thread(Thread thread);
 void *map_zeros(u64 bytes, bool huge);
 bool reserve(Region *region, u64 bytes, bool huge);
 void release(Region *region);
+void give_back(Run *run, Region *region);
 bool count_memory(Run *run, u64 bytes);
 bool extend(Run *run, Region *region, u64 bytes);
 void *zeros(W *w, u64 bytes);
@@ -378,6 +384,8 @@ INLINE V value_in_slot(Run *run, u32 slot, u32 code) {
 }
 u32 code_of(W *w, Type *type, V v);
 u32 slot_of(W *w, u32 place, V key);
+void revise(W *w, u32 *setting, u32 value);
+void flip_change(W *w, Bits *bits, u32 number, V old, V new);
 void divide_variables(W *w, const V *state);
 void close_slots(Slots *slots);
 void begin_bits(W *w, Bits *bits);
@@ -457,16 +465,21 @@ INLINE const u32 *state_in(Run *run, u32 id) {
 u32 find_state(W *w, const Successor *it);
 bool add_state(W *w, Successor *it);
 bool meet_again(W *w, const Successor *it);
-void close_level(W *w);
+u32 keep_unlisted(W *w, const u32 *state);
+void number_new_states(W *w);
 
 /* search.c */
-void work_on_level(W *w);
+void do_task(Worker *worker);
+void share_task(Run *run, Task *task, u32 workers);
+bool is_full(Run *run);
 
 /* explore.c */
 void explore_initial(W *w);
 void explore(W *w, u32 parent);
 void add_recorded(W *w, const Emits *node);
 void take_batch(W *w);
+bool store_state(W *w, const u32 *state, u32 parent, u32 ordinal);
+void forget_rows(Worker *worker);
 void abandon_state(W *w);
 void limit_keys(Run *run, u64 last);
 void report(W *w, enum Finding finding, u32 id);

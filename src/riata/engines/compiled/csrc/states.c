@@ -1,11 +1,11 @@
 /* The set of states seen, compared exactly, and their breadth-first order.
  *
  * Workers race within a level, yet the outcome is that of a single worker: a state belongs to the
- * least key that reaches it, and a level is put in the order of its keys when it closes.
+ * least key that reaches it, and the new states of a slice are put in the order of their keys.
  */
 #include "run.h"
 
-enum { ROW_CHUNK = 1 << 16, STATE_CREDIT = 256 };
+enum { ROW_CHUNK = 1 << 16, STATE_CREDIT = 256, SHARED_CLAIMS = 1 << 15 };
 
 /* Room for a row. It is the worker's only once `keep_row` says so. */
 static u32 *next_row(W *w, u32 words) {
@@ -37,9 +37,9 @@ static u32 keep_copy(W *w, const u32 *state) {
     return id;
 }
 
-static void claim(W *w, const Successor *it) {
+static void claim(W *w, const Successor *it, bool is_counted) {
     need(w, &WORKER->claims, (WORKER->claimed + 1) * sizeof(Claim));
-    ((Claim *)WORKER->claims.base)[WORKER->claimed++] = (Claim){it->parent, it->ordinal, it->id};
+    ((Claim *)WORKER->claims.base)[WORKER->claimed++] = (Claim){it->parent, it->ordinal, it->id, it->action, is_counted};
 }
 
 /* Give a known identity this earlier parent. True if its row now holds a state that is unchecked. */
@@ -58,7 +58,7 @@ static bool take_over(W *w, Row *row, const Successor *it) {
     } else {
         for (u32 known = LOAD(row->parent); it->parent < known && !SWAP_IF(row->parent, known, it->parent);) continue;
     }
-    claim(w, it);
+    claim(w, it, replaced);
     return replaced;
 }
 
@@ -95,9 +95,10 @@ bool add_state(W *w, Successor *it) {
         table_promise(w, table, STATE_CREDIT);
         worker->state_credit = STATE_CREDIT;
     }
+    bool is_old = run->slices.is_archived && run->slices.is_archived(w, it);
     u32 copy = run->reduced ? keep_copy(w, it->state) : 0, words = 1 + run->reduced + it->identity_words;
     Row *row = (Row *)next_row(w, words);
-    row->parent = it->parent;
+    row->parent = is_old ? 0 : it->parent;
     row->words[0] = copy;
     copy_words(row->words + run->reduced, it->identity, it->identity_words);
     u64 mask = (1ull << table->bits) - 1;
@@ -108,49 +109,89 @@ bool add_state(W *w, Successor *it) {
     }
     keep_row(w, words);
     worker->state_credit--;
+    if (is_old) return false;
     STORE(worker->found, worker->found + 1);
-    claim(w, it);
+    claim(w, it, true);
     return true;
 }
 
-static u64 next_key(const Worker *worker) {
-    const Claim *next = (Claim *)worker->claims.base + worker->merged;
-    return worker->merged < worker->claimed ? KEY(next->parent, next->ordinal) : NO_KEY;
+/* A row that is in no table, for a state that is only to be explored. */
+u32 keep_unlisted(W *w, const u32 *state) {
+    u32 copy = RUN->reduced ? keep_copy(w, state) : 0, words = copy ? 1 : packed_words(state);
+    Row *row = (Row *)next_row(w, 1 + words);
+    row->parent = 0;
+    copy_words(row->words, copy ? &copy : state, words);
+    u32 id = next_id(w);
+    keep_row(w, 1 + words);
+    return id;
 }
 
-/* Number the new states. Each worker's claims are already in order, so this is a merge. */
-void close_level(W *w) {
+INLINE u64 key_of_claim(const Claim *it) { return KEY(it->parent, it->ordinal); }
+
+/* A state counts for the action of the claim that wins it. */
+static void drop_lost_claims(W *w) {
+    Worker *worker = WORKER;
+    Claim *first = (Claim *)worker->claims.base, *kept = first;
+    for (const Claim *it = first; it < first + worker->claimed; it++) {
+        bool is_won = row_of(RUN, it->id)->parent == it->parent;
+        worker->tallies[it->action].distinct += (u64)is_won - it->is_counted;
+        if (is_won) *kept++ = *it;
+    }
+    worker->claimed = (u64)(kept - first);
+}
+
+/* The index of the worker's first claim after this key. It is `low` at the least. */
+static u64 first_after(const Worker *worker, u64 low, u64 key) {
+    const Claim *claims = (const Claim *)worker->claims.base;
+    u64 step = 1;
+    for (; low + step <= worker->claimed && key_of_claim(&claims[low + step - 1]) < key; step *= 2) low += step;
+    while (step /= 2)
+        if (low + step <= worker->claimed && key_of_claim(&claims[low + step - 1]) < key) low += step;
+    return low;
+}
+
+/* Each worker's claims are in order, so a claim's place is the number of lesser ones in all. */
+static void place_claims(W *w) {
     Run *run = RUN;
-    u32 *order = (u32 *)run->order.base, *ordinals = (u32 *)run->ordinals.base;
-    u64 distinct = run->distinct, claims = 0, found = 0;
+    const Claim *claims = (const Claim *)WORKER->claims.base;
+    u64 passed[run->worker_count], number = run->distinct, limit = 0; /* The least key of any other worker. */
+    memset(passed, 0, sizeof passed);
+    for (const Claim *it = claims; it < claims + WORKER->claimed; it++, number++) {
+        if (key_of_claim(it) >= limit) {
+            limit = NO_KEY;
+            for (u32 i = 0; i < run->worker_count; i++) {
+                const Worker *other = &run->workers[i];
+                if (other == WORKER) continue;
+                u64 next = first_after(other, passed[i], key_of_claim(it));
+                number += next - passed[i];
+                passed[i] = next;
+                u64 key = next < other->claimed ? key_of_claim((const Claim *)other->claims.base + next) : NO_KEY;
+                if (key < limit) limit = key;
+            }
+        }
+        ((u32 *)run->order.base)[number] = it->id;
+        ((Origin *)run->origins.base)[number - run->first_origin] = (Origin){it->ordinal, it->action};
+    }
+}
+
+/* Put the states that have been added since the last call in the order of their keys. */
+void number_new_states(W *w) {
+    Run *run = RUN;
+    u64 claims = 0, found = 0;
     for (u32 i = 0; i < run->worker_count; i++) {
         claims += run->workers[i].claimed;
         found += run->workers[i].found;
     }
-    bool contested = distinct + claims != found;
-    if (!run->layout.keep_ordinals) run->first_ordinal = distinct;
+    if (found >> 32) halt(w, OUT_OF_NUMBERS);
+    if (!run->layout.keep_ordinals) run->first_origin = run->distinct;
     need(w, &run->order, found * sizeof(u32));
-    need(w, &run->ordinals, (found - run->first_ordinal) * sizeof(u32));
-    while (distinct < found) {
-        Worker *first = run->workers;
-        u64 limit = NO_KEY; /* The least key of any other worker. */
-        for (Worker *other = first + 1; other < run->workers + run->worker_count; other++) {
-            u64 key = next_key(other);
-            if (key < next_key(first)) {
-                limit = next_key(first);
-                first = other;
-            } else if (key < limit) {
-                limit = key;
-            }
-        }
-        while (next_key(first) < limit) {
-            Claim won = ((Claim *)first->claims.base)[first->merged++];
-            if (contested && row_of(run, won.id)->parent != won.parent) continue;
-            ordinals[distinct - run->first_ordinal] = won.ordinal;
-            order[distinct++] = won.id;
-        }
+    need(w, &run->origins, (found - run->first_origin) * sizeof(Origin));
+    Task *tasks[] = {drop_lost_claims, place_claims};
+    for (u32 k = run->distinct + claims == found; k < 2; k++) {
+        if (claims >= SHARED_CLAIMS) share_task(run, tasks[k], run->worker_count);
+        else for (u32 i = 0; i < run->worker_count; i++) tasks[k](&run->workers[i].hot);
     }
-    for (u32 i = 0; i < run->worker_count; i++) run->workers[i].claimed = run->workers[i].merged = 0;
-    if (distinct > run->distinct) STORE(run->depth, run->depth + 1);
-    run->distinct = distinct;
+    for (u32 i = 0; i < run->worker_count; i++) run->workers[i].claimed = 0;
+    run->distinct = found;
+    run->slices.promised = run->states.promised;
 }

@@ -4,6 +4,7 @@
 /* This may be called while a search is running. */
 EXPORT void riata_count(Run *run, Counts *counts) {
     *counts = (Counts){.explored = LOAD(run->cursor), .depth = LOAD(run->depth), .halt = LOAD(run->halt)};
+    if (counts->explored > LOAD(run->level.end)) counts->explored = LOAD(run->level.end);
     counts->initial = LOAD(run->initial);
     for (u32 i = 0; i < run->worker_count; i++) {
         counts->distinct += LOAD(run->workers[i].found);
@@ -24,12 +25,21 @@ EXPORT void riata_survey(Run *run, u32 worker, Survey *survey) {
 
 INLINE u32 id_of(Run *run, u64 number) { return ((u32 *)run->order.base)[number]; }
 
-EXPORT u32 riata_parent_of_id(Run *run, u32 id) { return LOAD(row_of(run, id)->parent); }
+EXPORT Level *riata_level(Run *run) { return &run->level; }
 
 /* Its ordinal is 1 if that has not been kept. */
 EXPORT u64 riata_key(Run *run, u64 number) {
-    u32 ordinal = number < run->first_ordinal ? 1 : ((u32 *)run->ordinals.base)[number - run->first_ordinal];
-    return KEY(riata_parent_of_id(run, id_of(run, number)), ordinal);
+    u32 ordinal = number < run->first_origin ? 1 : ((Origin *)run->origins.base)[number - run->first_origin].ordinal;
+    return KEY(LOAD(row_of(run, id_of(run, number))->parent), ordinal);
+}
+
+/* The least key that has led to a state which was met at this one. */
+EXPORT u64 riata_first_key(Run *run, u32 id, u64 met_at) {
+    u32 parent = LOAD(row_of(run, id)->parent);
+    if (parent == met_at >> 32) return met_at;
+    for (u64 number = run->distinct; number-- > run->first_origin;)
+        if (id_of(run, number) == id) return riata_key(run, number);
+    return KEY(parent, 1);
 }
 
 EXPORT const u32 *riata_state(Run *run, u64 number) { return state_in(run, id_of(run, number)); }

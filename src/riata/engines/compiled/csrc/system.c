@@ -9,7 +9,7 @@ IMPORT int VirtualFree(void *base, size_t bytes, unsigned long kind);
 IMPORT unsigned long WaitForSingleObject(Thread thread, unsigned long time);
 IMPORT int CloseHandle(Thread thread);
 enum {
-    MEM_COMMIT = 0x1000, MEM_RESERVE = 0x2000, MEM_RELEASE = 0x8000, PAGE_READWRITE = 4,
+    MEM_COMMIT = 0x1000, MEM_RESERVE = 0x2000, MEM_DECOMMIT = 0x4000, MEM_RELEASE = 0x8000, PAGE_READWRITE = 4,
     STACK_SIZE_PARAM_IS_A_RESERVATION = 0x10000,
 };
 
@@ -26,10 +26,12 @@ void *map_space(u64 bytes, bool huge) { return VirtualAlloc(NULL, bytes, MEM_RES
 
 bool commit_space(void *from, u64 bytes) { return VirtualAlloc(from, bytes, MEM_COMMIT, PAGE_READWRITE); }
 
+void discard_space(void *from, u64 bytes) { VirtualFree(from, bytes, MEM_DECOMMIT); }
+
 void unmap_space(void *base, u64 bytes) { VirtualFree(base, 0, MEM_RELEASE); }
 
 static unsigned work_on_thread(void *worker) {
-    work_on_level(worker);
+    do_task(worker);
     return 0;
 }
 
@@ -58,10 +60,18 @@ void *map_space(u64 bytes, bool huge) {
 
 bool commit_space(void *from, u64 bytes) { return true; } /* Touching a page does it. */
 
+void discard_space(void *from, u64 bytes) {
+#ifdef __linux__
+    madvise(from, bytes, MADV_DONTNEED); /* Elsewhere this is only a hint. */
+#else
+    mmap(from, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON | MAP_NORESERVE | MAP_FIXED, -1, 0);
+#endif
+}
+
 void unmap_space(void *base, u64 bytes) { munmap(base, bytes); }
 
 static void *work_on_thread(void *worker) {
-    work_on_level(worker);
+    do_task(worker);
     return NULL;
 }
 
