@@ -88,20 +88,23 @@ INLINE void set_identity(W *w, Successor *it, const u32 *identity, u32 words) {
     __builtin_prefetch(&run->states.slot[it->hash >> (32 - run->states.bits)]);
 }
 
-/* What a view and a symmetry leave of a state. */
+/* Push what a view and a symmetry leave of a state. It stays the same for the whole run. */
+u32 *identity_of(W *w, const u32 *state, V view) {
+    u32 *out = room(w, packed_words(state));
+    w->top += visible_bits(w, out, state);
+    if (RUN->layout.orbits) return canonical_image(w, out, view);
+    if (view) rt_push(w, view);
+    return out;
+}
+
 static void identify(W *w, Successor *it) {
     Run *run = RUN;
-    V view = count_of(run, VIEW) ? value_in_state(w, (u32)run->layout.first[VIEW], it->state) : 0;
-    u32 *out = pool_room(w, packed_words(it->state) + 1), words = visible_bits(w, out, it->state);
-    if (run->layout.orbits) {
-        V *top = w->top;
-        const u32 *image = canonical_image(w, out, view);
-        words = (u32)(w->top - image);
-        copy_words(pool_room(w, words), image, words);
-        w->top = top;
-    } else if (view) {
-        out[words++] = view;
-    }
+    it->view = count_of(run, VIEW) ? value_in_state(w, (u32)run->layout.first[VIEW], it->state) : 0;
+    V *top = w->top;
+    const u32 *identity = identity_of(w, it->state, it->view);
+    u32 words = (u32)(w->top - identity), *out = pool_room(w, words);
+    copy_words(out, identity, words);
+    w->top = top;
     WORKER->pooled += words;
     set_identity(w, it, out, words);
 }

@@ -126,6 +126,7 @@ typedef struct Successor {
     u64 changed, step; /* `step` names the recorded delta that made it, if one did. */
     u32 identity_words, hash, parent, ordinal, action;
     u32 id; /* Where its row is, or 0. */
+    V view; /* The value of the view's piece, or 0 if there is none. */
     u32 *recent; /* Under a view or a symmetry, where the id of its state would be remembered. */
 } Successor;
 
@@ -462,6 +463,8 @@ INLINE const u32 *state_in(Run *run, u32 id) {
     Row *row = row_of(run, id);
     return run->reduced ? (const u32 *)row_of(run, LOAD(row->words[0])) : row->words;
 }
+/* Of a state that was stored under a view or a symmetry. */
+INLINE V view_in(Run *run, u32 id) { return state_in(run, id)[packed_words(state_in(run, id))]; }
 u32 find_state(W *w, const Successor *it);
 bool add_state(W *w, Successor *it);
 bool meet_again(W *w, const Successor *it);
@@ -479,6 +482,7 @@ void explore(W *w, u32 parent);
 void add_recorded(W *w, const Emits *node);
 void take_batch(W *w);
 bool store_state(W *w, const u32 *state, u32 parent, u32 ordinal);
+u32 *identity_of(W *w, const u32 *state, V view);
 void forget_rows(Worker *worker);
 void abandon_state(W *w);
 void limit_keys(Run *run, u64 last);

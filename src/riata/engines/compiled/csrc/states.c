@@ -29,11 +29,11 @@ INLINE void keep_row(W *w, u32 words) {
     WORKER->row_next += ((u64)words * sizeof(u32) + unit - 1) & ~(unit - 1);
 }
 
-static u32 keep_copy(W *w, const u32 *state) {
-    u32 words = packed_words(state);
-    copy_words(next_row(w, words), state, words);
-    u32 id = next_id(w);
-    keep_row(w, words);
+static u32 keep_copy(W *w, const u32 *state, V view) {
+    u32 words = packed_words(state), *copy = next_row(w, words + 1), id = next_id(w);
+    copy_words(copy, state, words);
+    copy[words] = view;
+    keep_row(w, words + 1);
     return id;
 }
 
@@ -47,7 +47,7 @@ static bool take_over(W *w, Row *row, const Successor *it) {
     Run *run = RUN;
     bool replaced = false;
     if (run->reduced) {
-        u32 copy = keep_copy(w, it->state);
+        u32 copy = keep_copy(w, it->state, it->view);
         LOCK(&run->row_lock);
         replaced = it->parent < LOAD(row->parent);
         if (replaced) {
@@ -96,7 +96,7 @@ bool add_state(W *w, Successor *it) {
         worker->state_credit = STATE_CREDIT;
     }
     bool is_old = run->slices.is_archived && run->slices.is_archived(w, it);
-    u32 copy = run->reduced ? keep_copy(w, it->state) : 0, words = 1 + run->reduced + it->identity_words;
+    u32 copy = run->reduced ? keep_copy(w, it->state, it->view) : 0, words = 1 + run->reduced + it->identity_words;
     Row *row = (Row *)next_row(w, words);
     row->parent = is_old ? 0 : it->parent;
     row->words[0] = copy;
@@ -117,7 +117,7 @@ bool add_state(W *w, Successor *it) {
 
 /* A row that is in no table, for a state that is only to be explored. */
 u32 keep_unlisted(W *w, const u32 *state) {
-    u32 copy = RUN->reduced ? keep_copy(w, state) : 0, words = copy ? 1 : packed_words(state);
+    u32 copy = RUN->reduced ? keep_copy(w, state, 0) : 0, words = copy ? 1 : packed_words(state);
     Row *row = (Row *)next_row(w, 1 + words);
     row->parent = 0;
     copy_words(row->words, copy ? &copy : state, words);
