@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from riata.cli.group import riata
+
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -43,3 +45,30 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in readme] == []
+
+
+@pytest.mark.parametrize("page", ["tour", "architecture", "development"])
+def test_the_paths_in_a_page_about_the_code_exist(page):
+    text = BLOCK.sub("", (ROOT / "docs" / f"{page}.md").read_text())
+    paths = set(re.findall(r"`(\w+/[\w/.]+)`", text))
+    missing = [
+        p for p in paths if not (ROOT / p).exists() and not (ROOT / "src/riata" / p).exists()
+    ]
+    assert paths and not missing
+
+
+def test_the_page_of_commands_has_every_command():
+    page = (ROOT / "docs/commands.md").read_text()
+    assert [name for name in riata.list_commands(None) if f"| `riata {name}" not in page] == []
+
+
+@pytest.mark.parametrize("name", riata.list_commands(None))
+def test_every_option_is_in_the_manual(name):
+    manual = "".join(page.read_text() for page in PAGES[2:])
+    shown = [p for p in riata.get_command(None, name).params if not getattr(p, "hidden", True)]
+    assert [p.opts for p in shown if not any(option in manual for option in p.opts)] == []
