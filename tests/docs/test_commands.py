@@ -80,9 +80,15 @@ def test_the_commands_give_a_result(page, folder):
         run(command, folder)
 
 
-def test_the_python_of_the_api_page_runs(folder):
-    page = (ROOT / "docs" / "api.md").read_text()
-    code = "".join(re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
+@pytest.mark.parametrize(
+    ("page", "printed"),
+    [
+        ("api.md", ["NoLostUpdate is violated", "ChargedOnce fails at step 6"]),
+        ("simulation.md", ["violation {'Ask': "]),
+    ],
+)
+def test_the_python_of_a_page_runs(page, printed, folder):
+    text = (ROOT / "docs" / page).read_text()
+    code = "".join(re.findall(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
     output = subprocess.check_output([sys.executable, "-c", code], cwd=folder, text=True)
-    assert "NoLostUpdate is violated" in output
-    assert "ChargedOnce fails at step 6" in output
+    assert [each for each in printed if each not in output] == []

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import json
-import sys
 
 import click
 
 from riata.cli import parameters
-from riata.cli.outcome import USAGE, cannot_write
-from riata.cli.streams import write_aside, write_output
-from riata.core.diagnostics import Diagnostic, RiataError
-from riata.views.diagnostic import diagnostic_lines
-from riata.views.screen import Screen
+from riata.cli.outcome import cannot_write, refuse, warn
+from riata.cli.streams import write_output
+from riata.core.diagnostics import RiataError
 
 
 @click.command()
@@ -34,19 +31,13 @@ def convert(file: str) -> int:
         if not traces:
             raise no_trace("the file has only verdicts", findings[0].formula)
     except RiataError as error:
-        _report(error.diagnostic, warning=False)
-        return USAGE
+        return refuse(error.diagnostic)
     for finding in findings:
         for warning in finding.warnings:
-            _report(warning, warning=True)
+            warn(warning)
     try:
         for trace in traces:
             write_output(json.dumps(encode_trace(trace)) + "\n")
     except OSError as error:
         return cannot_write("the traces", error)
     return 0
-
-
-def _report(diagnostic: Diagnostic, *, warning: bool) -> None:
-    lines = diagnostic_lines(diagnostic, Screen.of(sys.stderr), warning=warning)
-    write_aside("".join(f"{line}\n" for line in lines))

@@ -30,7 +30,7 @@ def simulate(model: Model, options: Options, settings: Settings) -> Result:
 
 class _Watch:
     def __init__(self, model: Model, options: Options, settings: Settings) -> None:
-        self._options, self._settings, self._limits = options, settings, Limits(options)
+        self._settings, self._limits = settings, Limits(options)
         self._job = Job(simulated(model), options, options.on_print)
         self._simulator = Simulator(model, self._job, settings, self._limits)
         self._statistics = self._simulator.pool.statistics
