@@ -14,6 +14,7 @@ __all__ = [
     "Batch",
     "Cause",
     "Checked",
+    "Conjunct",
     "Counterexample",
     "Diagnostic",
     "Entry",
@@ -21,6 +22,7 @@ __all__ = [
     "Explorer",
     "Extent",
     "Induction",
+    "Inference",
     "ModelValue",
     "Progress",
     "Result",
@@ -40,6 +42,7 @@ __all__ = [
     "check_folder",
     "evaluate",
     "explain",
+    "infer",
     "parse",
     "show",
     "simulate",
@@ -53,6 +56,7 @@ if TYPE_CHECKING:
     from riata.api.evaluating import evaluate
     from riata.api.explaining import explain
     from riata.api.exploring import Explorer
+    from riata.api.inferring import infer
     from riata.api.parsing import parse
     from riata.api.simulating import simulate
     from riata.api.solving import check_action
@@ -60,6 +64,7 @@ if TYPE_CHECKING:
     from riata.core.diagnostics import Diagnostic, RiataError, Span
     from riata.core.explanations import Cause, Explanation
     from riata.core.extent import Entry, Extent
+    from riata.core.inferences import Conjunct, Inference
     from riata.core.results import (
         Counterexample,
         Induction,
@@ -80,6 +85,7 @@ else:
         "riata.api.evaluating": ("evaluate",),
         "riata.api.explaining": ("explain",),
         "riata.api.exploring": ("Explorer",),
+        "riata.api.inferring": ("infer",),
         "riata.api.parsing": ("parse",),
         "riata.api.simulating": ("simulate",),
         "riata.api.solving": ("check_action",),
@@ -87,6 +93,7 @@ else:
         "riata.core.diagnostics": ("Diagnostic", "RiataError", "Span"),
         "riata.core.explanations": ("Cause", "Explanation"),
         "riata.core.extent": ("Entry", "Extent"),
+        "riata.core.inferences": ("Conjunct", "Inference"),
         "riata.core.results": (
             "Counterexample",
             "Induction",

@@ -16,6 +16,7 @@ from riata.core.values import Value
 
 if TYPE_CHECKING:
     from riata.core.footprints import Footprints
+    from riata.core.inferences import Inference
     from riata.core.samples import Sample
 
 
@@ -66,7 +67,7 @@ class Progress:
     engine: str
     activity: str
     """`assumptions`, `compiling`, `searching`, `liveness`, `probing`, `solving`, `connecting`,
-    `simulating`, `shrinking`, `replaying` or `explaining`."""
+    `inferring`, `simulating`, `shrinking`, `replaying` or `explaining`."""
     distinct: int
     generated: int
     queued: int
@@ -166,6 +167,8 @@ class Result:
     """What each step of the trace read and wrote, even if it ends in an error."""
     simulation: Simulation | None = None
     induction: Induction | None = None
+    inference: Inference | None = None
+    """What `infer` found. Unless the verdict is `OK`, it is not inductive."""
     constants: Mapping[str, Value] = field(default_factory=dict)
     """What the solver chose for constants that have no value in the cfg."""
     extent: Extent | None = None

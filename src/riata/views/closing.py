@@ -35,7 +35,12 @@ def closing_lines(result: Result, screen: Screen, tested: str | None = None) -> 
 
 def _summary(result: Result, screen: Screen, tested: str | None) -> list[str]:
     lines = []
-    if result.induction in _INDUCTIONS and result.verdict in (Verdict.OK, Verdict.VIOLATION):
+    if result.inference:
+        from riata.views.inference import verdict_lines
+
+        lines += [_painted(result, screen)] * bool(result.stopped)
+        lines += verdict_lines(result, result.inference, screen)
+    elif result.induction in _INDUCTIONS and result.verdict in (Verdict.OK, Verdict.VIOLATION):
         first, *rest = _INDUCTIONS[result.induction].format(result.property).split("\n")
         style = Style.GOOD if result.verdict is Verdict.OK else Style.BAD
         lines += [screen.paint(first, style), *rest]

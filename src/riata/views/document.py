@@ -48,8 +48,17 @@ def document(result: Result) -> dict[str, Any]:
             further=[_counterexample(other) for other in result.further],
         )
         | _reasons(result.explanation)
+        | _inference(result)
         | (_simulation(result.simulation) if result.simulation else {})
     )
+
+
+def _inference(result: Result) -> dict[str, Any]:
+    if result.inference is None:
+        return {}
+    from riata.views.inference import inference_document
+
+    return inference_document(result, result.inference)
 
 
 def _extent(extent: Extent | None) -> dict[str, Any]:

@@ -28,6 +28,7 @@ _ACTIVITIES = {
     "probing": "Looking past the view or symmetry",
     "explaining": "Explaining the failure",
     "solving": "Solving",
+    "inferring": "Inferring",
     "connecting": "Connecting to the cluster",
     "simulating": "Simulating",
     "shrinking": "Shrinking the trace",
@@ -104,6 +105,8 @@ def _describe(progress: Progress, rate: int | None, width: int | None) -> str:
             figures.append(f"{rate:,}/s")
         if progress.distinct:
             optional.append(f"about {count(progress.distinct, 'state')}")
+    elif progress.activity == "inferring":
+        figures.append(progress.subject)
     elif progress.activity == "solving":
         figures += filter(None, [f"step {max(0, progress.depth - 1):,}", progress.subject])
     elif progress.distinct:

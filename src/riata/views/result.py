@@ -33,6 +33,10 @@ def render(result: Result, screen: Screen, tested: str | None = None, full: bool
         )
         ending += [screen.paint("warning[unused-action]", Style.CAUTION) + never, ""]
     ending += _untaken(result.untaken_branches, screen)
+    if result.inference:
+        from riata.views.inference import definition_lines
+
+        ending += definition_lines(result.inference, screen)
     if result.error:
         ending += [*diagnostic_lines(result.error, screen), ""]
     ending += closing_lines(result, screen, tested)

@@ -31,9 +31,9 @@ class RootScope:
         """The declared constants that take no arguments."""
         return [p.name for p in self._root.parameters if not (p.is_variable or p.arity)]
 
-    def expression(self, text: str, name: str | None = None) -> Expr:
+    def expression(self, text: str, name: str | None = None, origin: str = "formula") -> Expr:
         """An expression without primes. If it is given a name, later ones can use that."""
-        word = formula(text, name or "formula")
+        word = formula(text, name or origin)
         word = replace(word, name=name or word.name)
         if name or word.name not in self._root.names:
             formulas.define_one(self._modules, self._root, self._config, word)
