@@ -24,8 +24,10 @@ from riata.frontend.types import Kind, Type, Typing, infer
 if TYPE_CHECKING:
     from riata.engines.symbolic import Semantics
 
-_REWIRED = "TLC Sequences Bags BagsExt Functions FiniteSetsExt SequencesExt Folds Apalache Variants"
+_BUILT_IN = "TLC Sequences Bags BagsExt Functions FiniteSetsExt SequencesExt Folds"
 """Apalache takes these from its library, whatever lies beside the spec."""
+_REWIRED = frozenset({"Apalache", "Variants"})
+"""It reads the user's copies of these, but knows its own operators in them by name."""
 _IGNORED = ("CONSTRAINT", "ACTION_CONSTRAINT", "SYMMETRY", "VIEW", "ALIAS")
 _OVERRIDE = "OVERRIDE_"
 
@@ -41,11 +43,12 @@ class Spec:
     def _texts(self) -> Texts:
         source = self._settings.source
         if isinstance(source, Inline):
-            return source.texts()
+            return replace(source.texts(), rewired=_REWIRED)
         if source is None:
             raise SettingsError("no source is given")
         check_format(source)
-        return Texts(read_spec(source), (), (Path(), source.parent), frozenset(_REWIRED.split()))
+        folders = Path(), source.parent
+        return Texts(read_spec(source), (), folders, frozenset(_BUILT_IN.split()), _REWIRED)
 
     @cached_property
     def _config(self) -> Config:

@@ -23,9 +23,10 @@ from riata.semantics.library import MODULES
 _NATIVE = {"Naturals", "Integers", "Sequences", "FiniteSets", "Bags", "TLC", "TLCExt"}
 _NATIVE |= {"Randomization", "Json", "IOUtils", "CSV"}
 """Modules whose published text cannot be evaluated. TLC ignores the bodies in any copy of them."""
-FOR_SOLVING = ("Apalache",)
+FOR_SOLVING = ("Guess", "ApaFoldSet", "ApaFoldSeqLeft", "Repeat")
+"""Operators of Apalache whose published text is for TLC, and of little use to a solver."""
 FOR_TYPING = ("Apalache", "Variants")
-"""Modules whose published text is for TLC alone, and of no use to a solver or to type inference."""
+"""Modules whose published text has no types."""
 _PLACEHOLDERS = {
     "Apalache": ("Gen",),
     "SVG": ("SVGElemToString", "NodeOfRingNetwork", "NodesOfDirectedMultiGraph"),
@@ -38,7 +39,10 @@ class Modules:
     def __init__(
         self, spec: Path | Texts, lib: Sequence[Path], rewired: Sequence[str] = ()
     ) -> None:
-        """In the user's copy of a `rewired` module, the operators keep their built-in meaning."""
+        """`rewired` names what keeps its built-in meaning in the user's copy of a module.
+
+        That is all of a module, or an operator of Apalache that has its published text.
+        """
         self.uses: Uses = {}
         self.levels = Levels(self.uses)
         self.warnings: list[Diagnostic] = []
@@ -48,7 +52,7 @@ class Modules:
         self.loaded: dict[tuple[str, bool], Module] = {}
         """By name, and whether it is built in."""
         self._spec = spec
-        self._rewired = _NATIVE.union(rewired)
+        self._rewired = _NATIVE.union(rewired, () if isinstance(spec, Path) else spec.rewired)
         folders = (spec.parent, *lib, Path()) if isinstance(spec, Path) else spec.folders
         self._folders = list(dict.fromkeys(folders))
         aux = () if isinstance(spec, Path) else spec.aux
@@ -183,7 +187,7 @@ class Modules:
                 syntax.name.span,
                 f"rename the file to {syntax.name.name}.tla, or the module to `{name}`",
             )
-        native = {} if source.builtin else self._native(name)
+        native = {} if source.builtin else self._native(syntax)
         resolver = Resolver(syntax, self.uses, self.levels, self.find, self.warnings, native)
         self.loaded[key] = resolver.resolve()
         self.loaded[key].default_formulas = defaults
@@ -207,10 +211,17 @@ class Modules:
             {"PROPERTY": "Termination"} if options and options.termination else {}
         )
 
-    def _native(self, name: str) -> dict[str, Symbol]:
+    def _native(self, module: tree.Module) -> dict[str, Symbol]:
         """The operators that keep their built-in meaning in the user's copy of a module."""
+        name = module.name.name
         builtin = self._builtin(name) if name in self._rewired or name in _PLACEHOLDERS else None
         if builtin is None:
             return {}
         kept = builtin.exports if name in self._rewired else _PLACEHOLDERS[name]
+        if name == "Apalache" and name not in self._rewired:
+            from riata.frontend.elaborate.published import is_published
+
+            units = [unit for unit in module.units if isinstance(unit, tree.Definition)]
+            published = {unit.name.name for unit in units if is_published(unit)}
+            return {each: builtin.exports[each] for each in published & {*kept, *self._rewired}}
         return {each: builtin.exports[each] for each in kept}

@@ -26,6 +26,8 @@ class Texts:
     folders: tuple[Path, ...] = ()
     built_in: frozenset[str] = frozenset()
     """Modules that come from the library even if a folder has a file of that name."""
+    rewired: frozenset[str] = frozenset()
+    """Modules in whose copies the operators of the library keep their built-in meaning."""
 
 
 @dataclass(frozen=True, eq=False)
