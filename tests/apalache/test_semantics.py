@@ -149,6 +149,15 @@ def test_an_undefined_term_in_a_step_takes_every_value(apalache, write_spec):
     assert [apalache(*check, f"--length={n}", spec).code for n in (2, 3)] == [0, 12]
 
 
+def test_a_copy_of_apalaches_module_adds_its_other_definitions(apalache, write_spec):
+    write_spec("Guess(S) == CHOOSE e \\in S : e = 1\nTwo == 2", None, "Apalache")
+    spec = write_spec(
+        "EXTENDS Apalache\nVARIABLE x\nInit == x = Guess({1, Two}) /\\ Skolem(TRUE)\n"
+        "Next == x' = x\nInv == x = 1"
+    )
+    assert apalache("check", "--inv=Inv", spec).code == 12
+
+
 def test_assert_is_its_condition_and_tlcset_is_true(apalache, write_spec):
     spec = write_spec(
         f'{WALK}Step == TLCSet(1, x) /\\ (Assert(x < 1, "big") \\/ x < 9) /\\ x\' = x + 1\n'

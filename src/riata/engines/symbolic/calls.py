@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from riata.core.diagnostics import RiataError, Span
-from riata.core.ir import Call, Expr, Level, Literal, Ref
+from riata.core.ir import Call, Expr, Level, Ref
 from riata.engines.symbolic.binders import Sign
 from riata.engines.symbolic.faults import Found, cannot
 from riata.engines.symbolic.symbols import Sym
@@ -16,6 +16,8 @@ from riata.semantics.evaluate.scope import Context, Env, Thunk, too_deep
 
 if TYPE_CHECKING:
     from riata.engines.symbolic.encoder import Encoder
+
+Rule = Callable[[Any, Env, Context, Sign], Sym]
 
 MAX_UNROLLING = 100
 """How deeply recursive calls may nest when the solver's variables decide whether they are made."""
@@ -34,24 +36,19 @@ class _Known(NamedTuple):
     """The guards that it assumed, if it left out a call that they rule out."""
 
 
-def _is_at_hand(argument: Expr) -> bool:
-    return type(argument) is Literal or (type(argument) is Ref and not argument.args)
-
-
 class Calls:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
         self._names, self._faults = encoder.names, encoder.faults
         self._constants: dict[Hashable, _Known] = {}
         self._known: dict[Hashable, _Known] = {}
-        self._instances: dict[Hashable, Thunk] = {}
         self._forcing: set[Hashable] = set()
         self._guards = self._unrolled = self._pruned = self._depth = 0
 
     def forget(self, constants: bool = False) -> None:
         """Drop what was computed for the states so far, and perhaps for constants too."""
         self._known.clear()
-        self._instances.clear()
+        self._names.forget()
         if constants:
             self._constants.clear()
 
@@ -75,19 +72,14 @@ class Calls:
         if definition.span.source.builtin:
             return self._library(expr, env, at, sign)
         if not encoder.analysis.is_recursive(definition):
-            if not definition.nested and all(map(_is_at_hand, expr.args)):
-                return self._force(self._instance(expr, env), at, sign, is_global=True)
-            return encoder.loose(definition.body, self._names.enter(expr, env), at, sign)
+            body = self._names.shared(definition.body, self._names.enter(expr, env))
+            return self._force(body, at, sign, is_global=True)
         with self.recursion(expr.span):
             return encoder.loose(definition.body, self._names.enter(expr, env), at, sign)
 
-    def _instance(self, call: Call, env: Env) -> Thunk:
-        """Calls with the very same arguments are one, and so are encoded once."""
-        inner = self._names.enter(call, env)
-        key = (call.definition, *[inner[param] for param in call.definition.params])
-        if key not in self._instances:
-            self._instances[key] = Thunk(call.definition.body, inner)
-        return self._instances[key]
+    def once(self, rule: Rule, expr: Expr, env: Env, at: Context, sign: Sign) -> Sym:
+        """Apply a rule, unless it has been applied with the same values of the locals in `expr`."""
+        return self._force(self._names.shared(expr, env), at, sign, True, rule)
 
     def _library(self, expr: Call, env: Env, at: Context, sign: Sign) -> Sym:
         encoder, name = self._encoder, expr.definition.span.text
@@ -103,13 +95,22 @@ class Calls:
             refusal.at(expr.span)
         return self._faults.again(value, found)
 
-    def _force(self, thunk: Thunk, at: Context, sign: Sign, is_global: bool = False) -> Sym:
+    def _force(
+        self,
+        thunk: Thunk,
+        at: Context,
+        sign: Sign,
+        is_global: bool = False,
+        rule: Rule | None = None,
+    ) -> Sym:
         encoder, faults, level = self._encoder, self._faults, self._names.level_of(thunk)
-        key: Hashable = (thunk, sign)
+        key: tuple[Hashable, ...] = (thunk, sign, rule)
         if level is Level.STATE:
-            key = (thunk, sign, id(at.next if at.primed else at.state), at.primed, at.unknowns)
+            key += (id(at.next if at.primed else at.state), at.primed, at.unknowns)
         elif level is not Level.CONSTANT:
-            key = (thunk, sign, id(at.state), id(at.next), at.unknowns)
+            key += (id(at.state), id(at.next), at.unknowns)
+        elif thunk.env:  # The ranges in it are written down for each step, for the replay.
+            key += (at.level + at.primed,)
         known = self._known.get(key) or self._constants.get(key)
         if known and (not known.path or known.path == faults.path[: len(known.path)]):
             return faults.again(known.value, known.found)
@@ -118,13 +119,13 @@ class Calls:
         pruned, mark = self._pruned, encoder.choices.made
         self._forcing.add(key)
         try:
-            value, found = faults.apart(encoder.loose, thunk.expr, thunk.env, at, sign)
+            value, found = faults.apart(rule or encoder.loose, thunk.expr, thunk.env, at, sign)
         finally:
             self._forcing.remove(key)
         known = _Known(value, found, at, list(faults.path) if self._pruned > pruned else [])
         # Each use of a definition makes choices of its own, and so does each use of a formula.
         if encoder.choices.made == mark or not (is_global or sign):
-            lasts = is_global and level is Level.CONSTANT and not (known.path or thunk.env)
+            lasts = is_global and level is Level.CONSTANT and not (known.path or thunk.env or rule)
             (self._constants if lasts else self._known)[key] = known
         return faults.again(value, found)
 

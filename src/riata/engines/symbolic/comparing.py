@@ -118,8 +118,17 @@ def _equal_functions(a: Sym, b: Sym) -> Guard:
     return both(same, all_of(agreements))
 
 
-def matches(listed: Sym, wanted: Sym) -> list[tuple[Guard, Sym]]:
+def matches(listed: Sym, wanted: Sym) -> Cases:
     """The elements that may equal a value, each with the guard that it is there and does."""
+    if type(listed) is frozenset or (listed.is_plain and type(wanted) in PLAIN):
+        return _matches(listed, wanted)
+    found: Cases | None = listed.matched.get(wanted)
+    if found is None:
+        found = listed.matched[wanted] = _matches(listed, wanted)
+    return found
+
+
+def _matches(listed: Sym, wanted: Sym) -> Cases:
     is_plain = type(listed) is frozenset or listed.is_plain
     if is_plain and type(wanted) in PLAIN:
         if type(listed) is frozenset:

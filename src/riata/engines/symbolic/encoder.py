@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from riata.core.ir import (
     Analysis,
@@ -32,7 +31,7 @@ from riata.core.values import FALSE, TRUE, Boolean, Undefined
 from riata.engines.symbolic import clashes, functions, operators
 from riata.engines.symbolic.actions import Actions
 from riata.engines.symbolic.binders import Binders, LazyFunction, Sign
-from riata.engines.symbolic.calls import Calls
+from riata.engines.symbolic.calls import Calls, Rule
 from riata.engines.symbolic.choices import Choices
 from riata.engines.symbolic.comparing import distinct, equal, in_order, members
 from riata.engines.symbolic.described import admits_all, contains, decided, listed, settled
@@ -47,17 +46,16 @@ from riata.engines.symbolic.faults import (
     undefined,
 )
 from riata.engines.symbolic.merging import choose
+from riata.engines.symbolic.names import SharedNames
 from riata.engines.symbolic.options import SymbolicOptions
 from riata.engines.symbolic.stand_ins import StandIns
 from riata.engines.symbolic.symbols import FUNCTIONS, PLAIN, Cases, Sym, domain_of, table
 from riata.engines.symbolic.terms import Guard, Pool, all_of, both, either, equivalent, negate
 from riata.semantics.evaluate import errors
 from riata.semantics.evaluate.cancellation import CancelToken
-from riata.semantics.evaluate.names import Names
 from riata.semantics.evaluate.scope import Context, Env, Thunk
 from riata.semantics.library import Host
 
-_Rule = Callable[[Any, Env, Context, Sign], Sym]
 _DEFERS = {"\\cup", "\\cap", "\\", "SUBSET", "Seq", "[S -> T]", "\\X"}
 _READS_INPUT = {"IOEnv", "JsonDeserialize", "ndJsonDeserialize", "CSVRead", "CSVRecords"}
 
@@ -78,7 +76,7 @@ class Encoder:
         self.choices, self.host, self.cancel_token = choices, host, cancel_token
         self.pool: Pool = choices.pool
         self.analysis = Analysis()
-        self.names = Names(self.analysis)
+        self.names = SharedNames(self.analysis)
         self.faults = Faults(semantics, is_possible)
         self.stand_ins = StandIns(self.faults, choices, is_likely)
         self.calls = Calls(self)
@@ -86,7 +84,7 @@ class Encoder:
         self.actions = Actions(self, model)
         self.silenced: Expr | None = None
         """The first `Print` that was met, none of which prints."""
-        self._nodes: dict[type, _Rule] = {
+        self._nodes: dict[type, Rule] = {
             Literal: lambda expr, env, at, sign: expr.value,
             Var: self._variable,
             Mapped: self._mapped,
@@ -103,7 +101,8 @@ class Encoder:
         if semantics.undefined_is_any_value:
             for kind in (Op, Call, Binder, Except):
                 self._nodes[kind] = partial(self.stand_ins.around, self._nodes[kind])
-        self.forms: dict[str, _Rule] = {
+        self._nodes |= {kind: partial(self.calls.once, self._nodes[kind]) for kind in (Binder, Let)}
+        self.forms: dict[str, Rule] = {
             "/\\": partial(self._shielding, partial(self._junction, TRUE), -1),
             "\\/": partial(self._shielding, partial(self._junction, FALSE), 1),
             "~": lambda expr, env, at, sign: negate(self.test(expr.args[0], env, at, -sign)),
@@ -241,7 +240,7 @@ class Encoder:
             raise reported(problem) from None
 
     def _shielding(
-        self, rule: _Rule, risky: Sign, expr: Op, env: Env, at: Context, sign: Sign
+        self, rule: Rule, risky: Sign, expr: Op, env: Env, at: Context, sign: Sign
     ) -> Sym:
         """With the `risky` sign, a witness that misses leads on to the operands after it.
 
@@ -410,7 +409,9 @@ class Encoder:
             key = keys[depth]
             if faults.checks_kinds:
                 faults.fail_if(clashes.among(key, domain_of(functions.checked(function))))
-            return functions.update(faults, function, key, lambda old: changed(old, depth + 1))
+            is_fixed = not reads_old and depth + 1 == len(keys)
+            change = partial(changed, depth=depth + 1)
+            return functions.update(faults, function, key, change, is_fixed)
 
         return changed(base, 0)
 

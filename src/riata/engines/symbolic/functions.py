@@ -52,16 +52,20 @@ def apply(faults: Faults, function: Sym, key: Sym) -> Sym:
     return value
 
 
-def update(faults: Faults, function: Sym, key: Sym, change: Callable[[Sym], Sym]) -> Sym:
-    """`EXCEPT`, which changes nothing outside the domain."""
+def update(
+    faults: Faults, function: Sym, key: Sym, change: Callable[[Sym], Sym], is_fixed: bool
+) -> Sym:
+    """`EXCEPT`, which changes nothing outside the domain. A fixed change ignores the old value."""
     mapping = dict(mapping_of(checked(function)))
     if type(key) in PLAIN and type(function) is not Partial:
         if key in mapping:
             mapping[key] = change(mapping[key])
         return table(mapping)
     domain = domain_of(function)
-    for guard, each in matches(domain, key):
-        if (new := faults.under(guard, change, mapping[each])) is not None:
+    found = matches(domain, key)
+    fixed = faults.under(any_of([guard for guard, _ in found]), change, 0) if is_fixed else None
+    for guard, each in found:
+        if (new := fixed if is_fixed else faults.under(guard, change, mapping[each])) is not None:
             mapping[each] = choose(TRUE if each is key else guard, new, mapping[each])
     return function_on(domain, mapping)
 

@@ -8,6 +8,8 @@ different fields stay apart, as the alternatives of a union.
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import chain, compress, islice
+from operator import is_, is_not
 
 from riata.core.values import FALSE, TRUE, Boolean
 from riata.engines.symbolic.symbols import (
@@ -153,8 +155,9 @@ def _merge_alike(shape: Hashable, branches: Cases) -> Sym:
         domains = [(guard, guards_of(domain_of(value))) for guard, value in branches]
         if slots := _slots(domains):
             domains, mappings = _renamed(domains, slots), _renamed(mappings, slots)
-    keys = dict.fromkeys(key for _, mapping in mappings for key in mapping)
-    merged = {key: merge([(g, each[key]) for g, each in mappings if key in each]) for key in keys}
+    merged = dict(mappings[0][1])
+    for key in _differing(mappings):
+        merged[key] = merge([(g, each[key]) for g, each in mappings if key in each])
     if shape is not Partial:
         return table(merged)
     return function_on(_merge_elements(domains), merged)
@@ -166,10 +169,23 @@ def _merge_sets(branches: Cases) -> Sym:
 
 
 def _merge_elements(sets: _Keyed) -> Sym:
-    elements = dict.fromkeys(element for _, guards in sets for element in guards)
-    return guarded_set(
-        {e: merge_guards([(g, guards.get(e, FALSE)) for g, guards in sets]) for e in elements}
-    )
+    merged = dict(sets[0][1])
+    for element in _differing(sets):
+        merged[element] = merge_guards([(g, guards.get(element, FALSE)) for g, guards in sets])
+    return guarded_set(merged)
+
+
+def _differing(branches: _Keyed) -> Iterable[Sym]:
+    """The keys on which the branches may differ. Most are copies of one, with a few changes."""
+    first = branches[0][1]
+    keys: dict[Sym, None] = {}
+    for _, other in branches[1:]:
+        found: Iterable[Sym] = chain(first, other)
+        if all(map(is_, first, other)):
+            changed = compress(first, map(is_not, first.values(), other.values()))
+            found = chain(changed, islice(first, len(other), None), islice(other, len(first), None))
+        keys |= dict.fromkeys(found)
+    return keys
 
 
 def _slots(branches: _Keyed) -> dict[Sym, Sym]:

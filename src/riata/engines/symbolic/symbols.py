@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from math import prod
+from operator import is_
 from typing import Any, TypeAlias
 
 from riata.core.values import (
@@ -72,13 +73,15 @@ class Union(_Compound):
 class Set(_Compound):
     """The elements whose guards hold. Unless `is_plain`, some may be equal."""
 
-    __slots__ = ("guards", "is_plain", "ordered")
+    __slots__ = ("guards", "is_plain", "matched", "ordered")
 
     def __init__(self, guards: dict[Sym, Guard]) -> None:
         super().__init__()
         self.guards = guards
         self.is_plain = PLAIN.issuperset(map(type, guards))
         self.ordered: Cases | None = None
+        self.matched: dict[Sym, Cases] = {}
+        """The elements that may equal each value that has been looked for in it."""
 
 
 class Table(_Compound):
@@ -155,7 +158,9 @@ def set_of(members: Iterable[tuple[Guard, Sym]]) -> Sym:
 
 def guarded_set(guards: dict[Sym, Guard]) -> Sym:
     """A set of the elements as they are."""
-    possible = Set({element: guard for element, guard in guards.items() if guard is not FALSE})
+    if FALSE in guards.values():
+        guards = {element: guard for element, guard in guards.items() if guard is not FALSE}
+    possible = Set(dict(guards))
     if possible.is_plain and all(guard is TRUE for guard in possible.guards.values()):
         return frozenset(possible.guards)
     return possible
@@ -179,6 +184,8 @@ def row(items: Sequence[Sym]) -> Sym:
 
 def function_on(domain: Sym, mapping: Mapping[Sym, Sym]) -> Sym:
     if type(domain) is Set:
+        if len(mapping) == len(domain.guards) and all(map(is_, mapping, domain.guards)):
+            return Partial(domain, dict(mapping))
         return Partial(domain, {key: mapping[key] for key in domain.guards})
     return table({key: value for key, value in mapping.items() if key in domain})
 

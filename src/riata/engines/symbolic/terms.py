@@ -214,10 +214,10 @@ def plainly_excludes(guard: Guard, other: Guard) -> bool:
     while pending and len(facts) < _LOOK:
         facts.add(fact := pending.pop())
         if fact.form is Form.AND:
-            pending += fact.args
+            pending += fact.args[-_LOOK:]
         elif fact.form is Form.NOT and fact.args[0].form is Form.OR:
-            pending += map(negate, fact.args[0].args)  # type: ignore[arg-type]
-    left = _LOOK
+            pending += map(negate, fact.args[0].args[-_LOOK:])  # type: ignore[arg-type]
+    left, refuted = _LOOK, {fact.negation for fact in facts}
 
     def has_value(term: SmtTerm, truth: bool) -> bool:
         nonlocal left
@@ -229,7 +229,7 @@ def plainly_excludes(guard: Guard, other: Guard) -> bool:
             return False
         if (term.form is Form.AND) is truth:
             return all(has_value(arg, truth) for arg in term.args)
-        is_at_hand = any((arg if truth else arg.negation) in facts for arg in term.args)
+        is_at_hand = not (facts if truth else refuted).isdisjoint(term.args)
         return is_at_hand or any(has_value(arg, truth) for arg in term.args[:4])
 
     return has_value(other, False)

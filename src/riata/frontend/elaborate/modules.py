@@ -190,6 +190,9 @@ class Modules:
         native = {} if source.builtin else self._native(syntax)
         resolver = Resolver(syntax, self.uses, self.levels, self.find, self.warnings, native)
         self.loaded[key] = resolver.resolve()
+        if isinstance(self._spec, Texts) and name in self._spec.rewired:  # The copy may be old.
+            for operator, symbol in native.items():
+                self.loaded[key].exports.setdefault(operator, symbol)
         self.loaded[key].default_formulas = defaults
         self._open.pop()
         return self.loaded[key]

@@ -27,7 +27,7 @@ class Texts:
     built_in: frozenset[str] = frozenset()
     """Modules that come from the library even if a folder has a file of that name."""
     rewired: frozenset[str] = frozenset()
-    """Modules in whose copies the operators of the library keep their built-in meaning."""
+    """Modules whose copies have all the operators of the library, with their built-in meaning."""
 
 
 @dataclass(frozen=True, eq=False)
