@@ -5,6 +5,8 @@ import re
 import pytest
 
 from riata import Verdict
+from riata.frontend.pluscal import checksums
+from riata.frontend.pluscal.rewriting import translated
 
 COUNT = "--{}algorithm Count {{ variable n = 0; {{ Up: while (n < 4) {{ n := n + 1 }} }} }}"
 IN_ALGORITHM, IN_TRANSLATION = ("n := n + 1", "n := n + 3"), ("n' = n + 1", "n' = n + 2")
@@ -137,3 +139,98 @@ def test_the_translation_goes_between_its_markers(algorithm, run):
 def test_a_file_without_an_algorithm_is_refused(write_spec, run):
     ended = run("pcal", write_spec("A == 1"))
     assert ended.code == 150 and "has no PlusCal algorithm" in ended.out
+
+
+WORKERS = """--{}algorithm Pair {{ variable n = 0;
+{}process (W \\in 1..2) {{ Up: n := n + 1 }} }}"""
+LIVE = "SPECIFICATION Spec PROPERTY Termination"
+
+
+def translate_as_the_reference(spec, command=""):
+    """It records neither its command line nor the tree of a fair algorithm."""
+    text = translated(spec, command=command).decode()
+    text = re.sub(r"\\\* (Checksum of|Options from) .*\n", "", text)
+    body = re.search(r"BEGIN TRANSLATION.*\n((?s:.*))\\\* END", text)[1]
+    spec.write_text(re.sub(r'(?<=chksum\(tla\) = ")\w+', checksums.of_text(body), text))
+
+
+def verdict_and_warnings(result):
+    return result.verdict, *(w.code for w in result.warnings if w.code != "no-fairness")
+
+
+@pytest.mark.parametrize(
+    ("text", "command", "verdict"),
+    [
+        (COUNT.format(""), "-wf", "ok"),
+        (COUNT.format(""), "-termination", "ok"),
+        (WORKERS.format("", ""), "-wfNext", "ok"),
+        (WORKERS.format("", "fair "), "-nof", "liveness"),
+        # These two files are the same as after deleting `fair`, so it is not assumed.
+        (WORKERS.format("", ""), "-wf", "liveness"),
+        (WORKERS.format("", ""), "-sf", "liveness"),
+    ],
+)
+def test_fairness_from_the_command_line_is_named_only_where_it_matters(
+    algorithm, check, text, command, verdict
+):
+    spec = algorithm(text, config=LIVE)
+    translate_as_the_reference(spec, command)
+    assert verdict_and_warnings(check(spec)) == (verdict, "unstated-fairness")
+    assert verdict_and_warnings(check(spec, invariants=["n < 9"])) == ("ok",)
+
+
+@pytest.mark.parametrize(
+    ("text", "command", "verdict"),
+    [
+        (COUNT.format(""), "-noDoneDisjunct", "deadlock"),
+        (COUNT.format("").replace("Up:", ""), "-labelRoot Step", "ok"),
+        (WORKERS.format("", "").replace("Up:", ""), "-label -labelRoot L", "ok"),
+    ],
+)
+def test_other_options_from_the_command_line_draw_no_remark(
+    algorithm, check, text, command, verdict
+):
+    spec = algorithm(text)
+    translate_as_the_reference(spec, command)
+    assert verdict_and_warnings(check(spec)) == (verdict,)
+
+
+@pytest.mark.parametrize("translate", [translate_as_the_reference, None])
+@pytest.mark.parametrize(
+    ("unfair", "fair"),
+    [
+        (COUNT.format(""), COUNT.format("fair ")),
+        (WORKERS.format("", ""), WORKERS.format("fair ", "")),
+        (WORKERS.format("", ""), WORKERS.format("", "fair ")),
+    ],
+)
+def test_adding_or_removing_fair_is_never_missed(algorithm, check, run, translate, unfair, fair):
+    for old, new, verdict in ((fair, unfair, "liveness"), (unfair, fair, "ok")):
+        spec = algorithm(old, config=LIVE)
+        translate(spec) if translate else run("pcal", spec)
+        spec.write_text(spec.read_text().replace(old, new))
+        found, notice = verdict_and_warnings(check(spec))
+        assert found == verdict and notice in ("stale-translation", "unstated-fairness")
+
+
+@pytest.mark.parametrize("fair", ["", "fair "])
+def test_a_change_of_grouping_alone_is_noticed(algorithm, outcome, fair):
+    spec = algorithm(COUNT.format(fair).replace("n + 1", "2 * n + 1"))
+    translate_as_the_reference(spec)
+    spec.write_text(spec.read_text().replace(":= 2 * n + 1", ":= 2 * (n + 1)"))
+    assert outcome(spec) == (6, 4, "stale-translation")
+
+
+def test_the_stand_in_for_the_translator_records_its_command_line(algorithm, check, run):
+    spec = algorithm(WORKERS.format("", ""), config=LIVE)
+    assert run("tlc", "--java", "pcal.trans", "-wf", "-lineWidth", "99", spec).code == 0
+    assert verdict_and_warnings(check(spec)) == ("ok",)
+    edit(spec, IN_ALGORITHM)
+    assert verdict_and_warnings(check(spec)) == ("ok", "stale-translation")
+    assert run("tlc", "--java", "pcal.trans", spec).code == 0
+    assert verdict_and_warnings(check(spec)) == ("liveness",)
+
+
+def test_termination_on_the_command_line_is_not_dropped(algorithm, run):
+    ended = run("tlc", "--java", "pcal.trans", "-termination", algorithm(COUNT.format("")))
+    assert ended.code == 1 and "PROPERTY Termination" in ended.out

@@ -24,6 +24,7 @@ from riata.cli.tlc.flags import (
 from riata.views.tlc.messages import FAILURE, Code, Message, error
 
 _REFUSAL = 1
+_IDLE_TRANSLATOR_SWITCHES = ("-nocfg", "-noold", "-unixEOL", "-reportLabels")
 _OWN_SWITCHES = ("--allow-exec", "--count-repeats")
 """A launcher can carry these, since the script that calls it does not know them."""
 
@@ -129,6 +130,18 @@ def _sany(lib: list[Path], arguments: list[str]) -> int:
     return code
 
 
+def _require_termination(config: Path) -> None:
+    """The reference translator would add this property to the cfg."""
+    from riata.frontend.syntax import read_config, read_source
+
+    if config.exists():
+        listed = read_config(read_source(config)).sections["PROPERTY"]
+        if all(word.name != "Termination" for word in listed):
+            raise Refused(
+                f"-termination does not change {config}: add  PROPERTY Termination  to it"
+            )
+
+
 def _translate(arguments: list[str]) -> int:
     """It never writes a cfg, nor replaces a translation that was edited by hand."""
     from riata.core.atomic import write_atomically
@@ -137,14 +150,14 @@ def _translate(arguments: list[str]) -> int:
     from riata.frontend.pluscal.rewriting import translated
     from riata.views.tlc.parsing import translator_text
 
-    words = [word for word in arguments if word not in ("-nocfg", "-noold")]
-    for flag in (word for word in words if word.startswith("-")):
-        raise Refused(f"{flag} is not supported: write it in the module, as  PlusCal options (...)")
-    if len(words) != 1:
-        raise Refused("pcal.trans takes one module")
-    path = module_file(words[0])
+    *options, name = arguments or ["-"]
+    if name.startswith("-"):
+        raise Refused("pcal.trans takes its options, and then one module")
+    path, command = module_file(name), [w for w in options if w not in _IDLE_TRANSLATOR_SWITCHES]
     try:
-        if content := DeepCall(lambda: translated(path)).result():
+        if "-termination" in options and "-nocfg" not in options:
+            _require_termination(path.with_suffix(".cfg"))
+        if content := DeepCall(lambda: translated(path, command=" ".join(command))).result():
             write_atomically(path, content)
     except RiataError as fault:
         Console(False).say(Message(None, translator_text(fault.diagnostic)))

@@ -6,8 +6,8 @@ import re
 from collections.abc import Hashable, Iterable
 from dataclasses import fields, is_dataclass
 
-from riata.core.diagnostics import Span
-from riata.frontend.syntax import tree
+from riata.core.diagnostics import RiataError, Source, Span
+from riata.frontend.syntax import read_module, tree
 
 _LAYOUT = re.compile(
     r'\\\*.*|\(\*.*?\*\)|"[^"\n]*assertion [^"\n]*"|/\\|\\/|\s+|[()]|(?<=VARIABLE)S'
@@ -17,13 +17,17 @@ _KEPT = re.compile(r"\b(\w+)' = \1$", re.MULTILINE)
 
 
 def read_alike(one: str, other: str) -> bool:
-    """A quick test that overlooks grouping, for texts that no one has edited."""
+    """A quick test that overlooks grouping, for when nothing has been edited."""
     first, second = (_LAYOUT.sub("", _KEPT.sub(r"UNCHANGED \1", text)) for text in (one, other))
     return first == second
 
 
-def say_the_same(one: Iterable[tree.Unit], other: Iterable[tree.Unit]) -> bool:
-    return meanings(one) == meanings(other)
+def agrees(old: Span, new: Iterable[tree.Unit]) -> bool:
+    try:
+        copy = Source(old.file, f"---- MODULE Old ----\n{old.text}====")
+        return meanings(read_module(copy).units) == meanings(new)
+    except RiataError:
+        return False
 
 
 def meanings(units: Iterable[tree.Unit]) -> dict[Hashable, Hashable]:

@@ -1,4 +1,4 @@
-"""The line `PlusCal options (...)`, which may stand anywhere in the file."""
+"""The options of the translator: in a line `PlusCal options (...)`, or on its command line."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from riata.core.diagnostics import Source, Span
 from riata.frontend.syntax.source import syntax_error
 
 _LINE = re.compile(r"(?<!\S)PlusCal\s+options\s*\(([^)]*)\)")
+_WORD = re.compile(r"[^\s,]+")
 _FAIRNESS = ("wf", "sf", "wfNext", "nof")
 _SWITCHES = ("termination", "noDoneDisjunct", "label")
 _WITHOUT_EFFECT = ("nocfg", "noold")
@@ -25,19 +26,22 @@ class Options(NamedTuple):
     version: float = float("inf")
 
 
-def read_options(source: Source) -> Options:
+def _words(source: Source, start: int, end: int) -> list[Span]:
+    return [Span(source, *word.span()) for word in _WORD.finditer(source.text, start, end)]
+
+
+def read_options(source: Source, command: str = "") -> Options:
+    """Those of the file, which may stand anywhere in it, and those of a command line."""
     line = _LINE.search(source.text)
-    if line is None:
-        return Options()
-    found = re.compile(r"[^\s,]+").finditer(source.text, *line.span(1))
-    words = (Span(source, *word.span()) for word in found)
+    stated = _words(source, *line.span(1)) if line else []
+    words = iter([*_words(Source("<options>", command), 0, len(command)), *stated])
     switches: set[str] = set()
     values: dict[str, str] = {}
     fairness = ""
     for word in words:
         name = word.text.removeprefix("-")
         if name in _FAIRNESS:
-            if fairness:
+            if fairness not in ("", name):
                 message = f"the options `{fairness}` and `{name}` exclude each other"
                 raise syntax_error("pluscal", message, word, "keep one of them")
             fairness = name
@@ -54,7 +58,7 @@ def read_options(source: Source) -> Options:
             message = f"`{word.text}` is not an option of PlusCal that Riata supports"
             raise syntax_error("pluscal-option", message, word, f"the options are {known}")
     return Options(
-        is_given=True,
+        is_given=line is not None,
         fairness=fairness or ("wf" if "termination" in switches else ""),
         termination="termination" in switches,
         deadlocks_at_end="noDoneDisjunct" in switches,

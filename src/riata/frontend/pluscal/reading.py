@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from riata.core.diagnostics import Diagnostic, RiataError, Source, Span, Stage
 from riata.frontend.pluscal import checksums
-from riata.frontend.pluscal.comparison import read_alike, say_the_same
+from riata.frontend.pluscal.comparison import agrees, read_alike
 from riata.frontend.pluscal.options import Options
 from riata.frontend.pluscal.places import Places, find_places
 from riata.frontend.pluscal.translation import Translation
+from riata.frontend.pluscal.unstated import Unstated, unstated_options
 from riata.frontend.syntax import read_module, tree
 from riata.frontend.syntax.source import syntax_error
 
@@ -66,15 +67,6 @@ def is_edited(places: Places, old: Span) -> bool | None:
     return None if stated is None else stated not in map(checksums.of_text, (old.text, trimmed))
 
 
-def agrees(old: Span, new: Translation) -> bool:
-    units = new.units
-    try:
-        copy = Source(old.file, f"---- MODULE Old ----\n{old.text}====")
-        return say_the_same(read_module(copy).units, units)
-    except RiataError:
-        return False
-
-
 def _choose(places: Places, old: Span) -> tuple[Translation | None, Diagnostic | None]:
     """The new translation if it is to take the place of the old one, and what to tell the user."""
     edited, marker = is_edited(places, old), places.marker
@@ -86,8 +78,12 @@ def _choose(places: Places, old: Span) -> tuple[Translation | None, Diagnostic |
 
     try:
         new = Translation(places)
-        is_same = (edited is False and read_alike(old.text, new.text)) or agrees(old, new)
+        changed = new.algorithm_has_changed(old, places.checksums[0])
+        is_fresh = edited is False and changed is False
+        is_same = (is_fresh and read_alike(old.text, new.text)) or agrees(old, new.units)
     except RiataError as error:
+        if edited is False and (unstated := unstated_options(places, old)):
+            return _with_unstated(places, unstated)
         if edited is not None and error.diagnostic.code != "pluscal-option":
             raise
         where = f"on line {error.diagnostic.span.line}" if error.diagnostic.span else "in it"
@@ -99,7 +95,6 @@ def _choose(places: Places, old: Span) -> tuple[Translation | None, Diagnostic |
             "they differ, and there is no checksum to tell which one was changed",
             f"to check the algorithm, run  {command}",
         )
-    changed = new.algorithm_has_changed(old, places.checksums[0])
     if edited and changed:
         raise syntax_error(
             "translation-conflict",
@@ -112,7 +107,9 @@ def _choose(places: Places, old: Span) -> tuple[Translation | None, Diagnostic |
         return as_it_stands(
             "the translation was edited by hand", f"to discard the edits, run  {command} --force"
         )
-    if changed is False and new.may_lack_options(old):
+    if new.may_lack_options(old) and (unstated := unstated_options(places, old)):
+        return _with_unstated(places, unstated)
+    if changed is False and new.may_lack_options(old) and not new.options.is_given:
         return as_it_stands(
             "it was made with options that the file does not state",
             f"state them in a comment such as  PlusCal options (wf) , and run  {command}",
@@ -122,6 +119,22 @@ def _choose(places: Places, old: Span) -> tuple[Translation | None, Diagnostic |
     if "F_vars" in old.text and "F_vars" not in new.text:
         help += " ; if its fairness came from an option, first add a comment  PlusCal options (wf)"
     return new, _notice("stale-translation", message, marker, help)
+
+
+def _with_unstated(places: Places, unstated: Unstated) -> tuple[Translation, Diagnostic | None]:
+    fairness, others, translation = unstated
+    if not fairness:
+        return translation, None
+    comment = f"(* PlusCal options ({fairness[1:]}) *)"
+    if fairness in ("-wf", "-sf") and translation.has_processes:
+        # Byte for byte, this is also a file from whose processes `fair` has been deleted.
+        message = "the translation has fairness that the algorithm lacks, and it is not assumed"
+        help = f"if it comes from  pcal {fairness} , add the comment  {comment}"
+        translation = Translation(places, others)
+    else:
+        message = f"the option {fairness} is assumed, since the translation was made with it"
+        help = f"to state it, add the comment  {comment} ; to drop it, translate again"
+    return translation, _notice("unstated-fairness", message, places.marker, help)
 
 
 def _adds_something(old: Span) -> bool:

@@ -8,8 +8,9 @@ from pathlib import Path
 from riata.core.decoding import encoding_of, opened
 from riata.core.diagnostics import Span
 from riata.frontend.pluscal import checksums
+from riata.frontend.pluscal.comparison import agrees
 from riata.frontend.pluscal.places import CHECKSUMS, Places, find_places
-from riata.frontend.pluscal.reading import agrees, is_edited, old_translation
+from riata.frontend.pluscal.reading import is_edited, old_translation
 from riata.frontend.pluscal.translation import Translation
 from riata.frontend.syntax import read_source
 from riata.frontend.syntax.source import syntax_error
@@ -18,16 +19,19 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _MARKER = re.compile(r"(.*?BEGIN +TRANSLATION)(?: - the hash of .*)?(.*)")
 
 
-def translated(path: Path, *, force: bool = False) -> bytes | None:
-    """The new content of the file, or `None` if it would be the same. `force` discards edits."""
+def translated(path: Path, *, force: bool = False, command: str | None = None) -> bytes | None:
+    """The new content of the file, or `None` if it would be the same.
+
+    `force` discards edits. `command` has options in place of those of the last command line.
+    """
     source = read_source(path)
     places = find_places(source)
     if places is None:
         help = "an algorithm stands in a comment of the module:  (* --algorithm Name ... *)"
         raise syntax_error("no-algorithm", f"{path} has no PlusCal algorithm", None, help)
-    new, old = Translation(places), old_translation(places)
+    new, old = Translation(places, command), old_translation(places)
     assert new.units  # This finds the faults in its expressions.
-    if old and not force and is_edited(places, old) and not agrees(old, new):
+    if old and not force and is_edited(places, old) and not agrees(old, new.units):
         raise syntax_error(
             "translation-edited",
             "the translation was edited by hand, and a new one would lose those edits",

@@ -21,12 +21,18 @@ from riata.frontend.syntax import read_module, tree
 _HEADER, _FOOTER = "\n---- MODULE Translation ----\n", "====\n"
 _STAMP = "\\* Checksum of the algorithm's text and options: "
 _STAMPED = re.compile(re.escape(_STAMP) + r"(\w+)")
+_COMMAND = "\\* Options from the translator's command line: "
+_COMMANDED = re.compile(re.escape(_COMMAND) + "(.*)")
 
 
 class Translation:
-    def __init__(self, places: Places) -> None:
-        self._places = places
-        self.options = options = read_options(places.heading.source)
+    def __init__(self, places: Places, command: str | None = None) -> None:
+        """`command` has further options. By default they are those that the old text records."""
+        if command is None:
+            recorded = _COMMANDED.search(places.translation.text) if places.translation else None
+            command = recorded[1] if recorded else ""
+        self._places, self._command = places, command
+        self.options = options = read_options(places.heading.source, command)
         if places.translation and f"{options.label_root}1" in places.translation.text:
             # The reference translator can be told to add labels on its command line.
             options = options._replace(adds_labels=True)
@@ -49,7 +55,12 @@ class Translation:
 
     @property
     def stamped_text(self) -> str:
-        return f"{_STAMP}{self._stamp}\n{self.text}"
+        command = f"{_COMMAND}{self._command}\n" if self._command else ""
+        return f"{_STAMP}{self._stamp}\n{command}{self.text}"
+
+    @property
+    def has_processes(self) -> bool:
+        return bool(self._algorithm.processes)
 
     @cached_property
     def checksum(self) -> str:
@@ -64,7 +75,7 @@ class Translation:
 
     def may_lack_options(self, old: Span) -> bool:
         """Whether `old` may owe something to the reference translator's command line."""
-        return not (self.options.is_given or _STAMP in old.text)
+        return _STAMP not in old.text
 
     def algorithm_has_changed(self, old: Span, checksum: str | None) -> bool | None:
         """Since `old` was written. `None` if that cannot be told."""
