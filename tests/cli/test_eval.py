@@ -67,3 +67,17 @@ def test_the_repl_keeps_definitions_and_outlives_errors(run, traced, monkeypatch
     ran = run("eval", *traced)
     assert (ran.code, ran.lines[0], ran.lines[-1]) == (150, "3", "{}")
     assert ran.err.count("error[") == 1
+
+
+def test_an_expression_cannot_write_over_the_cfg(run, write_spec):
+    spec = write_spec("EXTENDS CSV\nCONSTANT N", "CONSTANT N = 1")
+    config = spec.with_suffix(".cfg")
+    before = config.read_text()
+    ended = run("eval", f'CSVWrite("%1$s", <<N>>, "{config.as_posix()}")', "--spec", spec)
+    assert (ended.code, config.read_text()) == (75, before)
+
+
+def test_a_module_that_java_overrides_is_not_evaluated(run, write_spec):
+    spec = write_spec("Limit == 0")
+    spec.with_suffix(".class").touch()
+    assert run("eval", "Limit", "--spec", spec).code == 150

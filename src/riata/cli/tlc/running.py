@@ -125,9 +125,10 @@ class Run:
         from riata.engines.explicit.run import run
 
         if self._flags.counts_repeats:
-            from riata.semantics.repeats import with_repeats
+            from riata.semantics.repeats import reads_repeats, with_repeats
 
-            model = DeepCall(partial(with_repeats, model)).result()
+            if not reads_repeats(model):  # Or `run` sees to it.
+                model = DeepCall(partial(with_repeats, model)).result()
         result = run(model, options)
         if self._flags.dump:
             from riata.api.graphing import with_graph

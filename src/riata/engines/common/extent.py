@@ -61,10 +61,11 @@ def no_initial_state(model: Model, constrained: bool) -> Result:
     return nothing_checked("empty-init", message, model.init.span, advice)
 
 
-def no_fair_behaviour(model: Model, property: str) -> Result:
+def no_fair_behaviour(model: Model, property: str, premise: Span | None = None) -> Result:
+    """`premise` is the fairness that the property itself assumes, if that is what is never met."""
     message = f"no behaviour is fair, so {property} was checked on none"
     advice = "look for fairness conditions that Next cannot meet"
-    span = model.fairness[0].span
+    span = premise or model.fairness[0].span
     if constraints := (*model.constraints, *model.action_constraints):
         name, span = constraints[0].name, constraints[0].expr.span
         message = f"no fair behaviour stays within {name}, so {property} was checked on none"

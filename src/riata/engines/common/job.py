@@ -98,7 +98,7 @@ class Job:
         self.draws = any(expr.operator.name in SAMPLING for expr in used)
         """Whether a step may depend on the random numbers that `random_for` gives."""
         self.sets_registers = any(expr.operator.name == "TLCSet" for expr in used)
-        self.reads_counters = any(map(_may_read_counter, used))
+        self.reads_counters = any(map(may_read_counter, used))
         self.stepwise = self.reads_counters or bool(model.possible)
         """Whether each successor, even a stuttering one, is checked as soon as it is found."""
         if self.sets_registers:
@@ -157,7 +157,7 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _may_read_counter(use: Op) -> bool:
+def may_read_counter(use: Op) -> bool:
     if use.operator.name != "TLCGet":
         return False
     key = use.args[0]

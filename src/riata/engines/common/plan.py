@@ -24,6 +24,8 @@ class Plan:
     """Must hold of every step: the `[A]_v` of each `[][A]_v`."""
     obligations: tuple[Obligation, ...] = ()
     """What remains, and needs the state graph."""
+    premises: tuple[Obligation, ...] = ()
+    """What must be assumed of some behaviour, or the obligation of that name is checked on none."""
     state_atoms: tuple[Expr, ...] = ()
     """The predicates that the obligations ask of each state, by index."""
     step_atoms: tuple[Expr, ...] = ()

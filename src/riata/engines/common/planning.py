@@ -7,9 +7,10 @@ As in TLC, the split follows how a property is written. Its conjuncts that are s
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from riata.core.diagnostics import Diagnostic, Span
-from riata.core.ir import Binds, Fairness, Level, Model, Named, reachable
+from riata.core.ir import Binds, Expr, Fairness, Level, Model, Named, reachable
 from riata.engines.common.plan import Plan
 from riata.engines.common.vacuity import (
     always_true,
@@ -56,11 +57,13 @@ def plan(model: Model, evaluator: Evaluator) -> Plan:
     obligations = _obligations(model, parts.claims, translator)
     if obligations:
         warnings += _liveness_warnings(model, obligations)
+    premises = _premises(obligations, parts.premises, translator)
     return Plan(
         initial=tuple(parts.initial),
         invariants=(*model.invariants, *parts.invariants),
         steps=tuple(parts.steps),
         obligations=obligations,
+        premises=premises,
         state_atoms=tuple(translator.atoms[Kind.STATE]),
         step_atoms=tuple(translator.atoms[Kind.STEP]),
         triggers=tuple(t for item in formulas for t in triggers(item, terms, evaluator.analysis)),
@@ -80,6 +83,8 @@ class _Parts:
         self.steps: list[Named] = []
         self.claims: list[Obligation] = []
         """With drafts for claims, and no assumptions yet."""
+        self.premises: list[Obligation] = []
+        """For each conjunct `Fair => P`, with a draft of `Fair` as what is assumed."""
 
     @property
     def size(self) -> int:
@@ -109,6 +114,8 @@ class _Parts:
                 self.add(name, arm, ())
         elif (claim := translator.draft(term)) is not TRUE:
             self.claims.append(Obligation(name, claim, span=term.expr.span))
+            if term.operator == "=>" and _has_fairness((left := term.operands[0]).resolved().expr):
+                self.premises.append(Obligation(name, TRUE, translator.draft(left), left.expr.span))
 
     def _finite_check(self, term: Term) -> tuple[list[Named], Term] | None:
         if self._terms.level(term) <= Level.STATE:
@@ -152,6 +159,24 @@ def _obligations(
                 on_loop(~claim)
             found.setdefault((draft.name, claim), obligation)
     return tuple(found.values())
+
+
+def _premises(
+    obligations: tuple[Obligation, ...], drafts: list[Obligation], translator: Translator
+) -> tuple[Obligation, ...]:
+    """The spec's fairness, and that together with each fairness that a property itself assumes."""
+    if not obligations:
+        return ()
+    first = replace(obligations[0], claim=TRUE, span=None)
+    own = (
+        replace(draft, assumed=all_of([first.assumed, translator.finish(draft.assumed)]))
+        for draft in drafts
+    )
+    return first, *own
+
+
+def _has_fairness(expr: Expr) -> bool:
+    return any(type(part) is Fairness for part in reachable(expr))
 
 
 def _conjuncts(claim: Formula) -> list[Formula]:
@@ -204,7 +229,7 @@ def _liveness_warnings(model: Model, obligations: tuple[Obligation, ...]) -> Ite
         )
     if model.fairness:
         return
-    own = {p.name for p in model.properties if any(type(e) is Fairness for e in reachable(p.expr))}
+    own = {p.name for p in model.properties if _has_fairness(p.expr)}
     for obligation in obligations:
         waits = any(part.kind is Kind.EVENTUALLY for part in subformulas(obligation.claim))
         if waits and obligation.name not in own:

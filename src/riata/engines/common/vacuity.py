@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
+
 from riata.core.diagnostics import Diagnostic
-from riata.core.ir import Binder, Level, Model, Named, reachable
+from riata.core.ir import Level, Model, Named
 from riata.engines.liveness.terms import Term, Terms
 from riata.semantics.evaluate import EvaluationError, Evaluator
+from riata.semantics.evaluate.cancellation import OverBudget
+
+_WORK_FOR_A_SET = 2_000
+"""A set that takes more calls and turns of loops is left to the engine, which is far quicker."""
 
 
 def without_behaviour(model: Model) -> Diagnostic | None:
@@ -42,34 +48,41 @@ def outside_subscript(model: Model, evaluator: Evaluator) -> Diagnostic | None:
 def over_empty_set(check: Named, terms: Terms, evaluator: Evaluator) -> Diagnostic | None:
     """If all that the formula says is said of the elements of an empty constant set."""
 
-    def empty_set(term: Term) -> Term | None:
+    def empty_set(term: Term, value: bool = True) -> Term | None:
+        """The set whose emptiness gives the term this value."""
         if inner := term.unfold():
-            return None if terms.is_recursive(term) else empty_set(inner)
-        if term.operator == "/\\":
-            first, *rest = term.operands
-            return (found := empty_set(first)) and (found if all(map(empty_set, rest)) else None)
-        if term.operator in ("[]", "<>", "[A]_v"):
-            return empty_set(term.operands[0])
-        if term.operator in ("=>", "~>"):
-            return empty_set(term.operands[1])
-        if term.operator != "\\A":
+            return None if terms.is_recursive(term) else empty_set(inner, value)
+        if term.operator == ("/\\" if value else "\\/"):
+            found = empty_set(term.operands[0], value)
+            rest = term.operands[1:]
+            return found if found and all(empty_set(part, value) for part in rest) else None
+        if term.operator == "~":
+            return empty_set(term.operands[0], not value)
+        if term.operator in ("[]", "<>", "[A]_v" if value else "<<A>>_v"):
+            return empty_set(term.operands[0], value)
+        if term.operator in ("=>", "~>") and value:
+            left, right = term.operands
+            return empty_set(right) or empty_set(left, False)
+        if term.operator not in ("\\A", "\\E"):
             return None
         ranges, body = term.quantify()
-        domains = [item.domain for item in ranges if item.domain]
-        return next((each for each in domains if is_empty(each, term)), None) or empty_set(body)
+        decides = term.operator == ("\\A" if value else "\\E")
+        domains = [item.domain for item in ranges if item.domain and decides]
+        found = next((each for each in domains if is_empty(each, term)), None)
+        return found or empty_set(body, value)
 
     def is_empty(domain: Term, quantifier: Term) -> bool:
         if terms.level(domain) is not Level.CONSTANT:
             return False
         expr = terms.close(domain)
-        # A set that takes a loop to compute is left to the engine, unless planning needs it too.
-        loops = any(type(part) is Binder for part in reachable(expr))
-        if evaluator.analysis[expr].free or (loops and terms.level(quantifier) < Level.TEMPORAL):
+        if evaluator.analysis[expr].free:
             return False
+        is_needed = terms.level(quantifier) is Level.TEMPORAL  # Planning will evaluate it anyway.
+        budget = nullcontext() if is_needed else evaluator.cancel_token.budget(_WORK_FOR_A_SET)
         try:
-            with evaluator.host.without_effects():
+            with evaluator.host.without_effects(), budget:
                 return evaluator.value(expr) == frozenset()
-        except EvaluationError:
+        except (EvaluationError, OverBudget):
             return False  # It is an error only if the search comes to it.
 
     if not (domain := empty_set(Term(check.expr))):

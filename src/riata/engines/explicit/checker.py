@@ -15,6 +15,7 @@ from riata.engines.common.job import Group, Job
 from riata.engines.common.limits import Limits
 from riata.engines.common.replay import Replay, Visit
 from riata.engines.common.search import Counts, Halted, Search
+from riata.engines.liveness.formula import Obligation
 from riata.semantics.evaluate import Cancelled, State
 
 _FIRST_LIVENESS_CHECK = 100_000
@@ -34,7 +35,9 @@ class Checker:
         """The length, once it has kept the search from a step."""
         self._final: Counts | None = None
         self._coverage: Coverage | None = None
-        self._cancelled = self._has_fair_behaviour = False
+        self._cancelled = False
+        self._unmet: Obligation | None = None
+        """A premise of the plan that no behaviour satisfies."""
         self.activity = "assumptions"
         job.host.statistics, job.host.behaviour = self._statistics, self._replay.behaviour
 
@@ -171,9 +174,8 @@ class Checker:
                     return True
                 self.activity = "liveness"
         if counts.explored == counts.distinct and self._bound is None and not first:
-            self._has_fair_behaviour = has_fair_behaviour(
-                graph, job.plan.obligations[0], self._poll
-            )
+            unmet = (p for p in job.plan.premises if not has_fair_behaviour(graph, p, self._poll))
+            self._unmet = next(unmet, None)
         return False
 
     def _poll(self, allocation: int) -> None:
@@ -245,9 +247,9 @@ class Checker:
             return Result(Verdict.OK, bound=self._bound)
         if not counts.distinct:
             return no_initial_state(job.model, counts.generated > 0)
-        if job.plan.obligations and not self._has_fair_behaviour:
+        if self._unmet:
             job.warnings = [w for w in job.warnings if w.code != "liveness-under-constraint"]
-            return no_fair_behaviour(job.model, job.plan.obligations[0].name)
+            return no_fair_behaviour(job.model, self._unmet.name, self._unmet.span)
         for trigger in job.groups[Group.TRIGGER]:
             if not search.triggered(trigger):
                 message = f"this is false in every state, so {trigger.name} says nothing here"

@@ -11,10 +11,9 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from riata.core.diagnostics import Diagnostic
-from riata.core.ir import Effect
-from riata.engines.common.job import Job, effects_of
+from riata.engines.common.job import Job
 from riata.engines.common.search import Search
-from riata.engines.explicit.soundness import symmetry_is_sound, view_is_sound
+from riata.engines.explicit.soundness import depends_on_the_search, symmetry_is_sound, view_is_sound
 
 T = TypeVar("T")
 
@@ -44,8 +43,8 @@ class Probe:
 
     def _suspects(self) -> list[str]:
         job, model = self._job, self._job.model
-        if job.sets_registers or job.reads_counters or Effect.WRITES in effects_of(model).values():
-            return []  # Its steps depend on the search so far, so no other search is the same.
+        if depends_on_the_search(job):
+            return []  # What another search found might be no failure of this one.
         found = [f"VIEW {model.view.name}"] if model.view and not view_is_sound(job) else []
         if model.symmetry and not symmetry_is_sound(job):
             found.append(f"SYMMETRY {model.symmetry.name}")

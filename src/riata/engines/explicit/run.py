@@ -28,6 +28,7 @@ from riata.engines.common.options import Options
 from riata.engines.common.search import Counts, Halted, Search
 from riata.engines.explicit.checker import Checker
 from riata.semantics.evaluate import Cancelled
+from riata.semantics.repeats import reads_repeats, with_repeats
 
 if TYPE_CHECKING:
     from riata.engines.compiled.build import Builder
@@ -242,4 +243,6 @@ def run(model: Model, options: Options) -> Result:
     """Check a model. A limit or Ctrl-C gives `unknown`, and a fault of the spec `error`."""
     if options.seed is None:
         options = replace(options, seed=random.Random().getrandbits(62))
+    if reads_repeats(model):
+        model = DeepCall(lambda: with_repeats(model)).result()
     return _Run(model, options).result()

@@ -25,7 +25,7 @@ from riata.core.ir import (
 )
 from riata.core.ir.action_tree import Form, Node
 from riata.core.ir.assigning import pattern_parts
-from riata.engines.common.job import Group, Job
+from riata.engines.common.job import Group, Job, may_read_counter
 from riata.engines.common.symmetry import Symmetry, permute
 from riata.semantics.evaluate import Evaluator
 
@@ -33,7 +33,42 @@ _NAMES_OR_ORDERS = {"SetToSeq", "ToString", "TLCFP", "TLCModelValue", "SVGElemTo
 _NAMES_OR_ORDERS |= {"ToJson", "ToJsonArray", "ToJsonObject"}
 """The pure operators that can tell one model value from another by its name or its order."""
 _ORDERINGS = ("<", "<=", ">", ">=")
+_ONLY_RECORD = {"TLCSet", "PrintT", "CSVWrite", "CSVWriteRecord", "JsonSerialize"}
+_READ_FILES = {"CSVRead", "CSVRecords", "Deserialize", "IODeserialize"}
+_READ_FILES |= {"JsonDeserialize", "ndJsonDeserialize"}
 _NO_PART_OF_A_VERDICT = (Group.TRIGGER, Group.ASSUMPTION)
+
+
+def depends_on_the_search(job: Job) -> bool:
+    """Whether a step or a check may read what earlier steps of the search have left behind.
+
+    A constraint may read anything, since it only rules steps out. So may what is only recorded.
+    """
+    ignored = (Group.CONSTRAINT, Group.ACTION_CONSTRAINT, *_NO_PART_OF_A_VERDICT)
+    pending = [each.expr for each in job.formulas if each.group not in ignored]
+    searched = (each.expr for each in job.formulas if each.group is not Group.ASSUMPTION)
+    writes = any(job.evaluator.analysis[expr].effect is Effect.WRITES for expr in searched)
+    seen = set(pending)
+    while pending:
+        expr = pending.pop()
+        if isinstance(expr, Op):
+            name = expr.operator.name
+            if name in _ONLY_RECORD:
+                continue
+            if may_read_counter(expr) or (job.sets_registers and _reads_register(expr)):
+                return True
+            if "Exec" in name or (writes and name in _READ_FILES):
+                return True
+        below = {*children(expr), *([expr.definition.body] if isinstance(expr, Call) else [])}
+        pending += below - seen
+        seen |= below
+    return False
+
+
+def _reads_register(use: Op) -> bool:
+    if use.operator.name not in ("TLCGet", "TLCGetOrDefault"):
+        return False
+    return not (isinstance(key := use.args[0], Literal) and key.value in ("level", "config"))
 
 
 def view_is_sound(job: Job) -> bool:

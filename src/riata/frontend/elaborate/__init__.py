@@ -94,5 +94,6 @@ def load_scope(
         kept = [*settings.entries(chosen), Entry("invariant", inductive or "")]
         left_out = tuple(entry for entry in listed if entry not in kept)
         builder = Builder(modules, root, chosen, symbolic)
-        model = replace(builder.model(), left_out=left_out)
+        model = builder.model()
+        model = replace(model, left_out=(*left_out, *model.left_out))
         return RootScope(model, modules, root, chosen, builder)

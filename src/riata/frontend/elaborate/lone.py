@@ -39,9 +39,10 @@ def load_expression(
     modules = Modules(start, lib)
     with modules.explaining_failures():
         root = modules.root()
+        modules.refuse_java_overrides()
         found = settings.find_config(root, start, config, optional=True)
         known = [Assignment(Word(each.name), root.span, each) for each in model_values]
-        chosen = Config(assignments=[*found.assignments, *known])
+        chosen = Config(found.source, assignments=[*found.assignments, *known])
         chosen.definitions = [*found.definitions, *definitions]
         chosen.sections["an export"] = [replace(expression, highest=Level.ACTION)]
         settings.replace_constants(chosen, constants)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from riata.core import ir
 from riata.core.diagnostics import Diagnostic, Span
+from riata.core.extent import Entry
 from riata.core.ir import Level, Model, Named
 from riata.frontend.elaborate import forms
 from riata.frontend.elaborate.ambiguity import require_agreement
@@ -103,6 +104,8 @@ class Builder:
         init, next, fairness = self._behaviour(single)
         if init is None:
             self._check_without_behaviour()
+        if not named["PROPERTY"]:  # Nothing else depends on fairness.
+            self._warnings = [w for w in self._warnings if w.code != "unstated-fairness"]
         of_states, of_steps, of_traces = self._by_form(named["INVARIANT"])
         return Model(
             name=self._root.name,
@@ -133,6 +136,7 @@ class Builder:
             action_invariants=of_steps,
             trace_invariants=of_traces,
             inductive=single["--inductive"],
+            left_out=tuple(Entry("constant", name) for name in self._overrides.unused),
         )
 
     def state_formula(self, word: Word) -> Named:

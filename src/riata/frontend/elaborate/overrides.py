@@ -50,6 +50,8 @@ class Overrides:
     ) -> None:
         """`partial` lets constants go without a value."""
         self.warnings: list[Diagnostic] = []
+        self.unused: list[str] = []
+        """The names that the cfg gives a value, and the spec does not have."""
         self._root = root
         self._modules = list(modules.loaded.values())
         self._levels = modules.levels
@@ -178,6 +180,7 @@ class Overrides:
             raise config_error("unknown-name", message, entry.target.span, meant or help)
         # A cfg often serves several specs, or outlives a constant.
         message += ", so this entry has no effect"
+        self.unused.append(name)
         self.warnings.append(config_warning("unused-entry", message, entry.target.span, help))
 
     def _out_of_reach(self, entry: Assignment) -> str | None:
