@@ -11,15 +11,16 @@ import pytest
 ORDER_FREE = "^(?!ewd840/EWD840_json@EWD840:154:31$)"
 # This one is refused with a located error. docs/apalache.md says why.
 ANSWERED = "^(?!check-fun-in-infinite-subset$)"
-# No behaviour of these is fair, so TLC checks their liveness on none, and passes any property.
+# No behaviour of these is fair, so TLC passes any liveness property in them, even a false one.
 # The case no-fair-behaviour-constraint of `faults` says that this is no pass.
 UNFAIR = (
     "FiniteMonotonic/MCReplicatedLog|liveness-constraint-warning"
     "|examples-cf1s-folklore|examples-environment-controller"
 )
 FAIR = f"^(?!({UNFAIR})$)"
-# Its postcondition counts the copies of one successor that TLC makes for each disjunct of a guard.
-WITHOUT_COPIES = f"{FAIR}(?!minimal-set-of-next-states$)"
+# This one allows a refusal that names the encoding, in its text and its exit codes, but not in the
+# JSON that it expects. To give that JSON, Riata would have to guess the encoding.
+UNGUESSED = "^(?!cp1252-strings$)"
 
 
 @pytest.mark.parametrize(
@@ -34,14 +35,14 @@ WITHOUT_COPIES = f"{FAIR}(?!minimal-set-of-next-states$)"
         "causes",
         "diagrams",
         "symbolic",
-        "faults --tag symbolic",
+        f"faults --only {UNGUESSED}",
         "real",
         f"apalache --only {ANSWERED}",
         "reports --engine compiled",
         "reports --engine interpreted",
         f"models --engine compiled --only {FAIR}",
         f"models --engine interpreted --without slow --only {FAIR}",
-        f"tlc --only {WITHOUT_COPIES}",
+        f"tlc --only {FAIR}",
         f"mutants --engine compiled --only {ORDER_FREE}",
         f"mutants --engine interpreted --only {ORDER_FREE}",
     ],

@@ -135,6 +135,18 @@ def test_a_folder_pairs_each_cfg_with_its_module(run, write_spec, tmp_path):
     assert "Small is violated after 3 steps." in suite.find("testcase/failure").text
 
 
+def test_a_cfg_that_several_modules_share_is_checked_with_each(run, write_spec, tmp_path):
+    write_spec(COUNTER, name="Counter")
+    for name, top in (("ModelLow", 2), ("ModelHigh", 5)):
+        write_spec(f"EXTENDS Counter\nHeight == {top}", name=name)
+    for config in tmp_path.glob("*.cfg"):
+        config.unlink()
+    (tmp_path / "Model.cfg").write_text(CONFIG.replace("Top = 2", "Top <- Height"))
+    (tmp_path / "ModelBroken.tla").write_text("---- MODULE ModelBroken ----\nA ==\n====")
+    rows = re.findall(r"Model.cfg \[(\w+).tla\] +(\w+)", run("check", ".").out)
+    assert rows == [("ModelBroken", "error"), ("ModelHigh", "violation"), ("ModelLow", "ok")]
+
+
 def test_a_folder_without_models_does_not_pass(run):
     assert run("check", ".").code == 151
 

@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from riata.api import arguments
-from riata.api.answers import answer
 from riata.api.checking import check
 from riata.api.evaluating import evaluate
 from riata.core.diagnostics import Diagnostic, RiataError, Stage
-from riata.core.results import Result, Stop
+from riata.core.results import Result, Stop, Verdict
 from riata.core.stack import DeepCall
 from riata.core.values import Undefined, brief, show
 from riata.semantics.library import sets
@@ -105,8 +104,11 @@ def check_folder(folder: str | os.PathLike[str], **options: Any) -> Batch:
     arguments.require(root.is_dir(), "folder", "a folder", folder)
     if not (configs := list(_configs(root))):
         raise _refusal("no-models", f"there is no .cfg or .launch file in {root}")
-    labels = [{"model": str(config)} for config in configs]
-    return Batch(labels, lambda label: _checked(Path(label["model"]), options))
+    lib = arguments.folders(options.get("lib", ()))
+    pairs = ((config, spec) for config in configs for spec in _specs_of(config, lib))
+    models = {_name(*pair): pair for pair in pairs}
+    labels = [{"model": name} for name in models]
+    return Batch(labels, lambda label: _checked(*models[label["model"]], options))
 
 
 def _configs(root: Path) -> Iterator[Path]:
@@ -137,35 +139,44 @@ def _is_model(file: Path) -> bool:
         return False
 
 
-def _checked(config: Path, options: dict[str, Any]) -> Checked:
-    specs: list[Path] = []
-
-    def work() -> Result:
-        specs.append(_spec_of(config, arguments.folders(options.get("lib", ()))))
-        return check(specs[0], config=config, **options)
-
-    result = answer(work)
-    return Checked(specs[0] if specs else None, config, result)
+def _name(config: Path, spec: Path | Diagnostic) -> str:
+    """It gives the module too, unless the name of the cfg says which that is."""
+    if isinstance(spec, Diagnostic) or config.stem.partition("___")[0] == spec.stem:
+        return str(config)
+    return f"{config} [{spec.name}]"
 
 
-def _spec_of(config: Path, lib: tuple[Path, ...]) -> Path:
-    """The module of the same name, or else the one that the cfg fits."""
+def _checked(config: Path, spec: Path | Diagnostic, options: dict[str, Any]) -> Checked:
+    if isinstance(spec, Diagnostic):
+        return Checked(None, config, Result(Verdict.ERROR, error=spec))
+    return Checked(spec, config, check(spec, config=config, **options))
+
+
+def _specs_of(config: Path, lib: tuple[Path, ...]) -> Sequence[Path | Diagnostic]:
+    """The module of the same name, or else those that the cfg fits, or why there is none."""
     if config.suffix == ".launch":
-        return arguments.model_files(config, None)[0]
+        try:
+            return [arguments.model_files(config, None)[0]]
+        except RiataError as error:
+            return [error.diagnostic]
     modules = sorted(config.parent.glob("*.tla"), key=lambda module: -len(module.stem))
     if (same := config.with_suffix(".tla")) in modules or len(modules) == 1:
-        return same if same in modules else modules[0]
+        return [same] if same in modules else modules
     # Longer names come first: MCPaxosSmall.cfg is of MCPaxos.tla rather than of Paxos.tla.
     named = [module for module in modules if module.stem in config.stem]
     for module in named:
         if _fault(module, config, lib) is not Stage.CONFIGURATION:
-            return module
-    fitting = [m for m in modules if m not in named and _fault(m, config, lib) is None]
-    if len(fitting) == 1 or (named and not fitting):
-        return (fitting or named)[0]  # If none fits, checking the likeliest will say why.
-    which = ", ".join(module.name for module in fitting) or "no module beside it"
+            return [module]
+    faults = {module: _fault(module, config, lib) for module in modules if module not in named}
+    fitting = [module for module, fault in faults.items() if fault is None]
+    # A module that cannot be read may be one that it fits, and must not drop out unseen.
+    unread = [m for m, fault in faults.items() if fault is Stage.SYNTAX and config.stem in m.stem]
+    without_own = [m for m in (*fitting, *unread) if not m.with_suffix(".cfg").exists()]
+    if found := sorted(without_own or fitting) or named[:1]:  # The likeliest will say why not.
+        return found
+    message = f"cannot tell which spec {config} is of: it fits no module beside it"
     help = "begin its name with that of its module, as in SpecSmall.cfg for Spec.tla"
-    raise _refusal("unknown-spec", f"cannot tell which spec {config} is of: it fits {which}", help)
+    return [_refusal("unknown-spec", message, help).diagnostic]
 
 
 def _fault(module: Path, config: Path, lib: tuple[Path, ...]) -> Stage | None:

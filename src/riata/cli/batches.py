@@ -39,7 +39,7 @@ def run_batch(
     with view:
         for label, checked in zip(batch.labels, batch, strict=False):
             view.clear()
-            write(table.row(label, checked.result, _note(checked)) + "\n")
+            write(table.row(label, checked.result) + "\n")
             done.append(checked)
     results = [checked.result for checked in done]
     write(f"\n{tally(results, len(batch.labels), screen)}\n")
@@ -50,14 +50,6 @@ def run_batch(
     if as_json:
         write_output(DeepCall(lambda: _document(worst, done)).result())
     return (_write_junit(report, title, done) if report else 0) or exit_code(worst)
-
-
-def _note(checked: Checked) -> str:
-    """Which module a cfg was taken to be of, unless its name says so."""
-    spec, config = checked.spec, checked.config
-    if checked.constants or not (spec and config) or config.stem.partition("___")[0] == spec.stem:
-        return ""
-    return f"[{spec.name}]"
 
 
 def _document(worst: Result, done: list[Checked]) -> str:

@@ -33,13 +33,13 @@ class Table:
         figures = _FIGURES.format("states", "depth", "time")
         return self._screen.paint(f"{cells}{'result':{_VERDICT_WIDTH}}{figures}", Style.STRONG)
 
-    def row(self, label: Mapping[str, str], result: Result, note: str = "") -> str:
+    def row(self, label: Mapping[str, str], result: Result) -> str:
         paint, verdict = self._screen.paint, result.verdict
         numbers = ("" if n is None else f"{n:,}" for n in (result.distinct, result.depth))
         line = paint(self._cells(label))
         line += paint(f"{verdict.value:{_VERDICT_WIDTH}}", _STYLES.get(verdict, Style.BAD))
         line += _FIGURES.format(*numbers, duration(result.seconds))
-        return f"{line}  {paint(f'{note} {_remark(result)}'.strip())}".rstrip()
+        return f"{line}  {paint(_remark(result))}".rstrip()
 
     def _cells(self, label: Mapping[str, str]) -> str:
         gaps = (width + 2 - self._screen.cells(label[key]) for key, width in self._widths.items())

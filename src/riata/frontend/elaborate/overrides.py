@@ -226,11 +226,12 @@ class Overrides:
             names = ", ".join(dict.fromkeys(f"`{constant.name}`" for constant in missing))
             file = Path(config.source.path).name if config.source else "a cfg file"
             how = "<- Definition" if first.arity else "= value"
+            option = f" ; or pass  --const {first.name}=value" * (not first.arity)
             raise config_error(
                 "missing-constant",
                 f"no value is given for the {plural(len(missing), 'constant')} {names}",
                 first.span,
-                f"add to {file}:  CONSTANT {first.name} {how}",
+                f"add to {file}:  CONSTANT {first.name} {how}" + option * (not config.source),
                 *(f"{warning.span}: {warning.message}" for warning in self.warnings),
             )
 
