@@ -8,6 +8,7 @@ from views.report.reading import BALLOTS, cell, marked, open_tab
 
 import riata
 from riata.core.stories import Passing, Suspect
+from riata.core.trace import Action, Step
 from riata.views.report.page import report
 
 RELAY = """EXTENDS Naturals
@@ -79,8 +80,11 @@ def test_a_suspect_is_seen_beside_its_passing_behaviour(page, write_spec, tmp_pa
     spec = write_spec(RELAY, "INIT Init NEXT Next INVARIANT Small")
     found = riata.check(spec, engine="interpreted").explanation
     start, first, second, _ = found.trace.steps
-    other = replace(second, state={**second.state, "b": 4})
-    passing = Passing(replace(found.trace, steps=(start, first, other)), 2, "There b is <small>.")
+    tick = Step({**first.state, "clock": 1}, Action("Tick"))
+    other = replace(second, state={**tick.state, "b": 4})
+    passing = Passing(
+        replace(found.trace, steps=(start, first, tick, other)), 2, "There b is <small>."
+    )
     suspect = Suspect(2, second.action, second.action.span, "No other does that.", passing)
     (tmp_path / "r.html").write_text(report("Relay", [replace(found, suspects=(suspect,))]))
     page.goto((tmp_path / "r.html").as_uri())
@@ -88,9 +92,10 @@ def test_a_suspect_is_seen_beside_its_passing_behaviour(page, write_spec, tmp_pa
     expect(page.locator(".event.suspected")).to_contain_text("Second")
     page.get_by_text("Compare with a behaviour that passes").click()
     expect(page.locator(".comparison")).to_contain_text("There b is <small>.")
-    differing = page.locator(".comparison .suspected .differs").all_inner_texts()
+    differing = page.locator(".comparison .suspected .changes").all_inner_texts()
     assert differing == ["b = 6", "b = 4"]
-    assert page.locator(".comparison tbody th").all_inner_texts() == ["2", "3"]
+    # The step that only the passing behaviour takes does not shift the others.
+    assert page.locator(".comparison tbody th").all_inner_texts() == ["", "2", "2", "3", "3", ""]
 
 
 def test_a_write_of_the_same_value_counts_as_setting_it(show, write_spec):

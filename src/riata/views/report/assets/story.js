@@ -2,8 +2,6 @@
 
 const STEPS_AT_ONCE = 200;
 
-const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
-
 class StoryPanel {
   #rows = new Map();
   #folds = new Map();
