@@ -150,3 +150,26 @@ def test_a_trace_that_ends_in_an_error_has_footprints_too(write_spec):
     )
     result = riata.check(spec, engine="interpreted")
     assert result.error and result.footprints.steps[1].writes == (("x",),)
+
+
+def test_a_message_that_is_read_in_one_step_and_cleared_in_the_next_is_not_lost(played):
+    body = """VARIABLES got, msg
+Init == got = [p \\in N |-> 0] /\\ msg = [p \\in N |-> <<>>]
+Put(p, q) == got' = [got EXCEPT ![p] = 9] /\\ msg' = [msg EXCEPT ![q] = [v |-> 1]]
+Read(p) == msg[p] # <<>> /\\ got' = [got EXCEPT ![p] = msg[p].v] /\\ UNCHANGED msg
+Clear(p) == got[p] = 1 /\\ got' = [got EXCEPT ![p] = 2] /\\ msg' = [msg EXCEPT ![p] = <<>>]
+Next == \\E p \\in N : Read(p) \\/ Clear(p) \\/ \\E q \\in N : Put(p, q)"""
+    for talk in played(body, "Put(a, b)", "Read(b)", "Clear(b)"):
+        assert arrows(talk) == [("a", "b", 1, [("b", 3)])]
+
+
+def test_a_node_that_keeps_what_it_receives_receives_each_message_once(played):
+    body = """VARIABLES heard, pc, sent
+Init == heard = [p \\in N |-> {}] /\\ pc = [p \\in N |-> 0] /\\ sent = {}
+Say(p) == pc' = [pc EXCEPT ![p] = 1] /\\ sent' = sent \\cup {<<p, "echo">>} /\\ UNCHANGED heard
+Hear(p, n) == /\\ \\E new \\in SUBSET sent : new = sent /\\ heard' = [heard EXCEPT ![p] = new]
+              /\\ pc' = [pc EXCEPT ![p] = n] /\\ UNCHANGED sent
+Decide(p) == Hear(p, 3) /\\ pc[p] = 2
+Next == \\E p \\in N : Say(p) \\/ Hear(p, 2) \\/ Decide(p)"""
+    for talk in played(body, "Say(a)", "Hear(a, 2)", "Hear(b, 2)", "Decide(b)"):
+        assert arrows(talk) == [("a", None, 1, [("a", 2), ("b", 3)])]

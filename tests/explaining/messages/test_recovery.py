@@ -283,11 +283,20 @@ def test_published_protocols_under_any_names(name, suites, write_spec):
     def lane(name):
         return LEADER if name.startswith("(") else name
 
-    for made in (result.trace, renamed(result.trace)):
-        assert expected == [
+    def found(*given):
+        return [
             (lane(m.sender), m.sent, [(lane(node), step) for node, step in m.receipts])
-            for m in recover(made).messages
+            for m in recover(*given).messages
         ]
+
+    if name == "PaxosCommit":
+        assert found(result.trace, result.footprints) == expected
+        # `Decide` repeats nothing of the votes, so only the spec shows that it read them.
+        expected = [(*row[:2], [r for r in row[2] if r[0] != LEADER]) for row in expected]
+    assert found(result.trace) == expected
+    if name == "PaxosCommit":
+        expected[-1] = (LEADER, 7, [])  # Only the name of `RMRcvCommitMsg` shows what it reads.
+    assert found(renamed(result.trace)) == expected
 
 
 @pytest.mark.parametrize(("sender", "receiver"), [("from", "to"), ("src", "dst")])

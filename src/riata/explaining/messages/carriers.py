@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from itertools import pairwise
 
-from riata.core.values import Value, sort_key
+from riata.core.values import Value, function, sort_key
+from riata.explaining.messages import names
 from riata.explaining.messages.parts import Path, mapping
 from riata.explaining.messages.places import Place, holds_a_record_or_null, is_bag, versions
 
@@ -21,17 +23,18 @@ class Form(StrEnum):
     BAG = "bag"
     QUEUE = "queue"
     SLOT = "one-slot channel"
+    COUNT = "count of messages"
 
 
 @dataclass(eq=False)
-class Parcel:
+class Draft:
     """One message, while its ends are being worked out."""
 
     value: Value
     place: Place
     sent: int
     taken: int | None = None
-    original: Parcel | None = None
+    original: Draft | None = None
     """An equal message that was in the same place when this one came."""
     kind: Value | None = None
     label: Value | None = None
@@ -48,6 +51,18 @@ class Parcel:
     receipts: list[tuple[Value, int]] = field(default_factory=list)
 
     @property
+    def stated_sender(self) -> Value | None:
+        """What a field with a name such as `src` holds."""
+        return self._field(names.is_sender)
+
+    @property
+    def stated_receiver(self) -> Value | None:
+        return self._field(names.is_receiver)
+
+    def _field(self, is_wanted: Callable[[Value], bool]) -> Value | None:
+        return next((part for key, part in mapping(self.value).items() if is_wanted(key)), None)
+
+    @property
     def addressees(self) -> Collection[Value]:
         if isinstance(self.receiver, frozenset):
             return self.receiver
@@ -61,16 +76,16 @@ class Carrier:
     pattern: str
     form: Form
     places: list[Place]
-    parcels: list[Parcel]
+    drafts: list[Draft]
     kind_field: Value | None = None
 
     @cached_property
     def grows_only(self) -> bool:
-        return all(parcel.taken in (None, parcel.sent) for parcel in self.parcels)
+        return all(draft.taken in (None, draft.sent) for draft in self.drafts)
 
     @cached_property
     def has_records(self) -> bool:
-        return all(mapping(parcel.value) for parcel in self.parcels)
+        return all(mapping(draft.value) for draft in self.drafts)
 
     @property
     def keeps_messages(self) -> bool:
@@ -95,10 +110,10 @@ def candidates(changing: Sequence[Place], unchanged: Sequence[Place]) -> list[Ca
             places += [
                 p for p in unchanged if p.pattern == pattern and _form([*places[:1], p]) is form
             ]
-            parcels = [parcel for place in places for parcel in _parcels(place, form)]
-            if parcels:
-                parcels.sort(key=lambda parcel: parcel.sent)
-                found.append(Carrier(pattern, form, places, parcels))
+            drafts = [draft for place in places for draft in _drafts(place, form)]
+            if drafts:
+                drafts.sort(key=lambda draft: draft.sent)
+                found.append(Carrier(pattern, form, places, drafts))
     return found
 
 
@@ -110,6 +125,8 @@ def _form(places: Sequence[Place]) -> Form | None:
         return Form.SET
     if all(isinstance(value, tuple) for value in values):
         return Form.QUEUE
+    if all(type(value) is int and 0 <= value <= MAX_COPIES for value in values):
+        return Form.COUNT if _counts_messages(places) else None
     if holds_a_record_or_null(values) and not is_bag(values):
         return Form.SLOT
     if is_bag(values, of_atoms=True):
@@ -118,25 +135,55 @@ def _form(places: Sequence[Place]) -> Form | None:
     return None
 
 
-def _parcels(place: Place, form: Form) -> list[Parcel]:
+def _counts_messages(places: Sequence[Place]) -> bool:
+    """As `inFlight[p]` does. Its name must say so, since most numbers are something else."""
+    is_named = names.is_count(places[0].path[0])
+    moves = {_count(new) - _count(old) for p in places for old, new in pairwise(versions(p))}
+    return is_named and bool(places[0].keys) and moves <= {1, -1}
+
+
+def _count(value: Value) -> int:
+    return value if isinstance(value, int) else 0
+
+
+def _drafts(place: Place, form: Form) -> list[Draft]:
     """Equal messages are paired with their removals oldest first."""
-    parcels: list[Parcel] = []
-    waiting: dict[Value, deque[Parcel]] = defaultdict(deque)
+    drafts: list[Draft] = []
+    waiting: dict[Value, deque[Draft]] = defaultdict(deque)
     old: Value = frozenset() if form is Form.SET or place.flagged else ()
     for step in (0, *place.changes):
         new = place.values[step]
+        if form is Form.COUNT:
+            new = function({place.path[0]: new})
         gone, come = _difference(old, new, form)
+        come = sorted(come, key=sort_key) if form is not Form.QUEUE else list(come)
         for value in gone:
-            waiting[value].popleft().taken = step
-        for value in sorted(come, key=sort_key) if form is not Form.QUEUE else come:
+            draft = waiting[value].popleft()
+            if (older := next((each for each in come if _is_older(each, value)), None)) is None:
+                draft.taken = step
+            else:
+                come.remove(older)
+                waiting[older].append(draft)
+        for value in come:
             twins = waiting[value]
-            parcels.append(Parcel(value, place, step, original=twins[-1] if twins else None))
-            twins.append(parcels[-1])
+            original = twins[-1] if twins and form is not Form.COUNT else None
+            drafts.append(Draft(value, place, step, original=original))
+            twins.append(drafts[-1])
         if form is Form.BAG:
             lost = [v for v, n in _counts(new).items() if n < 0 and v not in mapping(old)]
-            parcels += [Parcel(v, place, step, taken=step) for v in sorted(lost, key=sort_key)]
+            drafts += [Draft(v, place, step, taken=step) for v in sorted(lost, key=sort_key)]
         old = new
-    return parcels
+    return drafts
+
+
+def _is_older(new: Value, old: Value) -> bool:
+    """A spec with time may count up a message's age while it is on its way."""
+    before, after = mapping(old), mapping(new)
+    return (
+        any(map(names.is_age, before))
+        and before.keys() == after.keys()
+        and all(before[key] == after[key] or names.is_age(key) for key in before)
+    )
 
 
 def _difference(old: Value, new: Value, form: Form) -> tuple[Iterable[Value], Iterable[Value]]:
@@ -144,7 +191,7 @@ def _difference(old: Value, new: Value, form: Form) -> tuple[Iterable[Value], It
         return old - new, new - old
     if form is Form.SLOT:
         return [old] if mapping(old) else [], [new] if mapping(new) else []
-    if form is Form.BAG:
+    if form in (Form.BAG, Form.COUNT):
         before, after = +_counts(old), +_counts(new)
     else:
         assert isinstance(old, tuple) and isinstance(new, tuple)

@@ -53,6 +53,8 @@ class Turn:
     action: Action | None
     actor: str | None
     state: Mapping[str, Value]
+    origin: str | None = None
+    """Where the step is in a log that was validated."""
 
 
 @dataclass(frozen=True)

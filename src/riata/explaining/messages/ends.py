@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 from riata.core.values import Boolean, ModelValue, Value
 from riata.explaining.messages import names
-from riata.explaining.messages.carriers import Carrier, Parcel
+from riata.explaining.messages.carriers import Carrier, Draft
 from riata.explaining.messages.parts import Path, is_atom, mapping, selector
-from riata.explaining.messages.steps import Course
+from riata.explaining.messages.steps import TraceSteps
 
 _NAMED, _SEEN, _LEFT = 1000, 100, 10
 """The worth of a slot that is named as an end, of one that is seen to be it, and of a spare one."""
@@ -62,41 +62,41 @@ class _Tally:
 
 
 class Ends:
-    def __init__(self, carrier: Carrier, course: Course) -> None:
-        self._carrier, self._course, self._events = carrier, course, course.events
-        self._slots = {parcel: _slots(parcel, course.nodes) for parcel in carrier.parcels}
+    def __init__(self, carrier: Carrier, trace: TraceSteps) -> None:
+        self._carrier, self._trace, self._events = carrier, trace, trace.events
+        self._slots = {draft: _slots(draft, trace.nodes) for draft in carrier.drafts}
         self._values: dict[Slot, set[Value]] = defaultdict(set)
-        kinds: dict[Value | None, list[Parcel]] = defaultdict(list)
-        for parcel, slots in self._slots.items():
-            kinds[parcel.kind].append(parcel)
+        kinds: dict[Value | None, list[Draft]] = defaultdict(list)
+        for draft, slots in self._slots.items():
+            kinds[draft.kind].append(draft)
             for slot, value in slots.items():
                 self._values[slot].add(value)
-        self._sends, self._uses = self._tallies(carrier.parcels)
-        sending = ((parcel.kind, self._events[parcel.sent]) for parcel in carrier.parcels)
+        self._sends, self._uses = self._tallies(carrier.drafts)
+        sending = ((draft.kind, self._events[draft.sent]) for draft in carrier.drafts)
         self._seen_sending = {(kind, e.name) for kind, e in sending if e.changer is not None}
         usable = self._node_slots()
         self._common = {
-            kind: [slot for slot in usable if all(slot in self._slots[p] for p in parcels)]
-            for kind, parcels in kinds.items()
+            kind: [slot for slot in usable if all(slot in self._slots[p] for p in drafts)]
+            for kind, drafts in kinds.items()
         }
         self.roles = {kind: self._learn(self._common[kind], of) for kind, of in kinds.items()}
 
-    def node(self, parcel: Parcel, slot: Slot | None) -> Value | None:
-        found = self._slots[parcel].get(slot) if slot else None
+    def node(self, draft: Draft, slot: Slot | None) -> Value | None:
+        found = self._slots[draft].get(slot) if slot else None
         is_nobody = found == frozenset() or names.is_everyone(found)
-        return None if is_nobody and found not in self._course.nodes else found
+        return None if is_nobody and found not in self._trace.nodes else found
 
-    def is_sure_of_sender(self, parcel: Parcel) -> bool:
+    def is_sure_of_sender(self, draft: Draft) -> bool:
         """Another action may put the same field to another use, as the subject of the message."""
-        slot, event = self.roles[parcel.kind].sender, self._events[parcel.sent]
+        slot, event = self.roles[draft.kind].sender, self._events[draft.sent]
         if slot is None:
             return False
         is_named = names.is_sender(slot.path[-1]) or names.is_node(slot.path[-1])
-        is_seen = (parcel.kind, event.name) in self._seen_sending
-        return slot.is_key or is_named or is_seen or self._is_first_argument(slot, [parcel])
+        is_seen = (draft.kind, event.name) in self._seen_sending
+        return slot.is_key or is_named or is_seen or self._is_first_argument(slot, [draft])
 
     def _node_slots(self) -> list[Slot]:
-        nodes = self._course.nodes
+        nodes = self._trace.nodes
         given = {v for event in self._events for v in event.parameters if type(v) is not int}
 
         def is_named(slot: Slot) -> bool:
@@ -113,10 +113,10 @@ class Ends:
             tallies = (self._sends[slot], self._uses[slot])
             if has_names or not all(value in nodes for value in values):
                 return any(tally.rules_out_chance for tally in tallies)
-            held = [parcel for parcel, slots in self._slots.items() if slot in slots]
+            held = [draft for draft, slots in self._slots.items() if slot in slots]
             is_seen = any(tally.support > _DISSENT * tally.against for tally in tallies)
             is_pair = all(
-                len(self._slots[parcel]) == 2 and type(parcel.value) is tuple for parcel in held
+                len(self._slots[draft]) == 2 and type(draft.value) is tuple for draft in held
             )
             return is_seen or is_pair or self._is_first_argument(slot, held)
 
@@ -130,88 +130,92 @@ class Ends:
             and {*map(type, values)} <= {ModelValue, str}
         }
         pairs = [(a, b) for a, b in combinations(fields, 2) if len(fields[a] & fields[b]) > 1]
-        return list(pairs[0]) if pairs and not self._course.nodes else []
+        return list(pairs[0]) if pairs and not self._trace.nodes else []
 
-    def _tallies(self, parcels: Iterable[Parcel]) -> tuple[dict[Slot, _Tally], dict[Slot, _Tally]]:
+    def _tallies(self, drafts: Iterable[Draft]) -> tuple[dict[Slot, _Tally], dict[Slot, _Tally]]:
         sends: dict[Slot, _Tally] = defaultdict(_Tally)
         uses: dict[Slot, _Tally] = defaultdict(_Tally)
-        for parcel in parcels:
-            sender = self._events[parcel.sent].changer
+        for draft in drafts:
+            sender = self._events[draft.sent].changer
             # Its sender may be withdrawing it, or checking that it was sent.
-            users = {self._events[step].changer for step in self._uses_of(parcel)} - {sender}
-            users -= {
-                v for slot, v in self._slots[parcel].items() if names.is_sender(slot.path[-1])
-            }
+            users = {self._events[step].changer for step in self._uses_of(draft)} - {sender}
+            users -= {v for slot, v in self._slots[draft].items() if names.is_sender(slot.path[-1])}
             for tallies, actors in ((sends, {sender}), (uses, users)):
                 for actor in (actor for actor in actors if actor is not None):
-                    for slot, value in self._slots[parcel].items():
+                    for slot, value in self._slots[draft].items():
                         if value == actor or (isinstance(value, frozenset) and actor in value):
                             tallies[slot].agreeing[actor] += 1
                         else:
                             tallies[slot].against += 1
         return sends, uses
 
-    def _uses_of(self, parcel: Parcel) -> list[int]:
+    def _uses_of(self, draft: Draft) -> list[int]:
         if self._carrier.grows_only:
-            return parcel.readings
-        if not parcel.taken:
-            return [step for step in parcel.readings if parcel in self._events[step].picked]
-        event = self._events[parcel.taken]
+            return draft.readings
+        if not draft.taken:
+            return [step for step in draft.readings if draft in self._events[step].picked]
+        event = self._events[draft.taken]
         # A step that clears out many messages is not their receiver's.
-        is_one = len(event.taken) == 1 and event.looks_at(parcel.place)
-        return [parcel.taken] if is_one or parcel in event.read else []
+        is_one = len(event.taken) == 1 and event.looks_at(draft.place)
+        return [draft.taken] if is_one or draft in event.read else []
 
-    def _learn(self, slots: Sequence[Slot], parcels: Sequence[Parcel]) -> Roles:
-        sends, uses = self._tallies(parcels)
+    def _learn(self, slots: Sequence[Slot], drafts: Sequence[Draft]) -> Roles:
+        sends, uses = self._tallies(drafts)
         senders: dict[Slot | None, float] = {None: 0}
         receivers: dict[Slot | None, float] = {None: 0}
         for slot in slots:
             if slot.is_key:  # A channel runs the same way for every kind of message.
                 sends[slot], uses[slot] = self._sends[slot], self._uses[slot]
             worth = _worth(slot, names.is_sender(slot.path[-1]), sends[slot], self._sends[slot])
-            if worth and (worth >= _SEEN or self._may_send(slot, slots, parcels)):
-                senders[slot] = worth + self._is_first_argument(slot, parcels) / 4
+            if worth and (worth >= _SEEN or self._may_send(slot, slots, drafts)):
+                senders[slot] = worth + self._is_first_argument(slot, drafts) / 4
             is_named = names.is_receiver(slot.path[-1]) and not self._has_inbox(slot)
             # Others may look at a message that has an addressee.
             own = _Tally() if is_named and self._carrier.grows_only else uses[slot]
             worth = _worth(slot, is_named, own, self._uses[slot])
-            if worth and (worth >= _SEEN or self._may_receive(slot, parcels)):
-                receivers[slot] = worth + 2 * (slot.is_key and slot.path == (self._carrier.depth,))
+            if worth and (worth >= _SEEN or self._may_receive(slot, drafts)):
+                is_last_key = slot.is_key and slot.path == (self._carrier.depth,)
+                receivers[slot] = worth + 2 * (is_last_key or self._fans_out(slot, drafts))
         pairs = [(s, r) for s in senders for r in receivers if s != r or s is None]
         sender, receiver = max(pairs, key=lambda pair: senders[pair[0]] + receivers[pair[1]])
         return Roles(sender, receiver)
+
+    def _fans_out(self, slot: Slot, drafts: Sequence[Draft]) -> bool:
+        """The copies of a message that one step sends differ in their receiver."""
+        held = {(draft.sent, self._slots[draft][slot]) for draft in drafts if draft.sent}
+        return len(held) > len({step for step, _ in held})
 
     def _has_inbox(self, slot: Slot) -> bool:
         """A destination deep in a message that lies in a node's own channel is mere content."""
         return len(slot.path) > 1 and self._carrier.depth > 0
 
-    def _is_first_argument(self, slot: Slot, parcels: Sequence[Parcel]) -> bool:
-        return all(self._events[p.sent].parameters[:1] == (self._slots[p][slot],) for p in parcels)
+    def _is_first_argument(self, slot: Slot, drafts: Sequence[Draft]) -> bool:
+        return all(self._events[p.sent].parameters[:1] == (self._slots[p][slot],) for p in drafts)
 
-    def _may_send(self, slot: Slot, slots: Sequence[Slot], parcels: Sequence[Parcel]) -> bool:
+    def _may_send(self, slot: Slot, slots: Sequence[Slot], drafts: Sequence[Draft]) -> bool:
         """A message's only node is its sender, unless some nameless party has a hand in it."""
         if len(slot.path) > 1:
             return False
         if len(slots) > 1:
             return True
-        events = [self._events[parcel.sent] for parcel in parcels]
+        events = [self._events[draft.sent] for draft in drafts]
         if slot.is_key or any(event.taken or event.changed for event in events):
             return False
         if not self._carrier.grows_only or names.is_node(slot.path[-1]):
             return True
-        is_seen = self._sends[slot].support or self._is_first_argument(slot, parcels)
+        is_seen = self._sends[slot].support or self._is_first_argument(slot, drafts)
         return bool(is_seen) and not self._sends[slot].against
 
-    def _may_receive(self, slot: Slot, parcels: Sequence[Parcel]) -> bool:
+    def _may_receive(self, slot: Slot, drafts: Sequence[Draft]) -> bool:
         """A spare node in a message may be what it is about, and not whom it is for."""
         if slot.is_key:
             return True
-        senders = [self._events[parcel.sent].changer for parcel in parcels]
-        if len(slot.path) > 1 or senders == [self._slots[parcel][slot] for parcel in parcels]:
+        senders = [self._events[draft.sent].changer for draft in drafts]
+        if len(slot.path) > 1 or senders == [self._slots[draft][slot] for draft in drafts]:
             return False
         if not self._carrier.grows_only:
             return True
-        if any(parcel.readings for parcel in parcels) or int in map(type, self._values[slot]):
+        if any(draft.readings for draft in drafts) or int in map(type, self._values[slot]):
             return False
         is_paired = all(len(slots) > 1 for slots in self._common.values() if slot in slots)
         return is_paired or (self._uses[slot].support > 0 and not self._uses[slot].against)
@@ -228,9 +232,9 @@ def _worth(slot: Slot, is_named: bool, own: _Tally, overall: _Tally) -> float:
     return _SEEN + _LEFT * (2 * slot.is_key + overall.balance + 2) - len(slot.path)
 
 
-def _slots(parcel: Parcel, nodes: Collection[Value]) -> dict[Slot, Value]:
-    found = {Slot(True, (n,)): key for n, key in enumerate(parcel.place.keys, 1)}
-    for name, value in mapping(parcel.value).items():
+def _slots(draft: Draft, nodes: Collection[Value]) -> dict[Slot, Value]:
+    found = {Slot(True, (n,)): key for n, key in enumerate(draft.place.keys, 1)}
+    for name, value in mapping(draft.value).items():
         is_group = isinstance(value, frozenset) and names.is_receiver(name)
         parts: dict[Path, Value] = {(): value} if value in nodes or is_atom(value) else {}
         parts = parts or {(inner,): part for inner, part in mapping(value).items()}

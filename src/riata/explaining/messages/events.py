@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from riata.core.footprints import Footprint
 from riata.core.trace import Action
 from riata.core.values import Value
-from riata.explaining.messages.carriers import Parcel
+from riata.explaining.messages.carriers import Draft
 from riata.explaining.messages.parts import Path, atoms, gained
 from riata.explaining.messages.places import Place
 
@@ -17,11 +17,13 @@ class Event:
     index: int
     action: Action | None
     footprint: Footprint | None
-    sent: list[Parcel] = field(default_factory=list)
-    taken: list[Parcel] = field(default_factory=list)
-    read: list[Parcel] = field(default_factory=list)
+    sent: list[Draft] = field(default_factory=list)
+    taken: list[Draft] = field(default_factory=list)
+    read: list[Draft] = field(default_factory=list)
     """The messages that it picked, looked up or counted, whether or not it took them."""
-    picked: set[Parcel] = field(default_factory=set)
+    picked: set[Draft] = field(default_factory=set)
+    kept: set[Draft] = field(default_factory=set)
+    """The messages of which it put a copy in a node's own set."""
     changed: list[Place] = field(default_factory=list)
     """The places that changed. These three lists leave out the places that carry messages."""
     written: list[Place] = field(default_factory=list)

@@ -16,7 +16,7 @@ def split(name: str) -> list[str]:
 
 
 class _Field:
-    """Matches a whole name, which may have a prefix such as `m` and a suffix such as `Id`."""
+    """Matches a whole name, which may have a prefix such as `m`, and a suffix such as `Id`."""
 
     def __init__(self, words: str) -> None:
         affixed = rf"(m|msg|message)?({words})s?(id|node|proc|process|server|addr|pid|ip)?"
@@ -24,7 +24,10 @@ class _Field:
 
     def __call__(self, name: Value | None) -> bool:
         text = name.name if isinstance(name, ModelValue) else name
-        return isinstance(text, str) and bool(self._pattern.fullmatch(_letters(text)))
+        if not isinstance(text, str):
+            return False
+        initial = text[:1].islower() and (text[1:2].isupper() or text[1:2] == "_")
+        return bool(self._pattern.fullmatch(_letters(text[initial:])))
 
 
 class _Phrase:
@@ -48,20 +51,27 @@ def _phrases(name: str) -> tuple[str, ...]:
     return (*words, *map(str.__add__, words, words[1:]))
 
 
+def mentions(action: str | None, word: str) -> bool:
+    return bool(_letters(word)) and _letters(word) in _letters(action or "")
+
+
 is_sender = _Field("from|frm|src|source|sender|snd|sndr")
 is_receiver = _Field("to|dst|dest|destination|receiver|rcv|rcvr|recv|recipient|target")
 is_node = _Field("node|proc|process|pid|server|client|replica|peer|acc|acceptor|voter|proposer")
 is_kind = _Field("type|typ|kind|tag|method")
+is_age = _Field("age|ttl|delay")
 is_everyone = _Field("all|any|anyone|everyone|broadcast|nil|none|null")
 
 is_channel = _Phrase(
     "m(sg|essage)|.msg|net|network|chan|channel|(in|out|mail)(box|boxes)|wire|packet|rpc"
-    "|in(transit|flight)|sent"
+    "|in(transit|flight)|sent|mb|mbox"
 )
 is_queue = _Phrase("q|queue|req|request|resp|response|reply|replies|ack|signal|pipe|incoming")
 is_log = _Phrase(
-    "log|history|hist|trace|ledger|journal|seen|processed|rcvd|recv|received|delivered|drop|dropped|lost"
+    "log|history|hist|trace|ledger|journal|seen|processed|rcvd|recv|received|delivered"
+    "|drop|dropped|lost|discard|discarded"
 )
+is_count = _Phrase("msg|message|net|network|chan|channel|in(transit|flight)|pending|ack")
 is_token = _Phrase("tok|token|tpos")
 
 is_answer = _Phrase("resp|response|reply|replies|ack")

@@ -66,10 +66,10 @@ class Nodes:
         sure = {self.family[node] for node in self._ends}
         doubted, named, senders = set[Family](), set[Value](), set[Family]()
         for event in self._events:
-            for parcel in event.sent:
-                parts = mapping(parcel.value).values()
+            for draft in event.sent:
+                parts = mapping(draft.value).values()
                 named.update(
-                    parcel.place.keys, (p for p in parts if not (self._ends and type(p) is int))
+                    draft.place.keys, (p for p in parts if not (self._ends and type(p) is int))
                 )
             if event.changer is None:
                 continue
@@ -92,14 +92,16 @@ class Nodes:
 
     def _changer(self, event: Event) -> Value | None:
         found = self._owner(event, event.written)
+        if found is not None and (replier := _replier(event)) in self.family:
+            return replier
         if found is None:
             found = self._owner(event, event.consulted)
-            if found is not None and self._is_party_table(event, found):
+            if found is not None and (self._is_party_table(event, found) or _serves(event, found)):
                 event.named = []
                 return None
             return found
         # A step that serves a request may also hand its sender the result.
-        asked = [parcel for parcel in event.picked if self._events[parcel.sent].changer == found]
+        asked = [draft for draft in event.picked if self._events[draft.sent].changer == found]
         if event.footprint and asked and found != event.subject:
             others = {part for p in asked for part in mapping(p.value).values()} - self.family[
                 found
@@ -125,8 +127,11 @@ class Nodes:
                 and not is_own
                 and (keys[1] in self._inner or keys[1] in event.named[:1] != keys[:1])
             ):
-                # In `seen[p][q]`, p acts. Only a key of another family can be the node instead.
-                keys = keys[1:] if self.family[keys[0]] != self.family[keys[1]] else keys
+                # In `seen[p][q]`, p acts, unless q is of another family. Either end of an edge,
+                # as in `seen[<<p, q>>]`, may keep state about it.
+                is_peer = self.family[keys[0]] == self.family[keys[1]]
+                is_edge = len(place.path) == 2 and keys[0] not in event.named
+                keys = keys if is_peer and not is_edge else keys[1:]
             if keys and self.family[keys[0]] not in self._topics:
                 votes[keys[0]] += 1
         if not votes:
@@ -154,14 +159,31 @@ class Nodes:
                     outer, key = place.keys[:2]
                     verdicts.setdefault(key, outer in mentioned and key not in mentioned)
                     verdicts[key] &= outer != event.subject
-            for parcel in event.sent:
-                mentioned.update(atoms(parcel.value), parcel.place.keys)
+            for draft in event.sent:
+                mentioned.update(atoms(draft.value), draft.place.keys)
         return {key for key in verdicts if all(verdicts.get(k, True) for k in self.family[key])}
 
 
+def _replier(event: Event) -> Value | None:
+    """The node to which a step's message is addressed, if it also signs what the step sends.
+
+    It takes the step, though the state that it writes may be what it keeps about the asker.
+    """
+    asked = {draft.stated_receiver for draft in event.taken}
+    signed = {draft.stated_sender for draft in event.sent}
+    return asked.pop() if len(asked) == 1 and asked == signed else None
+
+
+def _serves(event: Event, node: Value) -> bool:
+    """Whether a step acts on a message from this node to another party."""
+    return bool(event.sent or event.changed) and any(
+        draft.stated_sender == node != draft.stated_receiver for draft in event.taken
+    )
+
+
 def _named_ends(carriers: Sequence[Carrier]) -> Iterator[Value]:
-    for parcel in (parcel for carrier in carriers for parcel in carrier.parcels):
-        for field, value in mapping(parcel.value).items():
+    for draft in (draft for carrier in carriers for draft in carrier.drafts):
+        for field, value in mapping(draft.value).items():
             is_end = names.is_sender(field) or names.is_receiver(field)
             is_node = names.is_node(field) and type(value) is not int
             is_one = is_atom(value) or (is_end and not isinstance(value, frozenset))

@@ -8,16 +8,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from riata.core.footprints import Footprints
 from riata.core.trace import Step, Trace
 from riata.core.values import Value, ordered, show, sort_key
-from riata.explaining.messages import actors, carriers, channels, receipts, relays, tlsd
-from riata.explaining.messages.carriers import Carrier, Form, Parcel
+from riata.explaining.messages import actors, carriers, channels, names, receipts, relays, tlsd
+from riata.explaining.messages.carriers import Carrier, Draft, Form
 from riata.explaining.messages.choices import Choices, Selector, bad_choice, parse_path
 from riata.explaining.messages.conversation import Conversation, Message, Turn
 from riata.explaining.messages.ends import Ends, Slot
+from riata.explaining.messages.guesses import Guesser
 from riata.explaining.messages.handovers import handovers
 from riata.explaining.messages.kinds import compact, field_order, find_kinds, label
 from riata.explaining.messages.parts import name, selector
 from riata.explaining.messages.places import Survey
-from riata.explaining.messages.steps import Course
+from riata.explaining.messages.steps import TraceSteps
 
 _MOST_IDLE = 6
 """In a family up to this size, a node that does nothing still gets a lane."""
@@ -55,17 +56,21 @@ class _Recovery:
         for carrier in found:
             find_kinds(carrier, actions, self._survey.family)
         if not choices.messages:
-            course = Course(actions, footprints, self._survey, found)
-            found = channels.select(found, course, footprints.histories if footprints else ())
+            trace = TraceSteps(actions, footprints, self._survey, found)
+            found = channels.select(found, trace, footprints.histories if footprints else ())
         self._carriers = found
         self._orders = {carrier: field_order(carrier) for carrier in found}
         self._channels = {place.path for carrier in found for place in carrier.places}
-        self._course = Course(actions, footprints, self._survey, found)
-        self._events = self._course.events
+        self._trace = TraceSteps(actions, footprints, self._survey, found)
+        self._events = self._trace.events
 
     def conversation(self, loop: int | None) -> Conversation:
         if self._carriers:
             messages = self._carried()
+            if all(carrier.form is Form.COUNT for carrier in self._carriers):
+                moves, notes = handovers(self._events, self._survey, self._lane)
+                messages = sorted(messages + moves, key=lambda message: message.sent)
+                self._notes += notes
         else:
             messages, self._notes = handovers(self._events, self._survey, self._lane)
             if messages and (option := next(iter(self._overrides()), None)):
@@ -77,7 +82,12 @@ class _Recovery:
                 for event in self._events:
                     event.actor = None
         turns = [
-            Turn(event.action, None if event.actor is None else self._lane(event.actor), step.state)
+            Turn(
+                event.action,
+                None if event.actor is None else self._lane(event.actor),
+                step.state,
+                step.origin,
+            )
             for event, step in zip(self._events, self._steps, strict=True)
         ]
         return Conversation(
@@ -92,7 +102,7 @@ class _Recovery:
     def _has_processes(self) -> bool:
         """The keys of a data structure are not what its actions take as arguments."""
         events = [event for event in self._events if event.actor is not None]
-        if not self._course.is_informed and not any(event.parameters for event in self._events):
+        if not self._trace.is_informed and not any(event.parameters for event in self._events):
             return 2 * len(events) >= len(self._events) - 1
         return 2 * sum(event.actor in event.named for event in events) >= max(len(events), 1)
 
@@ -129,57 +139,66 @@ class _Recovery:
         return found
 
     def _carried(self) -> list[Message]:
-        unsure: set[Parcel] = set()
+        unsure: set[Draft] = set()
         actors.separate_servers(self._events, self._carriers)
-        for carrier in self._carriers:
-            self._find_ends(carrier, unsure)
+        ends = {carrier: self._find_ends(carrier, unsure) for carrier in self._carriers}
         for option in self._overrides():
             self._override(option, unsure)
         receipts.discount_fault_counters(self._events)
         actors.assign(self._events, self._carriers, unsure)
         for event in self._events[1:]:
-            for parcel in event.sent:
+            for draft in event.sent:
                 # A step may stand for two nodes' steps, as when it connects them.
-                is_involved = any(place.keys[:1] == (parcel.sender,) for place in event.written)
-                is_given = self._choices.sender and parcel.sender is not None
+                is_involved = any(place.keys[:1] == (draft.sender,) for place in event.written)
+                is_given = self._choices.sender and draft.sender is not None
                 if event.actor is not None and not (
-                    is_given or (is_involved and parcel not in unsure)
+                    is_given or (is_involved and draft not in unsure)
                 ):
-                    parcel.sender = event.actor
-                elif parcel.sender is None and parcel.original:
-                    parcel.sender = parcel.original.sender
+                    draft.sender = event.actor
+                elif draft.sender is None and draft.original:
+                    draft.sender = draft.original.sender
         variables = {channel[0] for channel in self._channels}
         receipts.settle_removals(self._events, not variables.issuperset(self._steps[0].state))
         for carrier in self._carriers:
             receipts.settle_readings(carrier, self._events)
             if not carrier.grows_only:
                 receipts.address_to_parties(carrier)
-            elif carrier.keeps_messages and not self._course.is_informed:
-                receipts.Guesser(carrier, self._events, self._course.family).guess()
+        if not self._trace.is_informed:
+            kept = [each for each in self._carriers if each.grows_only and each.keeps_messages]
+            Guesser(kept, self._events, self._trace.family).guess()
+        self._notes = [self._note(carrier, ends[carrier]) for carrier in self._carriers]
         earlier = relays.join(self._carriers, self._events)
+        actors.dismiss_silent_parties(self._events, self._carriers)
         found = [
             message
             for carrier in self._carriers
-            for parcel in carrier.parcels
-            if parcel not in earlier
-            for message in self._messages(parcel, carrier)
+            for draft in carrier.drafts
+            if draft not in earlier
+            for message in self._messages(draft, carrier)
         ]
         return sorted(found, key=lambda message: message.sent)
 
-    def _find_ends(self, carrier: Carrier, unsure: set[Parcel]) -> None:
-        ends = Ends(carrier, self._course)
-        for parcel in carrier.parcels:
-            roles = ends.roles[parcel.kind]
-            parcel.sender = ends.node(parcel, roles.sender)
-            parcel.receiver = ends.node(parcel, roles.receiver)
+    def _find_ends(self, carrier: Carrier, unsure: set[Draft]) -> Ends:
+        ends = Ends(carrier, self._trace)
+        for draft in carrier.drafts:
+            roles = ends.roles[draft.kind]
+            draft.sender = ends.node(draft, roles.sender)
+            draft.receiver = ends.node(draft, roles.receiver)
             slots = (roles.sender, roles.receiver)
-            parcel.end_fields = {slot.path for slot in slots if slot and not slot.is_key}
-            if not ends.is_sure_of_sender(parcel):
-                unsure.add(parcel)
+            draft.end_fields = {slot.path for slot in slots if slot and not slot.is_key}
+            if not ends.is_sure_of_sender(draft):
+                unsure.add(draft)
+        return ends
+
+    def _note(self, carrier: Carrier, ends: Ends) -> str:
         senders = {kind: roles.sender for kind, roles in ends.roles.items()}
+        for draft in carrier.drafts:
+            if draft.sender != ends.node(draft, senders[draft.kind]):
+                senders[draft.kind] = None
         receivers = {kind: roles.receiver for kind, roles in ends.roles.items()}
         nobody = "anyone" if carrier.grows_only else "the node that takes it"
         kind = None if carrier.kind_field is None else f"m{selector(carrier.kind_field)}"
+        kind = "its name" if self._is_labelled_by_name(carrier) else kind
         choices = self._choices
         parts = [
             f"from {_said(choices.sender) or _roles(senders, 'the node that acts')}",
@@ -187,47 +206,54 @@ class _Recovery:
             f"labelled by {_said(choices.label) or kind or 'content'}",
         ]
         grows = " that only grows" if carrier.grows_only and carrier.form is Form.SET else ""
-        self._notes.append(f"{carrier.pattern} is a {carrier.form}{grows}: {'; '.join(parts)}")
+        return f"{carrier.pattern} is a {carrier.form}{grows}: {'; '.join(parts)}"
 
-    def _override(self, choice: Selector, unsure: set[Parcel]) -> None:
-        parcels = [parcel for carrier in self._carriers for parcel in carrier.parcels]
-        values = [choice.value(self._steps[p.sent].state, p.value, p.place.keys) for p in parcels]
+    def _override(self, choice: Selector, unsure: set[Draft]) -> None:
+        drafts = [draft for carrier in self._carriers for draft in carrier.drafts]
+        values = [choice.value(self._steps[p.sent].state, p.value, p.place.keys) for p in drafts]
         if all(value is None for value in values):
-            note = f"the first message is {show(parcels[0].value)}"
+            note = f"the first message is {show(drafts[0].value)}"
             raise bad_choice(f"{choice.option} {choice.text} is not part of any message", note)
-        for parcel, value in zip(parcels, values, strict=True):
+        for draft, value in zip(drafts, values, strict=True):
             if choice is self._choices.receiver:
-                parcel.receiver = None if value == frozenset() else value
+                draft.receiver = None if value == frozenset() else value
             elif choice is self._choices.label:
-                parcel.label = value
+                draft.label = value
             else:
-                parcel.sender = value
-                unsure.discard(parcel)
+                draft.sender = value
+                unsure.discard(draft)
 
-    def _messages(self, parcel: Parcel, carrier: Carrier) -> Iterator[Message]:
-        text, details = label(parcel, carrier.kind_field, self._orders[carrier])
-        if parcel.kind is None and len(self._carriers) > 1:
-            text, details = carrier.pattern.replace("[_]", ""), text
-        if parcel.label is not None:
-            text, details = name(parcel.label), ""
-        to = parcel.receiver
-        sender = None if parcel.sender is None else self._lane(parcel.sender)
+    def _is_labelled_by_name(self, carrier: Carrier) -> bool:
+        """A spec with several channels often has one for each kind of message."""
+        is_several = len(self._carriers) > 1 and not names.is_kind(carrier.kind_field)
+        return is_several or carrier.form is Form.COUNT
+
+    def _messages(self, draft: Draft, carrier: Carrier) -> Iterator[Message]:
+        text, details = label(draft, carrier.kind_field, self._orders[carrier])
+        if self._is_labelled_by_name(carrier):
+            text = carrier.pattern.replace("[_]", "")
+            details, _ = label(draft, None, self._orders[carrier])
+            details = "" if carrier.form is Form.COUNT else details
+        if draft.label is not None:
+            text, details = name(draft.label), ""
+        to = draft.receiver
+        sender = None if draft.sender is None else self._lane(draft.sender)
         for receiver in ordered(to) if isinstance(to, frozenset) else [to]:
             taken, looks = (
                 tuple((self._lane(node), step) for node, step in uses if receiver in (None, node))
-                for uses in (parcel.receipts, parcel.looks)
+                for uses in (draft.receipts, draft.looks)
             )
             yield Message(
                 sender,
                 None if receiver is None else self._lane(receiver),
                 text,
                 details,
-                parcel.value,
-                parcel.sent,
+                draft.value,
+                draft.sent,
                 taken,
-                lost=None if taken else parcel.taken,
-                duplicate=parcel.original is not None and parcel.original.sender == parcel.sender,
-                guessed=parcel.guessed and bool(taken),
+                lost=None if taken else draft.taken,
+                duplicate=draft.original is not None and draft.original.sender == draft.sender,
+                guessed=draft.guessed and bool(taken),
                 looks=looks,
             )
 
@@ -235,9 +261,7 @@ class _Recovery:
         if node not in self._lanes:
             text = compact(node)
             if actors.is_party(node):
-                own = [event.name for event in self._events if event.actor == node]
-                others = (e.name for e in self._events if e.actor not in (None, node))
-                text = actors.party_name(own, others)
+                text = actors.party_name(node, self._events)
             while text in self._lanes.values():  # The string "1" is not the number 1.
                 text += "'"
             self._lanes[node] = text
@@ -247,7 +271,7 @@ class _Recovery:
         """Families stay together, in the order in which they first take part."""
         families: dict[frozenset[Value], set[Value]] = defaultdict(set)
         for node in self._lanes:
-            family = self._course.family.get(node, frozenset([node]))
+            family = self._trace.family.get(node, frozenset([node]))
             families[family] |= family if len(family) <= _MOST_IDLE else {node}
         nodes = [node for members in families.values() for node in sorted(members, key=_natural)]
         return tuple(dict.fromkeys(map(self._lane, nodes)))

@@ -7,17 +7,17 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 from riata.core.values import Value
-from riata.explaining.messages.carriers import Carrier, Parcel
+from riata.explaining.messages.carriers import Carrier, Draft
 from riata.explaining.messages.events import Event
 from riata.explaining.messages.parts import is_record, mapping
 
 
-def relays(source: Carrier, target: Carrier) -> Iterator[tuple[Parcel, Parcel]]:
+def relays(source: Carrier, target: Carrier) -> Iterator[tuple[Draft, Draft]]:
     """What leaves one carrier and enters the other in the same step, wrapped or as it was."""
-    leaving: dict[int | None, list[Parcel]] = defaultdict(list)
-    for parcel in source.parcels:
-        leaving[parcel.taken].append(parcel)
-    for new in target.parcels:
+    leaving: dict[int | None, list[Draft]] = defaultdict(list)
+    for draft in source.drafts:
+        leaving[draft.taken].append(draft)
+    for new in target.drafts:
         olds = [
             old
             for old in leaving.get(new.sent, ())
@@ -35,10 +35,10 @@ def _wraps(outer: Value, inner: Value) -> bool:
     return is_record(inner) and mapping(inner).items() <= mapping(outer).items()
 
 
-def join(carriers: Sequence[Carrier], events: Sequence[Event]) -> set[Parcel]:
+def join(carriers: Sequence[Carrier], events: Sequence[Event]) -> set[Draft]:
     """Let each message's last stage begin where its first did. Gives the earlier stages."""
     pairs = [pair for two in permutations(carriers, 2) for pair in relays(*two)]
-    earlier: set[Parcel] = set()
+    earlier: set[Draft] = set()
     for old, new in sorted(pairs, key=lambda pair: pair[1].sent):
         event = events[new.sent]
         if event.changer is None:

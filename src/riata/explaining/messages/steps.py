@@ -7,15 +7,15 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from riata.core.footprints import Footprint, Footprints
 from riata.core.trace import Action
-from riata.core.values import Value
-from riata.explaining.messages.carriers import Carrier, Form, Parcel
+from riata.core.values import Value, ordered
+from riata.explaining.messages.carriers import Carrier, Draft, Form
 from riata.explaining.messages.events import Event
 from riata.explaining.messages.nodes import Nodes
 from riata.explaining.messages.parts import Path, is_atom, mapping
 from riata.explaining.messages.places import Place, Survey
 
 
-class Course:
+class TraceSteps:
     """The steps of a trace, given which of its collections carry messages."""
 
     def __init__(
@@ -32,6 +32,7 @@ class Course:
         self._note_state({place.path for carrier in carriers for place in carrier.places}, carriers)
         queues = (c for c in carriers if c.form is Form.QUEUE and c.grows_only and not c.depth)
         self._logs = {place for carrier in queues for place in carrier.places}
+        self._slots = {place for c in carriers if c.form is Form.SLOT for place in c.places}
         self._note_messages(carriers)
         found = Nodes(self.events, survey, carriers)
         self.family, self.nodes = found.family, found.nodes
@@ -58,45 +59,57 @@ class Course:
                 event.consulted = places(event.footprint.reads)
 
     def _note_messages(self, carriers: Sequence[Carrier]) -> None:
-        by_value: dict[Value, list[Parcel]] = defaultdict(list)
-        for parcel in (parcel for carrier in carriers for parcel in carrier.parcels):
-            parcel.readings.clear()
-            by_value[parcel.value].append(parcel)
-            self.events[parcel.sent].sent.append(parcel)
-            if parcel.taken and parcel.taken != parcel.sent:
-                self.events[parcel.taken].taken.append(parcel)
+        by_value: dict[Value, list[Draft]] = defaultdict(list)
+        for draft in (draft for carrier in carriers for draft in carrier.drafts):
+            draft.readings.clear()
+            by_value[draft.value].append(draft)
+            self.events[draft.sent].sent.append(draft)
+            if draft.taken and draft.taken != draft.sent:
+                self.events[draft.taken].taken.append(draft)
         for event in self.events[1:]:
-            for path, value, is_picked in self._found(event):
+            copies = _copies(event)
+            for path, value, is_picked in self._found(event, copies):
                 held = (
-                    parcel
-                    for parcel in by_value.get(value, ())
-                    if parcel.sent < event.index <= (parcel.taken or event.index)
-                    and path in (None, parcel.place.path)
+                    draft
+                    for draft in by_value.get(value, ())
+                    if draft.sent < event.index <= (draft.taken or event.index)
+                    and path in (None, draft.place.path)
                 )
                 if (oldest := next(held, None)) is None:
                     continue
                 if oldest not in event.read:
                     event.read.append(oldest)
                     oldest.readings.append(event.index)
-                if is_picked:
+                if value in copies:
+                    event.kept.add(oldest)
+                if is_picked or value in copies:
                     event.picked.add(oldest)
 
     def _indexed(self, step: int, footprint: Footprint) -> Iterator[tuple[Path, Value, bool]]:
-        """The elements that a step reads by position, from a queue that is never emptied."""
+        """What a step reads in a slot, or by position in a queue that is never emptied."""
         for path in footprint.reads:
             place = self._survey.at(path)
+            if place and place in self._slots:
+                yield place.path, place.values[step - 1], True
             if place and place in self._logs and len(path) > len(place.path):
                 queue, index = mapping(place.values[step - 1]), path[len(place.path)]
                 if index in queue:
                     yield place.path, queue[index], True
 
-    def _found(self, event: Event) -> Sequence[tuple[Path | None, Value, bool]]:
+    def _found(
+        self, event: Event, copies: Iterable[Value]
+    ) -> Sequence[tuple[Path | None, Value, bool]]:
         """Without a spec, a step shows a message only as its argument, or by keeping a copy."""
         if event.footprint:
             return [*event.footprint.found, *self._indexed(event.index, event.footprint)]
-        values = list(event.parameters)
-        for place in event.changed:
-            old, new = place.values[event.index - 1], place.values[event.index]
-            if place.keys and isinstance(old, frozenset) and isinstance(new, frozenset):
-                values += new - old
-        return [(None, value, True) for value in values if not is_atom(value)]
+        return [(None, value, True) for value in (*event.parameters, *copies) if not is_atom(value)]
+
+
+def _copies(event: Event) -> list[Value]:
+    """What a step adds to the sets of a node."""
+    values: list[Value] = []
+    for place in event.changed:
+        old, new = place.values[event.index - 1], place.values[event.index]
+        if place.keys and isinstance(old, frozenset) and isinstance(new, frozenset):
+            values += ordered(new - old)
+    return values

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from riata.core.explanations import Explanation
 from riata.core.values import Value, brief
-from riata.explaining.messages import Conversation, Message
+from riata.explaining.messages import Conversation, Message, Turn
 from riata.explaining.messages.parts import name
 from riata.views.changes import changes
 
@@ -84,7 +84,7 @@ class Diagram:
             found.append(
                 Caption(
                     index,
-                    "initial state" if not index else str(turn.action or f"step {index}"),
+                    _heading(index, turn),
                     turn.actor,
                     tuple(sorted(written, key=lambda each: turn.actor not in each.keys)),
                     remark,
@@ -120,6 +120,11 @@ class Diagram:
         for message in self.conversation.messages:
             found[message.sent].append(message)
         return found
+
+
+def _heading(index: int, turn: Turn) -> str:
+    action = str(turn.action or f"step {index}") if index else "initial state"
+    return f"{action}, {turn.origin}" if turn.origin else action
 
 
 def wording(message: Message) -> str:

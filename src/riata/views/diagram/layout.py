@@ -17,7 +17,7 @@ from riata.views.diagram.arrows import arrow
 from riata.views.diagram.captions import Caption, Diagram, describe
 from riata.views.diagram.footer import footer_of, story_mark
 from riata.views.diagram.lettering import Lettering
-from riata.views.diagram.scene import LANE_INKS, Box, Group, Ink, Line, Point, Scene, Text
+from riata.views.diagram.scene import LANE_COLOURS, Box, Colour, Group, Line, Point, Scene, Text
 
 _MARGIN = 16
 _LINE = 15
@@ -41,7 +41,7 @@ _LEAST_WIDTH = 420
 
 
 @dataclass(frozen=True)
-class Room:
+class TextLimits:
     """The most that text may take, in points."""
 
     caption: float = 260
@@ -81,12 +81,12 @@ class _Port:
         return self.label[-1].x + self.label[-1].width
 
 
-def lay_out(diagram: Diagram, lettering: Lettering, room: Room, titled: bool = True) -> Scene:
+def lay_out(diagram: Diagram, lettering: Lettering, room: TextLimits, titled: bool = True) -> Scene:
     return _Layout(diagram, lettering, room).scene(titled)
 
 
 class _Layout:
-    def __init__(self, diagram: Diagram, lettering: Lettering, room: Room) -> None:
+    def __init__(self, diagram: Diagram, lettering: Lettering, room: TextLimits) -> None:
         self._diagram, self._lettering, self._room = diagram, lettering, room
         lanes = diagram.conversation.lanes
         self._index = {lane: index for index, lane in enumerate(lanes)}
@@ -95,31 +95,31 @@ class _Layout:
         self._ports = [self._ports_of(messages) for messages in diagram.sent_by_step()]
         if not diagram.conversation.messages:
             self._move_writes_to_lanes()
-        self._names = [self._text(lane, room.lane, _NORMAL, Ink.PAPER, True) for lane in lanes]
+        self._names = [self._text(lane, room.lane, _NORMAL, Colour.PAPER, True) for lane in lanes]
         self._numbers_end = _MARGIN + 7 * len(str(len(self._captions))) + 4
         self._place_lanes()
 
     def _text(
-        self, text: str, room: float, size: float, ink: Ink = Ink.TEXT, bold: bool = False
+        self, text: str, room: float, size: float, colour: Colour = Colour.TEXT, bold: bool = False
     ) -> Text:
         shown, width = self._lettering.fit(text, room, size, bold)
-        return Text(0, 0, shown, width, size, ink, bold, None if shown == text else text)
+        return Text(0, 0, shown, width, size, colour, bold, None if shown == text else text)
 
     def _caption_lines(self, caption: Caption) -> list[Text]:
         room, written = self._room.caption, caption.written
         lines = [self._text(caption.action, room, _NORMAL, bold=True)]
         shown = written if len(written) <= _MOST_CHANGES else written[: _MOST_CHANGES - 1]
         lines += [
-            replace(self._text(w.text, room, _SMALL, Ink.FAINT), place=w.place) for w in shown
+            replace(self._text(w.text, room, _SMALL, Colour.FAINT), place=w.place) for w in shown
         ]
         if rest := written[len(shown) :]:
-            more = self._text(f"and {len(rest)} more changes", room, _SMALL, Ink.FAINT)
+            more = self._text(f"and {len(rest)} more changes", room, _SMALL, Colour.FAINT)
             lines.append(replace(more, hover="\n".join(each.text for each in rest)))
         if caption.suspicion:
-            lines.append(self._text(caption.suspicion, room, _SMALL, Ink.SUSPECT, True))
+            lines.append(self._text(caption.suspicion, room, _SMALL, Colour.SUSPECT, True))
         if caption.remark:
-            ink = Ink.BAD if caption.fails else Ink.LOOP
-            lines.append(self._text(caption.remark, room, _SMALL, ink, True))
+            colour = Colour.BAD if caption.fails else Colour.LOOP
+            lines.append(self._text(caption.remark, room, _SMALL, colour, True))
         return lines
 
     def _move_writes_to_lanes(self) -> None:
@@ -158,7 +158,7 @@ class _Layout:
         left = room - kind.width - 4
         if not message.details or left < 2 * _SMALL:
             return [kind]
-        details = self._text(message.details, left, _SMALL, Ink.FAINT)
+        details = self._text(message.details, left, _SMALL, Colour.FAINT)
         return [kind, replace(details, x=kind.width + 4)]
 
     def _place_lanes(self) -> None:
@@ -188,7 +188,7 @@ class _Layout:
             bars.append(bar)
             breaks.append(top := row.bottom)
         lifelines = Group("lanes", header.bottom, top)
-        lifelines.shapes += [Line(((x, header.bottom), (x, top)), Ink.RULE, 1) for x in self._x]
+        lifelines.shapes += [Line(((x, header.bottom), (x, top)), Colour.RULE, 1) for x in self._x]
         ports = [port for of_step in self._ports for port in of_step]
         arrows = [self._arrow(port, route, breaks) for port in ports for route in port.routes]
         footer = footer_of(self._diagram, self._lettering, top, self._width, _MARGIN)
@@ -214,8 +214,8 @@ class _Layout:
         for lane, (x, name) in enumerate(zip(self._x, self._names, strict=True)):
             left = x - name.width / 2
             header.shapes += [
-                Line(((x, top + 22), (x, top + 28)), Ink.RULE, 1),
-                Box(left - 10, top, name.width + 20, 22, _ink(lane), 5),
+                Line(((x, top + 22), (x, top + 28)), Colour.RULE, 1),
+                Box(left - 10, top, name.width + 20, 22, _colour(lane), 5),
                 replace(name, x=left, y=top + 15),
             ]
         return header
@@ -232,18 +232,18 @@ class _Layout:
                 low = first + number * _LINE
                 port.y = low + 9
         height = max(len(lines) * _LINE + 2 * _PAD, low - top + 2 * _PAD)
-        band = Ink.BAND if index % 2 else Ink.PAPER
-        band = Ink.LOOP_BAND if caption.in_loop else band
-        band = Ink.SUSPECT_BAND if caption.suspicion else band
-        band = Ink.BAD_BAND if caption.fails else band
+        band = Colour.BAND if index % 2 else Colour.PAPER
+        band = Colour.LOOP_BAND if caption.in_loop else band
+        band = Colour.SUSPECT_BAND if caption.suspicion else band
+        band = Colour.BAD_BAND if caption.fails else band
         row = Group("step", top, top + height, step=caption.number, is_aside=caption.is_aside)
         row.shapes.append(Box(0, top, self._width, height, band))
         if caption.fails or caption.in_loop:
-            row.shapes.append(Box(0, top, 4, height, Ink.BAD if caption.fails else Ink.LOOP))
+            row.shapes.append(Box(0, top, 4, height, Colour.BAD if caption.fails else Colour.LOOP))
         if caption.in_story:
             row.shapes.append(story_mark(7, first))
         baseline = top + _PAD + 11
-        number_text = self._text(str(caption.number), self._numbers_end, _SMALL, Ink.FAINT)
+        number_text = self._text(str(caption.number), self._numbers_end, _SMALL, Colour.FAINT)
         row.shapes.append(replace(number_text, x=self._numbers_end - number_text.width, y=baseline))
         for n, line in enumerate(lines):
             row.shapes.append(replace(line, x=self._numbers_end + 10, y=baseline + n * _LINE))
@@ -252,8 +252,10 @@ class _Layout:
             lane = self._index[caption.actor]
             x, action = self._x[lane], lines[0]
             start = self._numbers_end + 16 + action.width
-            row.shapes.append(Line(((start, first), (x, first)), Ink.RULE, 0.6, (1, 3)))
-            bar.shapes.append(Box(x - _BAR, first - 6, 2 * _BAR, low - first + 12, _ink(lane), 3))
+            row.shapes.append(Line(((start, first), (x, first)), Colour.RULE, 0.6, (1, 3)))
+            bar.shapes.append(
+                Box(x - _BAR, first - 6, 2 * _BAR, low - first + 12, _colour(lane), 3)
+            )
         return row, bar
 
     def _placed_label(self, port: _Port) -> Group:
@@ -265,7 +267,7 @@ class _Layout:
         group.is_aside = all(self._diagram.is_aside(port.step, end) for end in ends)
         # A backing keeps the label legible where another message's arrow passes.
         if port.routes:
-            group.shapes.append(Box(left - 2, port.y - 15.5, port.width + 4, 13.5, Ink.PAPER, 3))
+            group.shapes.append(Box(left - 2, port.y - 15.5, port.width + 4, 13.5, Colour.PAPER, 3))
         group.shapes += [replace(t, x=left + t.x, y=port.y - 5, hover=None) for t in port.label]
         return group
 
@@ -293,12 +295,12 @@ class _Layout:
             points += [(elbow, y), (there - side * _LANDING, low), (there - side * stop, low)]
         group = Group(f"message {fate}", y, low + 1, hover=describe(message), until=step)
         group.step, group.is_aside = message.sent, self._diagram.is_aside(message.sent, step)
-        ink = Ink.FAINT if message.sender is None else _ink(port.lane)
+        colour = Colour.FAINT if message.sender is None else _colour(port.lane)
         group.shapes += arrow(
-            points, ink, fate, message.guessed or is_look, message.duplicate and not is_look
+            points, colour, fate, message.guessed or is_look, message.duplicate and not is_look
         )
         return group
 
 
-def _ink(lane: int) -> Ink:
-    return LANE_INKS[lane % len(LANE_INKS)]
+def _colour(lane: int) -> Colour:
+    return LANE_COLOURS[lane % len(LANE_COLOURS)]

@@ -7,12 +7,12 @@ from importlib.resources import files
 from riata.core.explanations import Explanation
 from riata.explaining.messages import recover
 from riata.views.diagram.captions import Diagram
-from riata.views.diagram.layout import Room, lay_out
+from riata.views.diagram.layout import TextLimits, lay_out
 from riata.views.diagram.lettering import Lettering
 from riata.views.diagram.svg import picture
 from riata.views.report.panel import Panel
 
-_NARROW = Room(caption=210, lanes=700, lane=110)
+_NARROW = TextLimits(caption=210, lanes=700, lane=110)
 _SLICE = 2000
 
 

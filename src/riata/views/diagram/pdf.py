@@ -11,9 +11,9 @@ from reportlab.lib.colors import Color, HexColor, Whiter
 from reportlab.pdfgen.canvas import Canvas
 
 from riata.views.diagram.captions import Diagram
-from riata.views.diagram.layout import Room, lay_out
+from riata.views.diagram.layout import TextLimits, lay_out
 from riata.views.diagram.lettering import Lettering
-from riata.views.diagram.scene import DIMMED, Box, Group, Ink, Line, Text
+from riata.views.diagram.scene import DIMMED, Box, Colour, Group, Line, Text
 
 _A4_WIDTH = 595.28
 _LEAST_SCALE = 0.55
@@ -23,7 +23,7 @@ _MARGIN = 28
 
 def pdf(diagram: Diagram) -> bytes:
     # Every reader has Helvetica, but only with the letters of western Europe.
-    scene = lay_out(diagram, Lettering("cp1252"), Room())
+    scene = lay_out(diagram, Lettering("cp1252"), TextLimits())
     scale = max(min((_A4_WIDTH - 2 * _MARGIN) / scene.width, 0.85), _LEAST_SCALE)
     width = max(scene.width * scale + 2 * _MARGIN, _A4_WIDTH)
     usual = width * math.sqrt(2)
@@ -37,7 +37,7 @@ def pdf(diagram: Diagram) -> bytes:
         height = max((scene.header.bottom + drawn) * scale + 2 * _MARGIN, usual)
         canvas.setPageSize((width, height))
         canvas.setFont("Helvetica", 8)
-        canvas.setFillColor(Ink.FAINT.value)
+        canvas.setFillColor(Colour.FAINT.value)
         canvas.drawCentredString(width / 2, _MARGIN / 2, f"{number} / {len(pages)}")
         canvas.translate((width - scene.width * scale) / 2, height - _MARGIN)
         canvas.scale(scale, -scale)
@@ -55,11 +55,11 @@ def pdf(diagram: Diagram) -> bytes:
 
 def _draw(canvas: Canvas, groups: Iterable[Group], dims: bool = False) -> None:
     for group, shape in ((each, shape) for each in groups for shape in each.shapes):
-        # Ink on white paper is dimmed by mixing, which needs no transparency.
+        # Colour on white paper is dimmed by mixing, which needs no transparency.
         paint = partial(_colour, strength=DIMMED if dims and group.is_aside else 1)
         match shape:
             case Text():
-                _write(canvas, shape, paint(shape.ink))
+                _write(canvas, shape, paint(shape.colour))
             case Box(x, y, width, height, fill, radius, stroke):
                 canvas.setFillColor(paint(fill))
                 if stroke:
@@ -68,18 +68,18 @@ def _draw(canvas: Canvas, groups: Iterable[Group], dims: bool = False) -> None:
                     canvas.roundRect(x, y, width, height, radius, stroke=bool(stroke), fill=1)
                 else:
                     canvas.rect(x, y, width, height, stroke=bool(stroke), fill=1)
-            case Line(points, ink, width, dash, filled):
+            case Line(points, colour, width, dash, filled):
                 path = canvas.beginPath()
                 path.moveTo(*points[0])
                 for point in points[1:]:
                     path.lineTo(*point)
-                canvas.setFillColor(paint(ink))
-                _pen(canvas, paint(ink), width, dash)
+                canvas.setFillColor(paint(colour))
+                _pen(canvas, paint(colour), width, dash)
                 canvas.drawPath(path, stroke=not filled, fill=filled)
 
 
-def _colour(ink: Ink, strength: float) -> Color:
-    return Whiter(HexColor(ink.value), strength)
+def _colour(colour: Colour, strength: float) -> Color:
+    return Whiter(HexColor(colour.value), strength)
 
 
 def _pen(canvas: Canvas, colour: Color, width: float, dash: tuple[float, ...]) -> None:

@@ -11,7 +11,7 @@ from typing import TypeAlias
 Point: TypeAlias = tuple[float, float]
 
 
-class Ink(StrEnum):
+class Colour(StrEnum):
     PAPER = "#ffffff"
     BAND = "#f5f6f8"
     RULE = "#c3c9d1"
@@ -32,7 +32,7 @@ class Ink(StrEnum):
     OLIVE = "#757a1c"
 
 
-LANE_INKS = (Ink.BLUE, Ink.GREEN, Ink.ORANGE, Ink.PURPLE, Ink.TEAL, Ink.OLIVE)
+LANE_COLOURS = (Colour.BLUE, Colour.GREEN, Colour.ORANGE, Colour.PURPLE, Colour.TEAL, Colour.OLIVE)
 DIMMED = 0.25
 """The opacity of what is no part of the story."""
 
@@ -47,7 +47,7 @@ class Text:
     text: str
     width: float
     size: float
-    ink: Ink = Ink.TEXT
+    colour: Colour = Colour.TEXT
     bold: bool = False
     hover: str | None = None
     place: str | None = None
@@ -60,15 +60,15 @@ class Box:
     y: float
     width: float
     height: float
-    fill: Ink
+    fill: Colour
     radius: float = 0
-    stroke: Ink | None = None
+    stroke: Colour | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Line:
     points: tuple[Point, ...]
-    ink: Ink
+    colour: Colour
     width: float = 1.3
     dash: tuple[float, ...] = ()
     filled: bool = False

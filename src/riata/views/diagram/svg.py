@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from html import escape
 
 from riata.views.diagram.captions import Diagram
-from riata.views.diagram.layout import Room, lay_out
+from riata.views.diagram.layout import TextLimits, lay_out
 from riata.views.diagram.lettering import Lettering
-from riata.views.diagram.scene import DIMMED, Box, Group, Ink, Line, Shape, Text
+from riata.views.diagram.scene import DIMMED, Box, Colour, Group, Line, Shape, Text
 
 _LETTERING = Lettering()
 
 
 def svg(diagram: Diagram) -> str:
-    scene = lay_out(diagram, _LETTERING, Room())
+    scene = lay_out(diagram, _LETTERING, TextLimits())
     return picture([scene.header, *scene.groups], scene.width, 0, scene.height, diagram.dims) + "\n"
 
 
@@ -29,7 +29,7 @@ def picture(
             f'viewBox="0 {_n(top)} {_n(width)} {_n(bottom - top)}" '
             "font-family=\"Helvetica, Arial, 'Liberation Sans', sans-serif\" "
             'stroke-linejoin="round" style="white-space: pre">',
-            f'<rect y="{_n(top)}" {size} fill="{Ink.PAPER}"/>',
+            f'<rect y="{_n(top)}" {size} fill="{Colour.PAPER}"/>',
             *(_group(group, dims) for group in groups if group.shapes),
             "</svg>",
         ]
@@ -46,10 +46,10 @@ def _group(group: Group, dims: bool) -> str:
 
 def _shape(shape: Shape) -> str:
     match shape:
-        case Text(x, y, text, width, size, ink, bold, hover, place):
+        case Text(x, y, text, width, size, colour, bold, hover, place):
             more = ' font-weight="bold"' * bold + _data(place=place)
             return (
-                f'<text x="{_n(x)}" y="{_n(y)}" font-size="{_n(size)}" fill="{ink}"{more} '
+                f'<text x="{_n(x)}" y="{_n(y)}" font-size="{_n(size)}" fill="{colour}"{more} '
                 f'textLength="{_n(width)}" lengthAdjust="spacingAndGlyphs">'
                 f"{_escape(text)}{_title(hover)}</text>"
             )
@@ -59,12 +59,14 @@ def _shape(shape: Shape) -> str:
                 f'<rect x="{_n(x)}" y="{_n(y)}" width="{_n(width)}" height="{_n(height)}" '
                 f'fill="{fill}"{more}/>'
             )
-        case Line(points, ink, width, dash, filled):
+        case Line(points, colour, width, dash, filled):
             path = "M" + "L".join(f"{_n(x)} {_n(y)}" for x, y in points)
             if filled:
-                return f'<path d="{path}z" fill="{ink}"/>'
+                return f'<path d="{path}z" fill="{colour}"/>'
             more = f' stroke-dasharray="{" ".join(map(_n, dash))}"' * bool(dash)
-            return f'<path d="{path}" fill="none" stroke="{ink}" stroke-width="{_n(width)}"{more}/>'
+            return (
+                f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="{_n(width)}"{more}/>'
+            )
 
 
 def _data(**values: str | int | None) -> str:
