@@ -91,6 +91,7 @@ def test_options_reach_the_api(run, check_gives):
     assert run("check", "A.tla", *options.split()).code == 0
     del received["on_progress"], received["on_print"]
     assert received == {
+        "allow_write": (),
         "config": "B.cfg",
         "lib": (".",),
         "init": "I",

@@ -159,3 +159,14 @@ def test_ctrl_c_while_a_failure_is_laid_out_keeps_it(run, write_spec, monkeypatc
     write_spec(FUSE)
     ended = run("check", "Spec.tla", "--engine", "interpreted")
     assert (ended.code, "Deadlock after 3 steps" in ended.out) == (11, True)
+
+
+def test_a_bound_within_which_no_fair_behaviour_loops_leaves_liveness_out(write_spec):
+    module = """EXTENDS Naturals
+VARIABLE x
+Spec == x = 0 /\\ [][x' = (x + 1) % 9]_x /\\ WF_x(x' = (x + 1) % 9)
+Ends == <>(x = 99)"""
+    spec = write_spec(module, "SPECIFICATION Spec PROPERTY Ends")
+    extent = riata.check(spec, engine="interpreted", length=3).extent
+    assert extent.checked == (("deadlock", ""),)
+    assert str(extent.left_out[0]).startswith("property Ends (no fair behaviour")

@@ -24,6 +24,7 @@ MACRO = "macro m(v) begin v := 1; end macro; "
         ("begin §xx := 1;", "no variable of the algorithm"),
         ("begin x §= 1;", "x := value"),
         ("begin x := §1 f[1] := 2;", "`;` is missing before `f`"),
+        ("y = §0 { skip }", "`;` is missing before `{`"),
         ("begin x := 1 §+;", "unfinished after `+`"),
         ("begin x := (1§;", "the `(` on line 3 is still open"),
         ("begin x := §y;", "`y` is not defined"),

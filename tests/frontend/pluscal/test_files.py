@@ -234,3 +234,17 @@ def test_the_stand_in_for_the_translator_records_its_command_line(algorithm, che
 def test_termination_on_the_command_line_is_not_dropped(algorithm, run):
     ended = run("tlc", "--java", "pcal.trans", "-termination", algorithm(COUNT.format("")))
     assert ended.code == 1 and "PROPERTY Termination" in ended.out
+
+
+ENDLESS = "--algorithm Flip { variable n = 0; { Up: while (n < 2) { n := 1 - n } } }"
+
+
+def test_the_option_termination_counts_for_an_untranslated_algorithm(algorithm, check):
+    """Translating is what would have added the property to the cfg."""
+    assert check(algorithm(f"PlusCal options (termination nocfg) {ENDLESS}")).verdict == "ok"
+    assert check(algorithm(f"PlusCal options (termination) {ENDLESS}")).property == "Termination"
+
+
+def test_a_definition_that_clashes_with_the_translation_is_named(algorithm, check):
+    error = check(algorithm(ENDLESS, "Spec == Init /\\ [][Next]_vars /\\ WF_vars(Next)")).error
+    assert "`Spec` is already defined" in error.message

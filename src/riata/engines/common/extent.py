@@ -47,6 +47,17 @@ def extent_of(model: Model, seed: int | None = None, unused: Iterable[str] = ())
     )
 
 
+def without_loops(extent: Extent, properties: Iterable[str]) -> Extent:
+    """These liveness properties had no behaviour to be checked on within a bound."""
+    unjudged = dict.fromkeys(Entry("property", name) for name in properties)
+    why = "(no fair behaviour comes to a loop within the bound)"
+    return Extent(
+        tuple(entry for entry in extent.checked if entry not in unjudged),
+        (*extent.left_out, *(Entry(role, f"{name} {why}") for role, name in unjudged)),
+        extent.rests_on,
+    )
+
+
 def nothing_checked(code: str, message: str, span: Span | None, help: str | None = None) -> Result:
     """No error was found, but only because something that was asked for had nothing to apply to."""
     return Result(Verdict.UNKNOWN, error=Diagnostic(code, message, span, help=help))

@@ -10,7 +10,12 @@ from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.results import ActionCount, Counterexample, Coverage, Result, Stop, Verdict
 from riata.engines.common.branches import untaken
 from riata.engines.common.conditions import concluded, false_assumption
-from riata.engines.common.extent import extent_of, no_fair_behaviour, no_initial_state
+from riata.engines.common.extent import (
+    extent_of,
+    no_fair_behaviour,
+    no_initial_state,
+    without_loops,
+)
 from riata.engines.common.job import Group, Job
 from riata.engines.common.limits import Limits
 from riata.engines.common.replay import Replay, Visit
@@ -66,7 +71,14 @@ class Checker:
             result = self._counted(Result(Verdict.UNKNOWN, stopped=self._reason(end)))
         if result.verdict is Verdict.OK:
             unused = [*["symmetry"] * bool(job.plan.obligations), *job.plan.idle]
-            result = replace(result, extent=extent_of(job.model, job.host.seed, unused))
+            extent = extent_of(job.model, job.host.seed, unused)
+            if self._unmet:  # Without a bound, that would be no pass.
+                every = not self._unmet.span
+                unjudged = [
+                    o.name for o in job.plan.obligations if every or o.name == self._unmet.name
+                ]
+                extent = without_loops(extent, unjudged)
+            result = replace(result, extent=extent)
         if not result.replayed:
             result = replace(result, stopped=self._limits.stopped or Stop.MEMORY)
         warnings = (*job.warnings, *job.evaluator.warnings)
@@ -173,7 +185,7 @@ class Checker:
                 if len(self._lassos) + len(self.search.findings()) >= job.options.max_errors:
                     return True
                 self.activity = "liveness"
-        if counts.explored == counts.distinct and self._bound is None and not first:
+        if counts.explored == counts.distinct and not first:
             unmet = (p for p in job.plan.premises if not has_fair_behaviour(graph, p, self._poll))
             self._unmet = next(unmet, None)
         return False

@@ -178,7 +178,7 @@ class Modules:
     def _load(self, name: str, source: Source, start: int) -> Module:
         key = (name, source.builtin)
         self._open.append(key)
-        syntax, defaults = self._read(source, start)
+        syntax, defaults, added = self._read(source, start)
         self._ends.setdefault(source, syntax.end)
         if syntax.name.name != name:
             raise error(
@@ -194,25 +194,26 @@ class Modules:
             for operator, symbol in native.items():
                 self.loaded[key].exports.setdefault(operator, symbol)
         self.loaded[key].default_formulas = defaults
+        self.loaded[key].adds_termination = added
         self._open.pop()
         return self.loaded[key]
 
-    def _read(self, source: Source, start: int) -> tuple[tree.Module, dict[str, str]]:
-        """The module, with any PlusCal translated, and its `default_formulas`."""
+    def _read(self, source: Source, start: int) -> tuple[tree.Module, dict[str, str], bool]:
+        """The module with any PlusCal translated, its `default_formulas` and `adds_termination`."""
         if "--algorithm" not in source.text and "--fair" not in source.text:
-            return read_module(source, start), {}
+            return read_module(source, start), {}, False
         from riata.frontend.pluscal.reading import read
 
         def imported(syntax: tree.Module) -> list[str]:
             self._ends.setdefault(source, syntax.end)
             return [name for base in syntax.extends for name in self.find(base).exports]
 
-        syntax, options, notice = read(source, start, imported)
+        syntax, options, notice, is_untranslated = read(source, start, imported)
         self.notices += [notice] if notice else []
-        defaults = {"SPECIFICATION": "Spec"} if options else {}
-        return syntax, defaults | (
-            {"PROPERTY": "Termination"} if options and options.termination else {}
-        )
+        if not (options and options.termination):
+            return syntax, {"SPECIFICATION": "Spec"} if options else {}, False
+        defaults = {"SPECIFICATION": "Spec", "PROPERTY": "Termination"}
+        return syntax, defaults, is_untranslated and not options.leaves_config
 
     def _native(self, module: tree.Module) -> dict[str, Symbol]:
         """The operators that keep their built-in meaning in the user's copy of a module."""

@@ -48,7 +48,8 @@ def find_config(
 def _add_pluscal_defaults(config: Config, root: Module) -> None:
     """Supply the lines that the reference translator would write into the cfg."""
     sections = config.sections
-    if not any(sections[keyword] for keyword in ("SPECIFICATION", "INIT", "NEXT")):
+    behaviour = [word.name for key in ("SPECIFICATION", "INIT", "NEXT") for word in sections[key]]
+    if not behaviour or (behaviour == ["Spec"] and root.adds_termination):
         for keyword, name in root.default_formulas.items():
             if all(word.name != name for word in sections[keyword]):
                 sections[keyword] = [*sections[keyword], Word(name)]

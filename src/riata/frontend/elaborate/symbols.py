@@ -123,6 +123,8 @@ class Module:
     """Each use of such a name in this module, with the name and its rivals at that point."""
     default_formulas: dict[str, str] = field(default_factory=dict)
     """By keyword, what a cfg that names no behaviour checks. A PlusCal algorithm has these."""
+    adds_termination: bool = False
+    """Whether the reference translator, had it been run, would have put these into the cfg."""
     is_constant: bool = True
     """Whether it has no variables and uses no operator of actions or of temporal logic."""
 

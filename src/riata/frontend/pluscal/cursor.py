@@ -84,8 +84,7 @@ class Cursor:
             depth += (before.text in OPENERS) - (before.text in CLOSERS)
             if before.text == "LET":
                 break
-            ends = _is_operand(before) or before.text in OPENERS.values()
-            if depth == 0 and ends and token.is_name and _is_operand(token):
+            if depth == 0 and _ends_operand(before) and token.is_name and _is_operand(token):
                 raise _lacks_semicolon(before, token)
         return expr
 
@@ -101,6 +100,8 @@ class Cursor:
             if not opened:
                 if text in CLOSERS or (text == "," and not (in_bounds or has_commas)):
                     break
+                if text == "{" and tokens and _ends_operand(tokens[-1]) and not has_commas:
+                    raise _lacks_semicolon(tokens[-1], self.peek())
                 in_bounds = text in _QUANTIFIERS or (in_bounds and text != ":")
             if text in CLOSERS and text.rstrip("_") != OPENERS[opened[-1].text]:
                 break
@@ -122,6 +123,10 @@ class Cursor:
 
 def _is_operand(token: Token) -> bool:
     return _OPERAND.match(token.text) is not None and token.text not in _TLA_WORDS
+
+
+def _ends_operand(token: Token) -> bool:
+    return _is_operand(token) or token.text in OPENERS.values()
 
 
 def _lacks_semicolon(before: Token, after: Token) -> RiataError:

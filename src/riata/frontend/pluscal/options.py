@@ -12,7 +12,7 @@ _LINE = re.compile(r"(?<!\S)PlusCal\s+options\s*\(([^)]*)\)")
 _WORD = re.compile(r"[^\s,]+")
 _FAIRNESS = ("wf", "sf", "wfNext", "nof")
 _SWITCHES = ("termination", "noDoneDisjunct", "label")
-_WITHOUT_EFFECT = ("nocfg", "noold")
+_OF_FILES = ("nocfg", "noold")
 _WITH_VALUE = {"labelRoot": r"[A-Za-z]\w*", "version": r"\d+(\.\d+)?", "lineWidth": r"\d+"}
 
 
@@ -20,6 +20,7 @@ class Options(NamedTuple):
     is_given: bool = False
     fairness: str = ""
     termination: bool = False
+    leaves_config: bool = False
     deadlocks_at_end: bool = False
     adds_labels: bool = False
     label_root: str = "Lbl_"
@@ -45,7 +46,7 @@ def read_options(source: Source, command: str = "") -> Options:
                 message = f"the options `{fairness}` and `{name}` exclude each other"
                 raise syntax_error("pluscal", message, word, "keep one of them")
             fairness = name
-        elif name in _SWITCHES:
+        elif name in (*_SWITCHES, *_OF_FILES):
             switches.add(name)
         elif name in _WITH_VALUE:
             value = next(words, None)
@@ -53,7 +54,7 @@ def read_options(source: Source, command: str = "") -> Options:
                 kind = "a name" if name == "labelRoot" else "a number"
                 raise syntax_error("pluscal", f"{kind} must follow `{name}`", value or word)
             values[name] = value.text
-        elif name not in _WITHOUT_EFFECT:
+        else:
             known = ", ".join((*_FAIRNESS, *_SWITCHES, *_WITH_VALUE))
             message = f"`{word.text}` is not an option of PlusCal that Riata supports"
             raise syntax_error("pluscal-option", message, word, f"the options are {known}")
@@ -61,6 +62,7 @@ def read_options(source: Source, command: str = "") -> Options:
         is_given=line is not None,
         fairness=fairness or ("wf" if "termination" in switches else ""),
         termination="termination" in switches,
+        leaves_config="nocfg" in switches,
         deadlocks_at_end="noDoneDisjunct" in switches,
         adds_labels="label" in switches,
         label_root=values.get("labelRoot", "Lbl_"),

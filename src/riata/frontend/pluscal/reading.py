@@ -27,6 +27,7 @@ class Reading(NamedTuple):
     options: Options | None
     """Those of the algorithm, if the module has its meaning."""
     notice: Diagnostic | None = None
+    is_untranslated: bool = False
 
 
 def read(source: Source, start: int, imported: Callable[[tree.Module], Collection[str]]) -> Reading:
@@ -38,7 +39,10 @@ def read(source: Source, start: int, imported: Callable[[tree.Module], Collectio
     if old is None:
         module = read_module(source, start)
         names = {unit.name.name for unit in module.units if isinstance(unit, tree.Definition)}
-        if taken := names.union(imported(module)).intersection(_ALWAYS_DEFINED):
+        names.update(imported(module))
+        # Otherwise it has no behaviour of its own, and at most a name that clashes.
+        if "Init" in names or "Next" in names or ("Spec" in names and _has_variables(module)):
+            taken = names.intersection(_ALWAYS_DEFINED)
             message = (
                 f"this algorithm is not checked, because the module has its own `{min(taken)}`"
             )
@@ -47,12 +51,18 @@ def read(source: Source, start: int, imported: Callable[[tree.Module], Collectio
                 module, None, _notice("algorithm-ignored", message, places.heading, help)
             )
         translation = Translation(places)
-        return Reading(_spliced(module, translation, places.position), translation.options)
+        module = _spliced(module, translation, places.position)
+        return Reading(module, translation.options, is_untranslated=True)
     chosen, notice = _choose(places, old)
     if chosen is None:
         return Reading(read_module(source, start), None, notice)
     module = _spliced(read_module(source, start, without=old), chosen, old.start)
     return Reading(module, chosen.options, notice)
+
+
+def _has_variables(module: tree.Module) -> bool:
+    declarations = (unit for unit in module.units if isinstance(unit, tree.Declaration))
+    return any(each.keyword.startswith("VARIABLE") for each in declarations)
 
 
 def old_translation(places: Places) -> Span | None:
