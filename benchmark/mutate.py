@@ -125,6 +125,7 @@ def make(spec: Path, config: Path, options: argparse.Namespace) -> Iterator[dict
             except RiataError:
                 continue
             trace = counterexample(model, options.seconds)
+        print(f"line {edit.line}: {len(trace.steps) if trace else 'no'} states of failure")
         if trace and len(trace.steps) >= LEAST_STATES and (steps := culprits(original, trace)):
             label = f"{spec.parent.name}-{spec.stem}-{edit.line}-{edit.column}"
             file = options.cases.parent / f"{label}.itf.json"

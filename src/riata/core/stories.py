@@ -82,6 +82,10 @@ class Event:
     """The changes that tell most, in words."""
     conditions: tuple[Condition, ...] = ()
     changes: tuple[Change, ...] = ()
+    chosen: str = ""
+    """For an action without arguments, the first simple value that it picked: `r = 2`."""
+    origin: str | None = None
+    """The event of a validated log that the step explains."""
 
 
 @dataclass(frozen=True)
@@ -115,3 +119,5 @@ class Suspect:
     """The place in the spec to look at."""
     reason: str
     passing: Passing | None = None
+    origin: str | None = None
+    """The event of a validated log that the step explains."""

@@ -131,6 +131,7 @@ def _story(story: Story) -> dict[str, Any]:
         _present(
             step=event.step,
             action=event.action and str(event.action),
+            origin=event.origin,
             because=event.because or None,
             does=event.does or None,
         )
@@ -148,6 +149,7 @@ def _suspect(suspect: Suspect) -> dict[str, Any]:
     return _present(
         step=suspect.step,
         action=suspect.action and str(suspect.action),
+        origin=suspect.origin,
         file=span and span.file,
         line=span and span.line,
         reason=suspect.reason,

@@ -31,12 +31,15 @@ def conclusion_lines(explanation: Explanation, screen: Screen) -> list[str]:
     for note in explanation.notes:
         lines += screen.wrapped(note, indent="  ")
     lines += [""] * bool(explanation.suspects)
+    said: dict[str, int] = {}
     for lead, suspect in zip(_LEADS, explanation.suspects, strict=False):
         lines += screen.wrapped(f"{lead} {_place(suspect, explanation, screen)}.", Style.STRONG)
         passing, trace = suspect.passing, explanation.trace
         is_whole = passing and trace and len(passing.trace.steps) == len(trace.steps)
         passing = passing if is_whole or suspect is explanation.suspects[0] else None
         reason = f"{suspect.reason} {passing.summary}" if passing else suspect.reason
+        if (same := said.setdefault(reason, suspect.step)) != suspect.step:
+            reason = f"The same holds as for step {same}."
         lines += screen.wrapped(reason, indent="  ", further="  ")
     return lines
 
@@ -46,6 +49,8 @@ def _place(suspect: Suspect, explanation: Explanation, screen: Screen) -> str:
     text = f"step {suspect.step}" + ", which closes the loop" * bool(closes)
     if suspect.action:
         text += f", {clip(str(suspect.action), screen.room // 2, screen)}"
+    if suspect.origin:
+        text += f", at {suspect.origin}"
     return f"{text} ({suspect.span.file}:{suspect.span.line})" if suspect.span else text
 
 
@@ -67,7 +72,9 @@ def story_lines(explanation: Explanation, title: str, screen: Screen, room: int)
     while len(steps) + 1 > room and most > 1:
         most -= 1
         steps = teller.steps(_chosen(events, explanation, most), 1)
-    start = teller.state("0", "initial state", _initial(explanation), room - len(steps))
+    start = teller.state(
+        "0", trace.steps[0].origin or "initial state", _initial(explanation), room - len(steps)
+    )
     if (alias := trace.steps[-1].alias) is not None:
         left = room - len(steps) - len(start)
         steps += teller.state("", "the last state, as its ALIAS shows it", alias, left) * (left > 1)
@@ -173,6 +180,8 @@ class _Lines:
         because = f", since {event.because}" if event.because else ""
         if "[" in name and event.because.startswith("step "):  # The message is its argument.
             name = name.partition("(")[0]
+        if aside := "; ".join(filter(None, [event.chosen, event.origin])):
+            name += f" ({aside})"
         whole = f" {event.does}{because}" if event.does else ""
         if height == 1 or screen.cells(self._indent + name + whole) <= screen.room:
             return [self._line(step, name, whole, is_suspect)]

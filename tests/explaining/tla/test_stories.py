@@ -176,3 +176,85 @@ Ends == <>(x = 2)"""
     found = explain(body, "SPECIFICATION Spec PROPERTY Ends CHECK_DEADLOCK FALSE")
     assert found.notes[0] == "Finish stays enabled, but no fairness condition forces it."
     assert found.suspects == ()
+
+
+def reason_of(found, action):
+    return next(each.reason for each in found.suspects if each.action.name == action)
+
+
+def test_a_refusal_that_is_not_looked_at(explain):
+    body = r"""VARIABLES net, votes, won
+Init == net = {} /\ votes = 0 /\ won = FALSE
+Refuse == net' = net \cup {[type |-> "vote", granted |-> FALSE]} /\ UNCHANGED <<votes, won>>
+Count == \E m \in net : m.type = "vote" /\ votes' = 1 /\ UNCHANGED <<net, won>>
+Win == votes = 1 /\ won' = TRUE /\ UNCHANGED <<net, votes>>
+Next == Refuse \/ Count \/ Win
+Inv == ~won"""
+    first = explain(body, INVARIANT).suspects[0]
+    assert first.action.name == "Count"
+    assert first.reason.startswith("It takes a message whose granted is FALSE; no guard tests")
+
+
+def test_a_message_of_any_type_is_no_sign_while_every_type_is_asked_for(explain):
+    body = r"""VARIABLES net, seen, done
+Init == net = {} /\ seen = FALSE /\ done = FALSE
+Ask == net' = net \cup {[type |-> "ask"]} /\ UNCHANGED <<seen, done>>
+Notice == \E m \in net : m \in net /\ seen' = TRUE /\ UNCHANGED <<net, done>>
+Answer == \E m \in net : %s /\ seen /\ done' = TRUE /\ UNCHANGED <<net, seen>>
+Next == Ask \/ Notice \/ Answer
+Inv == ~done"""
+    assert "whose type" not in reason_of(explain(body % 'm.type = "ask"', INVARIANT), "Notice")
+    assert "whose type" in reason_of(explain(body % "m \\in net", INVARIANT), "Notice")
+
+
+def test_an_overwrite_that_other_actions_would_test_for(explain):
+    body = r"""VARIABLES phase, starts
+Init == phase = "idle" /\ starts = 0
+Start == starts < 2 /\ phase' = "busy" /\ starts' = starts + 1
+Stop == phase = "busy" /\ phase' = "dead" /\ UNCHANGED <<starts>>
+Pause == phase = "busy" /\ starts > 5 /\ phase' = "idle" /\ UNCHANGED starts
+Next == Start \/ Stop \/ Pause
+Final == [][phase = "dead" => phase' = "dead"]_phase"""
+    first = explain(body, "INIT Init NEXT Next PROPERTY Final").suspects[0]
+    assert (first.step, first.reason) == (
+        3,
+        'It overwrites phase, which step 2 set to "dead", and does not test phase first; '
+        "2 of the 2 other actions that write it do. Its only guard is starts < 2.",
+    )
+
+
+def test_votes_that_nothing_counts(explain):
+    body = r"""VARIABLES role, votes
+Init == role = [i \in 1..2 |-> "idle"] /\ votes = [i \in 1..2 |-> {}]
+Stand(i) == /\ role[i] = "idle" /\ role' = [role EXCEPT ![i] = "up"]
+            /\ votes' = [votes EXCEPT ![i] = {i}]
+Lead(i) == role[i] = "up" /\ role' = [role EXCEPT ![i] = "chief"] /\ UNCHANGED votes
+Next == \E i \in 1..2 : Stand(i) \/ Lead(i)
+Inv == \E i \in 1..2 : role[i] # "chief" """
+    first = explain(body, INVARIANT).suspects[0]
+    assert first.action.name == "Lead"
+    assert "; no action tests votes. Its only guard is role[" in first.reason
+
+
+def test_the_step_that_loses_data_and_who_takes_it(explain):
+    body = r"""VARIABLES log, stored, acked
+Init == log = <<<<>>, <<>>>> /\ stored = FALSE /\ acked = FALSE
+Store == ~stored /\ stored' = TRUE /\ log' = [log EXCEPT ![2] = <<"a">>] /\ UNCHANGED acked
+Crash == \E n \in 1..2 : ~acked /\ log' = [log EXCEPT ![n] = <<>>] /\ UNCHANGED <<stored, acked>>
+Ack == stored /\ acked' = TRUE /\ UNCHANGED <<log, stored>>
+Next == Store \/ Crash \/ Ack
+Inv == acked => log[2] # <<>>"""
+    found = explain(body, INVARIANT)
+    assert found.suspects[0].reason.startswith('It removes "a" from log[2], where step 1 put it.')
+    assert [event.chosen for event in found.story.events] == ["", "n = 2", ""]
+
+
+def test_a_loop_that_closes_only_on_equal_views_is_no_stuttering(explain):
+    body = r"""VARIABLE n
+Tick == n' = n + 1
+Spec == n = 0 /\ [][Tick]_n /\ WF_n(Tick)
+Parity == n % 2
+Settles == <>[](n % 2 = 0)"""
+    found = explain(body, "SPECIFICATION Spec VIEW Parity PROPERTY Settles")
+    assert len(found.story.events) == len(found.trace.steps)
+    assert not any("no behaviour of the spec" in note for note in found.notes)

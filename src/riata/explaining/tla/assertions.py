@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import zip_longest
 
 from riata.core.diagnostics import Span
 from riata.core.explanations import Explanation
@@ -13,7 +14,7 @@ from riata.core.values import Value
 from riata.explaining.tla import sentences
 from riata.explaining.tla.behaviour import NO_VALUE, Behaviour, Site
 from riata.explaining.tla.explainer import Explainer
-from riata.explaining.tla.facts import listed
+from riata.explaining.tla.facts import Fact
 from riata.explaining.tla.lead_up import lead_up
 from riata.explaining.tla.narration import Narrator, told
 from riata.explaining.tla.places import Use
@@ -25,7 +26,7 @@ from riata.explaining.tla.story.wording import COUNTER
 from riata.explaining.tla.terms import Term
 from riata.semantics.evaluate.scope import Context, Env
 
-_MOST_CONDITIONS = 4
+_MOST_CONDITIONS = 3
 
 
 def find_assertion(behaviour: Behaviour, span: Span | None) -> tuple[str, Site] | None:
@@ -95,10 +96,7 @@ def explain_assertion(
     def words(proof: Proof, first: Proof) -> list[str]:
         way_there = lead_up(behaviour, call, behaviour.contexts[step])
         uses.extend(way_there.uses)
-        said = [
-            _condition(behaviour, each, step, explainer.narrator) for each in way_there.conditions
-        ]
-        way = listed([each for each in said if each][-_MOST_CONDITIONS:], _MOST_CONDITIONS)
+        way = _conditions(behaviour, way_there.conditions, step, explainer.narrator)
         if way and term.level is Level.CONSTANT and not behaviour.eval.analysis[term.expr].free:
             return [f"{start}: it is reached because {way}."]
         notes = [f"It is reached because {way}."] * bool(way)
@@ -114,11 +112,21 @@ def explain_assertion(
     return explainer.finish(explainer.told(found, failure))
 
 
-def _condition(behaviour: Behaviour, guard: Guard, step: int, narrator: Narrator) -> str:
-    """In words, unless it is only that a process has come to the place of the assertion."""
-    term = Term(behaviour, guard.site.expr, guard.site.env)
-    read = {variable.name for variable in behaviour.eval.analysis[term.expr].reads}
-    if read == {COUNTER} or term.value(step) is None:
-        return ""
-    term.drawn = True  # A constant may be a part of a message that was picked.
-    return told(narrator.facts(Prover().prove(term, step)))
+def _conditions(behaviour: Behaviour, guards: list[Guard], step: int, narrator: Narrator) -> str:
+    """The innermost few, each value once. That a process has come to its place goes unsaid."""
+    found: dict[tuple[tuple[str, ...], str], Fact] = {}
+    for guard in guards:
+        term = Term(behaviour, guard.site.expr, guard.site.env)
+        if term.value(step) is None:
+            continue
+        term.drawn = True  # A constant may be a part of a message that was picked.
+        facts = narrator.facts(Prover().prove(term, step))
+        for fact, following in zip_longest(facts, facts[1:]):
+            atoms = (atom for proof in fact.proofs for atom in proof.atoms())
+            read = {use.variable for atom in atoms for use in atom.uses}
+            is_ground = following is not None and following.link == "so"
+            if read != {COUNTER} and not is_ground:
+                key = fact.subjects, fact.value
+                tail = "" if key in found else fact.tail  # It fell through several cases.
+                found[key] = replace(fact, link="and", tail=tail)
+    return told(list(found.values())[-_MOST_CONDITIONS:])

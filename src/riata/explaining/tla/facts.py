@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from riata.core.ir import Record
-from riata.core.values import Function, Value, brief
+from riata.core.values import Boolean, Function, Value, brief
 from riata.explaining.tla.behaviour import Site
 from riata.explaining.tla.membership_failures import MembershipFailure, misfits, stray
 from riata.explaining.tla.places import Ask, Aspect, Places, descend, differences, place_of
@@ -94,6 +94,7 @@ class _Wording:
         if atom.term.is_range:
             value = self._behaviour.eval.described.description(*site)
             empty = sets.size(value) == 0
+            site = site.operands[0] if empty and site.operator == "DOMAIN" else site
             return [Fact((atom,), (self._name(site),), "empty" if empty else shown(value))]
         if atom.term.is_solved:
             some = "some" if atom.value else "no"
@@ -177,7 +178,8 @@ class _Wording:
             has, lacks = names if ask.answer(ours) else names[::-1]
             return [self._says(f"{has} contains {shown(ask.element)} but {lacks} does not")]
         if fixed:
-            return [self._is(names[0], values[0], f", not {shown(values[1])}")]
+            is_plain = all(isinstance(each, Boolean) for each in values)
+            return [self._is(names[0], values[0], "" if is_plain else f", not {shown(values[1])}")]
         return [self._is(names[0], values[0]), replace(self._is(names[1], values[1]), link="while")]
 
     def _membership(self, left: Site, right: Site, inside: bool) -> Fact:

@@ -219,6 +219,9 @@ class _Search:
         if self._before is None:
             return Step(self._found)
         at, found = self._context(behaviour, self._found), list[Action]()
+        names = {each.name for each in relation.tree.actions}
+        if given and given.name not in names and at.state != at.next:
+            given = None  # TLC calls a step `Next` if it cannot split that.
 
         def takes_it(way: Way) -> bool:
             with suppress(*NO_VALUE):
@@ -230,10 +233,10 @@ class _Search:
                         found.append(action)
             return bool(found)
 
-        if at.state != at.next:
+        if given or at.state != at.next:
             with suppress(Cancelled, *NO_VALUE):
                 relation.visit(at, takes_it)
-        return Step(self._found, found[0] if found else given)
+        return Step(self._found, found[0] if found else self._given.action)
 
 
 def _misfit(message: str, advice: str | None = None, *notes: str) -> RiataError:

@@ -28,7 +28,7 @@ def footprints(behaviour: Behaviour, facts: Mapping[int, StepFacts]) -> Footprin
     if not facts:
         return None
     steps = {step: _footprint(each) for step, each in facts.items()}
-    return Footprints(steps, _histories(behaviour))
+    return Footprints(steps, histories(behaviour))
 
 
 def _footprint(facts: StepFacts) -> Footprint:
@@ -53,7 +53,8 @@ def _footprint(facts: StepFacts) -> Footprint:
     )
 
 
-def _histories(behaviour: Behaviour) -> frozenset[str]:
+def histories(behaviour: Behaviour) -> frozenset[str]:
+    """The variables that no action reads, except to give them their own next values."""
     analysis, model = behaviour.eval.analysis, behaviour.model
     read: set[Variable] = set()
     seen: set[Expr] = set()

@@ -22,12 +22,24 @@ class Blocked(NamedTuple):
     guard: Proof
     progress: int
     """How many conjuncts are passed on the way to the guard."""
+    others: tuple[Proof, ...] = ()
+    """The guards that stop the action's other disjuncts."""
 
     def facts(self, narrator: Narrator) -> list[Fact]:
         return narrator.facts(self.guard)
 
     def need(self, narrator: Narrator) -> str:
         """`needs fuel > 0, but fuel is 0`"""
+        texts = list(dict.fromkeys(cut(each.text) for each in (self.guard, *self.others)))
+        if len(texts) == 1:
+            return self._own_need(narrator)
+        guards = self.guard, self.others[0]
+        if len(self.others) > 1 or not all(map(_is_plain, guards)):
+            return f"has {len(self.others) + 1} cases, and the nearest {self._own_need(narrator)}"
+        said = (told(narrator.facts(each), not each.is_atom, after_but=True) for each in guards)
+        return f"needs {' or '.join(texts)}, but {', and '.join(dict.fromkeys(said))}"
+
+    def _own_need(self, narrator: Narrator) -> str:
         guard = self.guard
         text = cut(guard.text)
         if guard.term.is_range:
@@ -42,6 +54,11 @@ class Blocked(NamedTuple):
         if guard.term.is_quantifier and facts[0].proofs == (guard,):
             return f"is stopped because {told(facts)}"
         return f"needs {text}, but {told(facts, with_tails=not guard.is_atom, after_but=True)}"
+
+
+def _is_plain(guard: Proof) -> bool:
+    term = guard.term
+    return term.level is Level.STATE and not (term.is_range or term.is_solved or term.is_quantifier)
 
 
 def _impossible(guard: Proof) -> str:
@@ -92,8 +109,13 @@ def cases_of(proof: Proof, name: str, guarded: bool = False) -> Iterator[Blocked
         parts = [reason for reason in proof.reasons if not reason.term.is_range] or proof.reasons
         if not parts:
             yield Blocked(name, proof, 0)
-        for reason in parts:
-            yield from cases_of(reason, name, guarded)
+        groups = [list(cases_of(reason, name, guarded)) for reason in parts]
+        if term.is_quantifier or any(case.action != name for group in groups for case in group):
+            yield from (case for group in groups for case in group)
+        elif groups:
+            best, *rest = sorted((nearest(each)[0] for each in groups), key=lambda c: -c.progress)
+            others = (guard for case in rest for guard in (case.guard, *case.others))
+            yield best._replace(others=(*best.others, *others))
     elif term.operator in (Operator.AND, Operator.IF, Operator.IMPLIES):
         failed = proof.reasons[-1]
         is_fairness = term.site(proof.step).operator == "<<A>>_v"

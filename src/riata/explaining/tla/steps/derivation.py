@@ -98,7 +98,8 @@ class Deriver:
             case "/\\":
                 return self._all(site.operands)
             case "\\/":
-                return self._any(expr, (([], each) for each in site.operands))
+                parts = sorted(site.operands, key=lambda each: not self._may_enter(each.expr))
+                return self._any(expr, (([], each) for each in parts))
             case "IF" | "CASE" | "=>":
                 return self._branch(site)
             case "[A]_v":

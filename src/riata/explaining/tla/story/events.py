@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from riata.core.explanations import Part
+from riata.core.ir import Call
 from riata.core.stories import Change, Condition, Edit, Event, Source, Story
 from riata.core.text import count
 from riata.core.values import Function
@@ -29,26 +30,26 @@ class StoryBuilder:
 
     def story(self, sliced: Slice) -> Story:
         behaviour, events = self._behaviour, []
-        closes = behaviour.loop is not None and behaviour.last + 1 in self._facts
+        # A step that closes the loop only on equal views has no facts.
+        closes = behaviour.loop not in (None, behaviour.last) or behaviour.last + 1 in self._facts
         for step in range(1, behaviour.last + 1 + closes):
             if facts := self._facts.get(step):
                 events.append(self._event(facts, sliced))
                 for index, write in enumerate(facts.writes):
                     self._writes.setdefault(write.variable, []).append((step, index, write))
             else:
-                events.append(
-                    Event(step, behaviour.steps[step].action, step in sliced.steps, "", "")
-                )
+                matters = step in sliced.steps or step > behaviour.last
+                events.append(Event(step, behaviour.action_from(step - 1), matters, "", ""))
         folded = sum(not event.matters for event in events)
         return Story(tuple(events), _note(sliced, folded), sliced.fails)
 
     def _event(self, facts: StepFacts, sliced: Slice) -> Event:
-        wanted = sliced.uses.get(facts.step, [])
+        wanted, steps = sliced.uses.get(facts.step, []), self._behaviour.steps
         changes = [self._change(facts, write, wanted) for write in facts.writes]
-        repeats = [
+        causes = [
             change
             for write, change in zip(facts.writes, changes, strict=True)
-            if write.old == write.new and is_read(write, sliced.causes)
+            if is_read(write, sliced.causes)
         ]
         conditions = []
         for pick in facts.picks:
@@ -67,9 +68,11 @@ class StoryBuilder:
             facts.action,
             facts.step in sliced.steps,
             because,
-            _does(changes, repeats),
+            _does(changes, causes),
             tuple(conditions),
             tuple(changes),
+            _chosen(facts),
+            steps[facts.step].origin if facts.step < len(steps) else None,
         )
 
     def _condition(self, facts: StepFacts, guard: Guard) -> Condition:
@@ -81,7 +84,8 @@ class StoryBuilder:
         for write, change in zip(facts.writes, changes, strict=True):
             for site in reversed(facts.evidence(write).branches if change.matters else ()):
                 found = self._condition(facts, Guard(site, is_branch=True))
-                if found.sources and found.sources[0].written:
+                is_general = not self._behaviour.eval.analysis[site.expr].reads  # As in `Min`.
+                if not is_general and found.sources and found.sources[0].written:
                     return found
         return None
 
@@ -128,9 +132,16 @@ class StoryBuilder:
         if len(picked) == 1 and isinstance(picked[0][1].value, Function | tuple):
             step, element = picked[0]
             return f"step {step} added {compact(element.value)}"
-        reading = [guard for guard in guards if guard.sources]
-        telling = [g for g in reading if {s.part.variable for s in g.sources} != {COUNTER}]
-        latest = sorted(telling, key=lambda guard: guard.sources[0].written)[:-3:-1]
+        pairs = [
+            (guard, each)
+            for guard, each in zip(facts.guards, guards, strict=True)
+            if {source.part.variable for source in each.sources} - {COUNTER}
+        ]
+        pairs = [pair for pair in pairs if not _is_in_helper(facts, pair[0])] or pairs
+        telling = [each for _, each in pairs]
+        # The innermost branch that was entered says which case of the action this is.
+        cases = [each for guard, each in pairs if guard.is_branch and guard.value][-1:]
+        latest = sorted(telling, key=lambda each: (each in cases, each.sources[0].written))[:-3:-1]
         if sum(len(guard.text) for guard in latest) > _GUARDS_WIDTH:
             del latest[1:]
         return " and ".join(_dated(guard) for guard in telling if guard in latest)
@@ -145,14 +156,39 @@ class StoryBuilder:
         return 0
 
 
+def _chosen(facts: StepFacts) -> str:
+    """Where an action has no arguments, its first pick usually says who acted."""
+    if facts.action and facts.action.args:
+        return ""
+    picks = [
+        each for each in facts.picks if not isinstance(each.value, Function | tuple | frozenset)
+    ]
+    return ", ".join(f"{each.name} = {compact(each.value, 24)}" for each in picks[:1])
+
+
+def _is_in_helper(facts: StepFacts, guard: Guard) -> bool:
+    """Whether it is a detail of an operator such as `Send`, which does a part of the action."""
+    called = [site.expr.definition for site in facts.calls if isinstance(site.expr, Call)]
+    own = [
+        index
+        for index, each in enumerate(called)
+        if facts.action and each.name == facts.action.name
+    ]
+    span = guard.site.expr.span
+    bodies = [each.body.span for each in called[own[-1] + 1 :]] if own else []
+    return any(
+        body.source is span.source and body.start <= span.start < body.end for body in bodies
+    )
+
+
 def _dated(guard: Condition) -> str:
     steps = [str(step) for step in sorted({source.written for source in guard.sources} - {0})]
     origin = f" (step{'s' * (len(steps) > 1)} {', '.join(['...'] * (len(steps) > 4) + steps[-4:])})"
     return cut(guard.text, _GUARDS_WIDTH) + origin * bool(steps)
 
 
-def _does(changes: list[Change], repeats: list[Change]) -> str:
-    """Those that matter come first. `repeats` change nothing, but the failure reads them."""
+def _does(changes: list[Change], causes: list[Change]) -> str:
+    """Those that matter come first, and before them the `causes`, whose parts the failure reads."""
     real = [change for change in changes if change.old != change.new]
     if all(change.part.variable == COUNTER for change in real):
         real = changes
@@ -162,10 +198,17 @@ def _does(changes: list[Change], repeats: list[Change]) -> str:
         if change.matters
         or not (change.text.startswith("removes") or change.part.variable == COUNTER)
     ] or real
-    telling.sort(key=lambda change: (change.part.variable == COUNTER, not change.matters))
+    telling.sort(
+        key=lambda change: (
+            change.part.variable == COUNTER,
+            not change.matters,
+            change not in causes,
+        )
+    )
     if any(change.matters and change.part.variable != COUNTER for change in telling):
         telling = [c for c in telling if c.matters or (c.edit is Edit.SET and len(c.text) < 48)]
-    telling[1:1] = [change for change in repeats if change not in telling]
+        telling = [change for change in telling if change.part.variable != COUNTER]
+    telling[1:1] = [c for c in causes if c.old == c.new and c not in telling]
     return writes_text([change.text for change in telling]) or "changes nothing"
 
 

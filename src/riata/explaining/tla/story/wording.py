@@ -20,6 +20,7 @@ _AGE = re.compile(
 )
 _FROM = re.compile(r"m?_?(source|src|from|sender)", re.IGNORECASE)
 _TO = re.compile(r"m?_?(dest|dst|to|receiver)", re.IGNORECASE)
+_NOTHING = ("0", "<<>>", "{}", "nil", "null", "none")
 _WIDTH = 64
 _NEGATIONS = {"=": "#", "#": "=", "\\in": "\\notin", "\\notin": "\\in"}
 _NEGATIONS |= {"<": ">=", ">=": "<", ">": "<=", "<=": ">"}
@@ -27,12 +28,17 @@ _NEGATIONS |= {"<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 def is_tag(field: Value) -> bool:
     """Whether a field of this name usually says what a record is."""
-    return str(field).lower().endswith(("type", "kind", "tag"))
+    return str(field).lower().endswith(("type", "kind", "tag", "method"))
 
 
 def is_age(field: Value) -> bool:
     """Whether a field of this name usually says how old a message is."""
     return bool(_AGE.fullmatch(str(field)))
+
+
+def is_message(record: Function) -> bool:
+    """Whether it has a type or a sender, as an entry of a log has not."""
+    return any(is_tag(name) or _FROM.fullmatch(str(name)) for name, _ in entries(record))
 
 
 def compact(value: Value, width: int = _WIDTH) -> str:
@@ -49,13 +55,18 @@ def compact(value: Value, width: int = _WIDTH) -> str:
             words.append("->".join(brief(fields.pop(str(end)), 24) for end in ends))
     elif len(show(value)) <= width:
         return show(value)
-    for name in sorted(fields, key=lambda name: (not is_age(name), len(show(fields[name])))):
+    for name in sorted(fields, key=lambda name: _dullness(name, fields[name])):
         word = f"{name}{equals}{compact(fields[name], width // 2 + 8)}"
         if words and len(comma.join([*words, word])) > width - 6:
             words.append("...")
             break
         words.append(word)
     return f"[{comma.join(words)}]"
+
+
+def _dullness(field: Value, value: Value) -> tuple[bool, bool, int]:
+    text = show(value)
+    return not is_age(field), text.lower() in _NOTHING, len(text) + 2 * (type(value) is int)
 
 
 def guard_text(behaviour: Behaviour, guard: Guard, places: Places) -> str:

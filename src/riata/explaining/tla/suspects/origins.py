@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from riata.core.stories import Edit
 from riata.core.values import Boolean, Function, Value, ordered
 from riata.explaining.tla.facts import listed
-from riata.explaining.tla.places import Aspect, Places, Use
+from riata.explaining.tla.places import Aspect, Path, Places, Use
 from riata.explaining.tla.steps import StepFacts
+from riata.explaining.tla.steps.writes import is_read
 from riata.explaining.tla.story.slicing import Failure
-from riata.explaining.tla.story.wording import COUNTER, compact
-from riata.explaining.tla.suspects.signs import Kind, Sign, guard_uses
+from riata.explaining.tla.story.wording import COUNTER, compact, write_text
+from riata.explaining.tla.suspects.signs import Kind, Sign, guard_uses, is_lowering, lowering
 
 
 def origin_signs(
@@ -39,6 +41,8 @@ def origin_signs(
             for value in ordered(frozenset(_scalars(whole))):
                 if not isinstance(value, Boolean):
                     follow(use, use, value, ())
+    yield from _losses(failure, facts, places)
+    yield from ((places.written(use), Sign(Kind.CAUSE)) for use in failure.uses)
     if failure.point:
         yield max(map(places.written, failure.point)), Sign(Kind.POINT)
     if starts:
@@ -51,6 +55,29 @@ def origin_signs(
             f"{others or f'step {through[0]} passes'} it on."
         )
         yield max(far), Sign(Kind.PASSED_ON, 1, reason)
+
+
+def _losses(
+    failure: Failure, facts: Mapping[int, StepFacts], places: Places
+) -> Iterator[tuple[int, Sign]]:
+    """An element that a step picks is consumed, and so is not lost. Only its first loss counts."""
+    added: dict[tuple[str, Path, Value | None], int] = {}
+    lost: set[Value] = set()
+    for step, each in facts.items():
+        for write in each.writes:
+            if write.edit is Edit.ADD and write.old is None:
+                added[write.variable, write.path, write.new] = step
+            elif not is_read(write, failure.uses):
+                continue
+            elif is_lowering(each, write):
+                yield step, Sign(Kind.LOSES, 1, *lowering(places, write))
+            elif write.edit is Edit.REMOVE and write.old:
+                earlier = added.get((write.variable, write.path, write.old))
+                if earlier and all(element.value != write.old for element in each.elements):
+                    reason = f"It {write_text(places, write)}, where step {earlier} put it."
+                    span = write.site.expr.span if write.site else None
+                    yield step, Sign(Kind.LOSES, float(write.old not in lost), reason, span)
+                    lost.add(write.old)
 
 
 def _holds(places: Places, use: Use, value: Value) -> bool:

@@ -6,19 +6,24 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from riata.core.stories import Passing
+from riata.core.stories import Edit, Passing
 from riata.core.trace import Action, Trace
 from riata.explaining.tla.facts import listed
+from riata.explaining.tla.places import Places
 from riata.explaining.tla.source import cut
-from riata.explaining.tla.steps import Refusal, StepFacts
+from riata.explaining.tla.steps import Refusal, StepFacts, Write
+from riata.explaining.tla.steps.writes import writes
 from riata.explaining.tla.story.slicing import Failure
+from riata.explaining.tla.story.wording import COUNTER, write_text
 from riata.explaining.tla.suspects.signs import Kind, Sign
 from riata.explaining.tla.suspects.walks import Walks
-from riata.semantics.evaluate.scope import PartialState
+from riata.semantics.evaluate.scope import Context, PartialState
 
 _FURTHEST = 8
 """How many places a step is moved."""
 _MOST_REPLACEMENTS = 6
+_STEP_WORK = 10
+"""Charged for each step of a variant, which is built and tested whole."""
 
 
 class _Variant(NamedTuple):
@@ -29,7 +34,10 @@ class _Variant(NamedTuple):
 
 
 class Variants:
-    def __init__(self, failure: Failure, facts: Mapping[int, StepFacts], walks: Walks) -> None:
+    def __init__(
+        self, failure: Failure, facts: Mapping[int, StepFacts], walks: Walks, places: Places
+    ) -> None:
+        self._places = places
         self._failure, self._behaviour, self._walks = failure, failure.behaviour, walks
         self._facts = {step: each for step, each in facts.items() if step <= failure.step}
 
@@ -41,6 +49,7 @@ class Variants:
     ) -> _Variant | None:
         """Follow the trace up to step `start`, and then `order`. `None` if that fails too."""
         behaviour, left_out = self._behaviour, []
+        behaviour.meter.spend(_STEP_WORK * (start + len(order)))
         states = [at.state for at in behaviour.contexts[:start]]
         actions = [step.action for step in behaviour.steps[:start]]
         if first:
@@ -94,6 +103,20 @@ class Variants:
             outcome = "nothing fails"
         return Passing(variant.trace, variant.parts_at, f"{change}, {outcome}.")
 
+    def _difference(self, at: Context, next: PartialState) -> str:
+        """The first thing that another step from this state does, and this one does not."""
+        found: list[Write] = []
+        for variable in self._behaviour.model.variables:
+            old, ours, theirs = (state[variable.index] for state in (at.state, at.next, next))
+            assert old is not None
+            assert ours is not None
+            assert theirs is not None
+            own = writes(self._behaviour, variable.name, old, ours, None)
+            other = writes(self._behaviour, variable.name, old, theirs, None)
+            found += [write for write in other if write not in own]
+        found.sort(key=lambda write: (write.variable == COUNTER, write.edit is Edit.REMOVE))
+        return write_text(self._places, found[0]) if found else "does less"
+
     def _variants(self, step: int) -> Iterator[tuple[str, _Variant | None]]:
         if found := self._earlier(step):
             yield f"If it comes before step {found[0]}", found[1]
@@ -113,7 +136,8 @@ class Variants:
         others.sort(key=lambda pair: pair[1] != own)
         for first in islice(others, _MOST_REPLACEMENTS):
             change = f"With {cut(str(first[1]), 48)} in its place"
-            change = "If it makes another choice" if first[1] == own else change
+            if first[1] == own:
+                change = f"If it {self._difference(at, first[0])} instead"
             yield change, self._run(step, later, first)
         if later:
             yield "Without it", self._run(step, later)

@@ -7,18 +7,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
-from riata.core.diagnostics import Span
-from riata.core.stories import Event, Story, Suspect
+from riata.core.stories import Story, Suspect
 from riata.explaining.tla.behaviour import NO_VALUE
-from riata.explaining.tla.facts import listed
 from riata.explaining.tla.places import Places
-from riata.explaining.tla.source import cut
 from riata.explaining.tla.steps import StepFacts
 from riata.explaining.tla.story.slicing import Failure
-from riata.explaining.tla.story.wording import COUNTER
-from riata.explaining.tla.suspects.habits import Habits
 from riata.explaining.tla.suspects.origins import origin_signs
 from riata.explaining.tla.suspects.passing import Variants
+from riata.explaining.tla.suspects.preconditions import Preconditions
+from riata.explaining.tla.suspects.reasons import reason_for
+from riata.explaining.tla.suspects.siblings import Siblings
 from riata.explaining.tla.suspects.signs import Kind, Sign, changes, own_signs
 from riata.explaining.tla.suspects.unused import Unused
 from riata.explaining.tla.suspects.walks import Walks
@@ -26,16 +24,19 @@ from riata.semantics.evaluate import Cancelled
 
 WEIGHTS = {
     Kind.UNUSED: 1.8,
+    Kind.LOSES: 1.2,
     Kind.LOWERS: 2.2,
+    Kind.UNCOUNTED: 1.5,
+    Kind.OVERWRITES: 1.2,
     Kind.UNCOMPARED: 1.3,
     Kind.GUARDS: -0.9,
     Kind.PASSED_ON: 1.1,
-    Kind.UNUSUAL: 0.9,
+    Kind.UNUSUAL: 1.4,
     Kind.FATE: 1.0,
     Kind.LAST_VALUE: 0.7,
     Kind.POINT: 0.6,
+    Kind.CAUSE: 0.3,
     Kind.OVERTAKEN: 0.8,
-    Kind.LATE: 0.7,
     Kind.FIRST: -1.2,
     Kind.WRITES: -1.3,
     Kind.CHOICES: 1.7,
@@ -49,8 +50,6 @@ _MOST_STEPS = 60
 _WALKING = 130_000
 _WORK = 30_000
 """For each other kind of search."""
-_LONG_ACTION = 30
-"""In lines. Within a longer definition, the place to look at is the step's first write."""
 
 
 def suspects(
@@ -69,14 +68,11 @@ def suspects(
         for other in scores:
             scores[other] -= _SAME_ACTION * (_name(facts[other]) == _name(facts[step]))
         signs = [search.signs[step][kind] for kind in WEIGHTS if kind in search.signs[step]]
-        told = [sign for sign in signs if sign.reason]
-        told = [*told[:1], *(sign for sign in told[1:2] if sign.kind is not Kind.UNUSUAL)]
-        reason = " ".join(sign.reason for sign in told) or _role(events[step], story, failure)
-        span = next((sign.span for sign in told[:1] if sign.span), _place(events[step]))
+        reason, span = reason_for(signs, facts[step], events[step], story, failure)
         passing = None
         with search.stage(_WORK // 2):
             passing = search.variants.nearest(step) if search.is_finite else None
-        found.append(Suspect(step, facts[step].action, span, reason, passing))
+        found.append(Suspect(step, facts[step].action, span, reason, passing, events[step].origin))
     return tuple(found)
 
 
@@ -88,22 +84,28 @@ class Search:
     ) -> None:
         self._failure, self._facts, self._steps = failure, facts, steps
         self._walks = Walks(failure)
-        self.variants = Variants(failure, facts, self._walks)
+        self.variants = Variants(failure, facts, self._walks, places)
         self.is_finite = failure.behaviour.loop is None
         self.signs: dict[int, dict[Kind, Sign]] = {step: {} for step in steps}
         if len(steps) < 2:
             return
-        unused, habits = Unused(), Habits(failure.behaviour, self._walks)
+        behaviour = failure.behaviour
+        assert behaviour.model.next
+        unused, siblings = Unused(behaviour.model.next), Siblings(behaviour, facts, places)
+        preconditions = Preconditions(behaviour, self._walks)
         self._add(self._places_in_trace())
         self._add((step, sign) for step in steps for sign in own_signs(facts[step], places))
         self._add((step, sign) for step in steps for sign in unused.signs(facts[step]))
+        self._add((step, sign) for step in steps for sign in siblings.signs(facts[step]))
         self._add(origin_signs(failure, facts, places))
         if self.is_finite:
             self._add(pair for step in steps for pair in self.variants.signs(step))
             self._add(self._choices())
             self._walks.sample(_WALKING)
             self._add(self._fates())
-            self._add(((step, s) for step in steps for s in habits.signs(facts[step])), 2 * _WORK)
+            self._add(
+                ((step, s) for step in steps for s in preconditions.signs(facts[step])), 2 * _WORK
+            )
 
     @contextmanager
     def stage(self, work: int) -> Iterator[None]:
@@ -118,9 +120,8 @@ class Search:
 
     def _places_in_trace(self) -> Iterator[tuple[int, Sign]]:
         counts, seen = Counter(_name(self._facts[step]) for step in self._steps), set()
-        for index, step in enumerate(self._steps, 1):
+        for step in self._steps:
             name = _name(self._facts[step])
-            yield step, Sign(Kind.LATE, index / len(self._steps))
             changed = {write.variable for write in changes(self._facts[step])}
             yield step, Sign(Kind.WRITES, math.log1p(len(changed)))
             if counts[name] > 1 and name not in seen:
@@ -149,35 +150,3 @@ class Search:
 
 def _name(facts: StepFacts) -> str:
     return facts.action.name if facts.action else ""
-
-
-def _role(event: Event, story: Story, failure: Failure) -> str:
-    """The reason for a step that shows no sign worth telling: what depends on it."""
-    readers = []
-    for other in story.events:
-        sources = [source for each in other.conditions for source in each.sources]
-        sources += [source for each in other.changes if each.matters for source in each.sources]
-        if other.matters and any(source.written == event.step for source in sources):
-            readers.append(str(other.step))
-    does = "It " + cut(
-        next(
-            (c.text for c in event.changes if c.matters and c.part.variable != COUNTER), event.does
-        ),
-        120,
-    )
-    if event.step == failure.step and failure.behaviour.loop is None:
-        return f"{does}, which completes the failure."
-    if readers:
-        verb = "steps {} read" if readers[1:] else "step {} reads"
-        return f"{does}, and {verb.format(listed(readers))} what it writes."
-    if failure.behaviour.loop is not None and event.step > failure.behaviour.loop:
-        return f"{does}, in every pass through the loop."
-    return f"{does}{', which the failure depends on' * any(c.matters for c in event.changes)}."
-
-
-def _place(event: Event) -> Span | None:
-    start = event.action.span if event.action else None
-    spans = [change.span for change in event.changes if change.span and change.matters]
-    if spans and (start is None or spans[0].line > start.line + _LONG_ACTION):
-        return spans[0]
-    return start

@@ -8,7 +8,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from riata.core.diagnostics import Span
-from riata.core.ir import Record
+from riata.core.ir import Binder, Binds, Record
 from riata.core.stories import Edit
 from riata.explaining.tla.places import Places, Use
 from riata.explaining.tla.steps import Guard, Pick, StepFacts, Write
@@ -19,15 +19,18 @@ from riata.explaining.tla.story.wording import COUNTER, is_in_bag, place_text
 class Kind(Enum):
     UNUSED = "it leaves a name or a message's type unused"
     UNCOMPARED = "no guard reads the term, ballot or the like of a message that it takes"
+    UNCOUNTED = "it follows a step that begins a set which nothing reads"
+    OVERWRITES = "the share of a variable's other writers that test it first, as this one does not"
     LOWERS = "it lowers a number, other than by counting down or by a reset"
+    LOSES = "it lowers a number that the failure reads, or removes an element that it misses"
     UNUSUAL = "a guard of another action is false, and is true for most steps of this one"
     OVERTAKEN = "a later step could be taken before it, and then nothing fails"
     PASSED_ON = "a value that the failure reads starts here, and other steps pass it on"
     LAST_VALUE = "it is the last step at which a value that the failure reads starts"
     POINT = "it is the last to write what the conclusion of the property reads"
+    CAUSE = "it is the last to write something that the failure reads"
     GUARDS = "the logarithm of the number of variables that its guards read"
     FATE = "the rise in the share of random behaviours that fail"
-    LATE = "its place in the trace"
     FIRST = "it is the first of several steps of its action"
     WRITES = "the logarithm of the number of variables that it changes"
     CHOICES = "the logarithm of the number of steps that could have been taken"
@@ -52,14 +55,22 @@ def changes(facts: StepFacts) -> list[Write]:
 
 def own_signs(facts: StepFacts, places: Places) -> Iterator[Sign]:
     for write in changes(facts):
-        old, new = write.old, write.new
-        is_lower = write.edit is Edit.SET and type(old) is int and type(new) is int and new < old
-        is_lower = is_lower and not (is_in_bag(write) or _is_reset(facts, write))
-        if is_lower and not is_read(write, facts.evidence(write).uses):
-            reason = f"It lowers {place_text(places, write)} from {old} to {new}."
-            yield Sign(Kind.LOWERS, 1, reason, write.site.expr.span if write.site else None)
+        if is_lowering(facts, write) and not _is_reset(facts, write):
+            yield Sign(Kind.LOWERS, 1, *lowering(places, write))
     read = {use.variable for use in guard_uses(facts)} - {COUNTER}
     yield Sign(Kind.GUARDS, math.log1p(len(read)), "" if read else _unguarded(facts))
+
+
+def is_lowering(facts: StepFacts, write: Write) -> bool:
+    """Other than by counting down."""
+    old, new = write.old, write.new
+    is_lower = write.edit is Edit.SET and type(old) is int and type(new) is int and new < old
+    return is_lower and not (is_in_bag(write) or is_read(write, facts.evidence(write).uses))
+
+
+def lowering(places: Places, write: Write) -> tuple[str, Span | None]:
+    reason = f"It lowers {place_text(places, write)} from {write.old} to {write.new}."
+    return reason, write.site.expr.span if write.site else None
 
 
 def _is_reset(facts: StepFacts, write: Write) -> bool:
@@ -70,6 +81,8 @@ def _is_reset(facts: StepFacts, write: Write) -> bool:
     expr = site.expr
     if isinstance(expr, Record) and write.path and write.path[-1] in expr.names:
         expr = facts.behaviour.peel(site.operands[expr.names.index(write.path[-1])]).expr
+    elif isinstance(expr, Binder) and expr.kind is Binds.FUNCTION:
+        expr = expr.body
     about = facts.behaviour.eval.analysis[expr]
     return not (about.level or about.free)
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 
 from riata.core.diagnostics import RiataError, Source, Span
-from riata.core.ir import Binder, Binds, Call, Expr, Literal, reachable
+from riata.core.ir import Binder, Binds, Call, Expr, Literal, Record, children, reachable
 from riata.core.stories import Edit
-from riata.core.values import Function, entries
-from riata.explaining.tla.steps import Access, StepFacts
-from riata.explaining.tla.story.wording import compact, is_age, is_in_bag, is_tag
+from riata.core.values import FALSE, Function, Value, entries
+from riata.explaining.tla.steps import Access, Guard, Pick, StepFacts
+from riata.explaining.tla.story.wording import compact, is_age, is_in_bag, is_message, is_tag
 from riata.explaining.tla.suspects.signs import Kind, Sign, changes
 from riata.frontend.syntax import read_module, tree
 
@@ -19,7 +19,8 @@ _TESTS = (Binds.EXISTS, Binds.FORALL, Binds.FILTER, Binds.CHOOSE)
 
 
 class Unused:
-    def __init__(self) -> None:
+    def __init__(self, relation: Expr) -> None:
+        self._is_a_type_untested = _has_untested_type(relation)
         self._lets: dict[Source, list[tuple[tree.Name, Span]]] = {}
 
     def signs(self, facts: StepFacts) -> list[Sign]:
@@ -29,7 +30,8 @@ class Unused:
         exprs += [*(pick.binder for pick in facts.picks), *reachable(*roots)]
         exprs = [expr for expr in exprs if not expr.span.source.builtin]
         names = [*self._definitions(exprs), *_names(facts, exprs)]
-        return [*_untested(facts, tests), *(Sign(Kind.UNUSED, 1, *each) for each in names)]
+        untested = _untested(facts, tests, self._is_a_type_untested)
+        return [*(Sign(Kind.UNUSED, 1, *each) for each in names), *untested]
 
     def _definitions(self, exprs: list[Expr]) -> Iterator[tuple[str, Span]]:
         for source in dict.fromkeys(expr.span.source for expr in exprs):
@@ -90,18 +92,42 @@ def _names(facts: StepFacts, exprs: list[Expr]) -> Iterator[tuple[str, Span]]:
                     )
 
 
-def _untested(facts: StepFacts, tests: list[Expr]) -> Iterator[Sign]:
-    """A message that is taken without a look at its type, or at how old it is."""
-    taken = [each.value for each in facts.elements if each.access is Access.PICKED]
+def _has_untested_type(relation: Expr) -> bool:
+    """Whether some type of message is made and never asked for. If not, any type may be meant."""
+    made: set[Value | None] = set()
+    asked: set[Value | None] = set()
+    for expr in reachable(relation):
+        if isinstance(expr, Record):
+            made |= {_literal(v) for n, v in zip(expr.names, expr.values, strict=True) if is_tag(n)}
+        else:
+            asked.update(map(_literal, children(expr)))
+    return bool(made - asked - {None})
+
+
+def _literal(expr: Expr) -> Value | None:
+    while isinstance(expr, Call) and not expr.args:
+        expr = expr.definition.body
+    return expr.value if isinstance(expr, Literal) else None
+
+
+def _untested(facts: StepFacts, tests: list[Expr], types_count: bool) -> Iterator[Sign]:
+    """A message that is taken without a look at its type, at a refusal in it, or at its age."""
+    guards: list[Guard | Pick] = [*facts.picks, *facts.guards]
+    found = (each for guard in guards for each in facts.evidence(guard).elements)
+    taken = [each.value for each in found if each.access is Access.PICKED]
     removed = [each.old for each in facts.writes if each.edit is Edit.REMOVE and each.old]
     taken += removed * (len(removed) == 1)
+    messages = [each for each in taken if type(each) is Function and is_message(each)]
     if all(each.edit is Edit.REMOVE or is_in_bag(each) for each in changes(facts)):
         return  # A network loses messages of any type and age.
     literals = {expr.value for expr in reachable(*tests) if isinstance(expr, Literal)}
-    for message in taken:
-        for name, value in entries(message) if type(message) is Function else ():
+    copied = reachable(*(site.expr for site in facts.assigned.values()))
+    mentioned = literals | {expr.value for expr in copied if isinstance(expr, Literal)}
+    for message in messages:
+        for name, value in entries(message):
             reason = f"It takes a message whose {name} is {compact(value)}; no guard tests that."
-            if is_tag(name) and name not in literals and value not in literals:
+            is_type = types_count and is_tag(name) and literals.isdisjoint((name, value))
+            if is_type or (value is FALSE and name not in mentioned):
                 yield Sign(Kind.UNUSED, 1, reason)
             elif is_age(name) and type(value) is int and name not in literals:
                 yield Sign(Kind.UNCOMPARED, 1, reason)

@@ -38,7 +38,7 @@ class _Candidate(NamedTuple):
     action: str
 
 
-class Habits:
+class Preconditions:
     def __init__(self, behaviour: Behaviour, walks: Walks) -> None:
         self._behaviour, self._walks = behaviour, walks
         self._deriver = Deriver(behaviour)
@@ -48,13 +48,14 @@ class Habits:
     def signs(self, facts: StepFacts) -> list[Sign]:
         name = facts.action.name if facts.action else ""
         own = _names(facts.derivation), self._behaviour.contexts[facts.step - 1]
-        broken = [each for each in self._candidates if self._value(each, *own) is False]
+        others = (each for each in self._candidates if each.action != name)
+        broken = [each for each in others if self._value(each, *own) is False]
         best = max(broken, key=lambda each: self._count(name, each), default=None)
         if best is None:
             return []
         kept, total = self._count(name, best), len(self._samples[name])
         share, reason = kept / (total + 2), ""
-        if share >= _TELLING and best.action != name:
+        if share >= _TELLING:
             site = self._site(best, *own)
             assert site
             text = cut(with_values(self._behaviour, site.part(best.guard)), 100)
@@ -62,7 +63,7 @@ class Habits:
                 f"{text}, a guard of {best.action} on line {best.guard.span.line}, is false "
                 f"here, but true for {kept} of {total} {name} steps of passing behaviours."
             )
-        return [Sign(Kind.UNUSUAL, share, reason)]
+        return [Sign(Kind.UNUSUAL, share**2, reason)]
 
     @cached_property
     def _candidates(self) -> list[_Candidate]:

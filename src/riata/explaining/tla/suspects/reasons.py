@@ -1,0 +1,72 @@
+"""What is said of a suspect, and where to look. All of it is true, and a reader can check it."""
+
+from __future__ import annotations
+
+from riata.core.diagnostics import Span
+from riata.core.stories import Event, Story
+from riata.explaining.tla.facts import listed
+from riata.explaining.tla.source import cut
+from riata.explaining.tla.steps import StepFacts
+from riata.explaining.tla.story.slicing import Failure
+from riata.explaining.tla.story.wording import COUNTER
+from riata.explaining.tla.suspects.signs import Kind, Sign
+
+_LONG_ACTION = 30
+"""In lines. Within a longer definition, the place to look at is the step's first write."""
+_MOST_GUARDS, _GUARDS_WIDTH = 3, 130
+
+
+def reason_for(
+    signs: list[Sign], facts: StepFacts, event: Event, story: Story, failure: Failure
+) -> tuple[str, Span | None]:
+    """The signs come in the order in which they are worth telling."""
+    told = [sign for sign in signs if sign.reason]
+    told = [*told[:1], *(sign for sign in told[1:2] if sign.kind is not Kind.UNUSUAL)]
+    sentences = list(dict.fromkeys(sign.reason for sign in told))
+    if all(sign.kind in (Kind.FATE, Kind.GUARDS) for sign in told):
+        sentences = [_role(event, story, failure), *sentences[:1]]
+    if all(sign.kind is not Kind.GUARDS for sign in told):
+        sentences[1:1] = _guards(facts, event)
+    span = next((sign.span for sign in told[:1] if sign.span), _place(event))
+    return " ".join(sentences), span
+
+
+def _guards(facts: StepFacts, event: Event) -> list[str]:
+    """All that the step asks of the state, if that is little. A reader may see what is missing."""
+    own = [each.site.expr.span for each in facts.picks]
+    own += [each.site.expr.span for each in facts.guards]
+    texts = list(dict.fromkeys(each.text for each in event.conditions if each.span in own))
+    is_whole = not facts.conditions
+    if not (is_whole and 0 < len(texts) <= _MOST_GUARDS and sum(map(len, texts)) <= _GUARDS_WIDTH):
+        return []
+    return [f"Its only {'guards are' if texts[1:] else 'guard is'} {listed(texts)}."]
+
+
+def _role(event: Event, story: Story, failure: Failure) -> str:
+    """What depends on the step."""
+    readers = []
+    for other in story.events[event.step :]:
+        sources = [source for each in other.conditions for source in each.sources]
+        sources += [source for each in other.changes if each.matters for source in each.sources]
+        if other.matters and any(source.written == event.step for source in sources):
+            readers.append(str(other.step))
+    changes = [
+        each.text for each in event.changes if each.matters and each.part.variable != COUNTER
+    ]
+    does, loop = f"It {cut([*changes, event.does][0], 120)}", failure.behaviour.loop
+    if event.step == failure.step and loop is None:
+        return f"{does}, which completes the failure."
+    if readers:
+        verb = "steps {} read" if readers[1:] else "step {} reads"
+        return f"{does}, and {verb.format(listed(readers))} what it writes."
+    if loop is not None and event.step > loop:
+        return f"{does}, in every pass through the loop."
+    return f"{does}{', which the failure depends on' * any(c.matters for c in event.changes)}."
+
+
+def _place(event: Event) -> Span | None:
+    start = event.action.span if event.action else None
+    spans = [change.span for change in event.changes if change.span and change.matters]
+    if spans and (start is None or spans[0].line > start.line + _LONG_ACTION):
+        return spans[0]
+    return start
