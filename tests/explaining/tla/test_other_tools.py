@@ -104,3 +104,10 @@ def test_quints_unit_fits_at_any_depth():
         return frozenset(function({"tag": tag, "value": unit}) for tag in "AB")
 
     assert TRACES.fits(tags(()), tags(UNIT)) and not TRACES.fits(tags((1,)), tags(UNIT))
+
+
+def test_a_step_that_the_file_calls_next_gets_the_name_of_its_action(explain):
+    body = "Init == x = 0\nUp(n) == x' = n\nNext == (Up(1) \\/ x' = 5) /\\ TRUE\nInv == x = 0"
+    trace = itf(0, 1)
+    trace["states"][1]["#meta"] = {"action": "Next", "args": []}
+    assert str(explain(body, trace).trace.steps[1].action) == "Up(1)"

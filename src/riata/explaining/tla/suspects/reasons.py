@@ -26,7 +26,7 @@ def reason_for(
     if all(sign.kind in (Kind.FATE, Kind.GUARDS) for sign in told):
         sentences = [_role(event, story, failure), *sentences[:1]]
     if all(sign.kind is not Kind.GUARDS for sign in told):
-        sentences[1:1] = _guards(facts, event)
+        sentences += _guards(facts, event)
     span = next((sign.span for sign in told[:1] if sign.span), _place(event))
     return " ".join(sentences), span
 
