@@ -30,9 +30,11 @@ def validate(options: Options) -> None:
         given = getattr(options, argument)
         if given is not None or argument == "max_errors":
             require(type(given) is int and least <= given <= most, argument, wanted, given)
-    if (timeout := options.timeout) is not None:
-        is_number = isinstance(timeout, int | float) and not isinstance(timeout, bool)
-        require(is_number and 0 < timeout < math.inf, "timeout", "a positive number", timeout)
+    for argument in ("timeout", "checkpoint_every"):
+        if (seconds := getattr(options, argument)) is not None:
+            is_number = isinstance(seconds, int | float) and not isinstance(seconds, bool)
+            require(is_number and 0 < seconds < math.inf, argument, "a positive number", seconds)
+    require(options.ray is None or is_name(options.ray), "ray", "an address", options.ray)
     # Anything truthy, such as the string "no", must not be taken for permission.
     require(isinstance(options.allow_exec, bool), "allow_exec", "a bool", options.allow_exec)
     for argument in ("on_progress", "on_print"):

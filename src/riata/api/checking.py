@@ -43,6 +43,10 @@ def check(
     seed: int | None = None,
     graph: str | os.PathLike[str] | None = None,
     dump: str | os.PathLike[str] | None = None,
+    scratch: str | os.PathLike[str] | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    checkpoint_every: float | None = None,
+    ray: str | None = None,
     on_progress: Callable[[Progress], None] | None = None,
     on_print: Callable[[str], None] | None = None,
 ) -> Result:
@@ -77,6 +81,10 @@ def check(
         seed: Makes `RandomElement` and its kin repeatable.
         graph: A file to which the states and steps of the search are written, for Graphviz.
         dump: A folder to which the compiled engine writes its lowered model and its C.
+        scratch: A folder for the states that outgrow `memory`; by default a temporary one.
+        checkpoint: A folder in which the search is saved, and from which it is resumed.
+        checkpoint_every: The seconds between checkpoints; by default 300.
+        ray: The address of a Ray cluster on which to search, or `local` to start one.
         on_progress: Called several times a second, on the calling thread.
         on_print: Takes each line that the spec prints, on any thread. By default the lines go
             to standard error.
@@ -92,6 +100,11 @@ def check(
     if dump is not None:
         arguments.require(engine in ("auto", "compiled"), "engine", "compiled, for a dump", engine)
         engine = "compiled"
+    for name, given in (("checkpoint", checkpoint), ("ray", ray)):
+        is_apt = given is None or engine in ("auto", "compiled")
+        arguments.require(is_apt, "engine", f"compiled, with {name}", engine)
+    is_apt = checkpoint_every is None or checkpoint is not None
+    arguments.require(is_apt, "checkpoint_every", "left out without a checkpoint", checkpoint_every)
     arguments.require(not inductive or length is None, "length", "left out of a proof", length)
     arguments.require(
         graph is None or engine != "symbolic", "graph", "left out of a solver's run", graph
@@ -124,6 +137,10 @@ def check(
         allow_exec=allow_exec,
         seed=seed,
         dump=None if dump is None else arguments.path("dump", dump),
+        scratch=None if scratch is None else arguments.folders([scratch], "scratch")[0],
+        checkpoint=None if checkpoint is None else arguments.path("checkpoint", checkpoint),
+        checkpoint_every=Options.checkpoint_every if checkpoint_every is None else checkpoint_every,
+        ray=ray,
         on_progress=on_progress,
     )
     if on_print is not None:
@@ -138,8 +155,15 @@ def check(
         from riata.engines.explicit.run import run
 
         # The explanation must draw the same random constants as the search.
-        chosen = random.Random().getrandbits(62) if seed is None else seed
-        result = reached(run(model, seeded := replace(options, seed=chosen)), reach)
+        seeded = replace(options, seed=random.Random().getrandbits(62)) if seed is None else options
+        if options.checkpoint:
+            from riata.api.resuming import resuming
+
+            flags = {"--init": init, "--next": next, "--view": view, "--reach": reach}
+            flags |= {f"--const {name}": it for name, it in arguments.constants(constants).items()}
+            seeded = resuming(seeded, model, flags, keeps_seed=seed is not None)
+        chosen = seeded.seed or 0
+        result = reached(run(model, seeded), reach)
         if graph_file:
             from riata.api.graphing import with_graph
 

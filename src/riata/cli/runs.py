@@ -109,7 +109,7 @@ engine_options = _together(
         "--memory",
         metavar="SIZE",
         callback=parameters.memory,
-        help="Stop at this much memory, such as 500M or 4G; by default most of what is allowed.",
+        help="The most memory to use, such as 500M or 4G; by default most of what is allowed.",
     ),
     click.option(
         "--timeout",

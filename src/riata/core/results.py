@@ -66,8 +66,8 @@ class Progress:
 
     engine: str
     activity: str
-    """`assumptions`, `compiling`, `searching`, `liveness`, `probing`, `solving`, `connecting`,
-    `inferring`, `simulating`, `shrinking`, `replaying` or `explaining`."""
+    """`assumptions`, `compiling`, `resuming`, `searching`, `liveness`, `probing`, `solving`,
+    `connecting`, `inferring`, `simulating`, `shrinking`, `replaying` or `explaining`."""
     distinct: int
     generated: int
     queued: int
@@ -83,6 +83,10 @@ class Progress:
     """What the solver is being asked about, such as the name of an invariant."""
     initial: int | None = None
     """The distinct initial states of a search, once it has found them all."""
+    disk: int = 0
+    """The bytes of the search's files."""
+    notices: tuple[str, ...] = ()
+    """All that the search has had to say so far, such as that it has gone on to disk."""
 
 
 @dataclass(frozen=True)

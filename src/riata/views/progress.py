@@ -19,10 +19,12 @@ _QUIET_SECONDS = 0.3
 _LOG_SECONDS = 10.0
 _RATE_SECONDS = 3.0
 """The rate is that of the last few seconds, since the engine may change during a run."""
+_STEADY = 0.002
 _ERASE_LINE = "\r\x1b[K"
 _ACTIVITIES = {
     "assumptions": "Checking assumptions",
     "compiling": "Compiling",
+    "resuming": "Reading the checkpoint",
     "searching": "Searching",
     "liveness": "Checking liveness",
     "probing": "Looking past the view or symmetry",
@@ -44,6 +46,9 @@ class ProgressView:
         self._lock = threading.Lock()
         self._recent: deque[Progress] = deque()
         self._status = ""
+        self._notices: tuple[str, ...] = ()
+        self._fronts: deque[Progress] = deque(maxlen=2)
+        """The first that was seen at each of the last depths."""
         self.clear()
 
     def __enter__(self) -> ProgressView:
@@ -67,19 +72,36 @@ class ProgressView:
             self._write(_ERASE_LINE + shown + self._status if self._status else shown)
 
     def update(self, progress: Progress) -> None:
+        told, self._notices = self._notices, progress.notices
+        for notice in progress.notices[len(told) if progress.notices[: len(told)] == told else 0 :]:
+            self.print(notice)
         with self._lock:
-            rate = self._rate(progress)
+            rate, trend = self._rate(progress), self._trend(progress)
             if progress.seconds < self._due:
                 return
             if self._screen.live:
                 # A line that reached the last column would wrap, and could not be erased.
-                line = _describe(progress, rate, self._screen.width - 1)
+                line = _describe(progress, rate, trend, self._screen.width - 1)
                 activity, colon, rest = line.partition(":")
                 self._status = self._screen.paint(activity, Style.LANDMARK) + colon + rest
                 self._write(_ERASE_LINE + self._status)
             else:
                 self._due = progress.seconds + _LOG_SECONDS
-                self._write(_describe(progress, rate, None) + "\n")
+                self._write(_describe(progress, rate, trend, None) + "\n")
+
+    def _trend(self, now: Progress) -> str:
+        """The queue swings within a level, so it is compared with that of a level or more ago."""
+        fronts = self._fronts
+        if fronts and (fronts[-1].engine != now.engine or fronts[-1].depth > now.depth):
+            fronts.clear()
+        if not fronts or fronts[-1].depth < now.depth:
+            fronts.append(now)
+        change = now.queued - fronts[0].queued
+        if len(fronts) < 2 or now.activity != "searching":
+            return ""
+        if abs(change) <= now.queued * _STEADY:
+            return " and steady"
+        return " and growing" if change > 0 else " and shrinking"
 
     def _rate(self, now: Progress) -> int | None:
         """New distinct states a second, or the steps of a simulation."""
@@ -97,7 +119,7 @@ def _done(progress: Progress) -> int:
     return progress.steps or progress.distinct
 
 
-def _describe(progress: Progress, rate: int | None, width: int | None) -> str:
+def _describe(progress: Progress, rate: int | None, trend: str, width: int | None) -> str:
     figures, optional = [], []
     if progress.behaviours:
         figures += [count(progress.behaviours, "behaviour"), count(progress.steps, "step")]
@@ -114,10 +136,13 @@ def _describe(progress: Progress, rate: int | None, width: int | None) -> str:
         if rate is not None and progress.activity == "searching":
             figures.append(f"{rate:,}/s")
         figures.append(f"depth {progress.depth:,}")
-        optional.append(f"{progress.queued:,} queued")
+        optional.append(f"{progress.queued:,} queued{trend}")
     activity = _ACTIVITIES[progress.activity]
     costs = [size(progress.memory), duration(progress.seconds)]
-    line = f"{activity}: {', '.join([*figures, *optional, *costs])} ({progress.engine})"
-    if width is None or len(line) <= width:
-        return line
+    if progress.disk:
+        costs[0] += f" + {size(progress.disk)} on disk"
+    line = f"{activity}: {', '.join([*figures, *optional, *costs])}"
+    for fitting in (f"{line} ({progress.engine})", line):
+        if width is None or len(fitting) <= width:
+            return fitting
     return f"{activity}: {', '.join([*figures, *costs])}"[:width]

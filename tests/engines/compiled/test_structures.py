@@ -9,6 +9,7 @@ from programs import needed
 
 from riata.engines.compiled import native
 from riata.engines.compiled.build import RUNTIME
+from riata.engines.compiled.storage import native as archiving
 from riata.engines.simulation import native as walking
 
 
@@ -36,8 +37,9 @@ def step_claims():
     [
         ("run.h", [*claims(native), *(f"{g.name} == {g.value}" for g in native.Group)]),
         ("walk/walk.h", [*claims(walking), *step_claims()]),
+        ("archive/portable.h", [*claims(archiving), f"1 + SHARDS == {archiving.FILES}"]),
     ],
-    ids=["search", "simulation"],
+    ids=["search", "simulation", "archive"],
 )
 def test_python_agrees_with_the_header(header, claimed):
     needed("gcc")

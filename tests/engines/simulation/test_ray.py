@@ -1,26 +1,15 @@
 """`simulate --ray`, on a real cluster of two nodes on loopback."""
 
 import json
-import os
-import secrets
 import socket
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
 
 import psutil
 import pytest
 from apalache.servers.running import eventually
+from engines.simulation.heads import LOCAL, started_head, tell
 
 import riata
 
-LOCAL = {
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-    "RAY_AUTH_MODE": "token",
-    "RAY_AUTH_TOKEN": secrets.token_hex(32),  # Otherwise Ray would leave one in the home folder.
-}
 GRID = """
 EXTENDS Naturals, TLC
 VARIABLES x, y
@@ -35,14 +24,8 @@ Counting == Next /\\ TLCSet(1, x)
 
 @pytest.fixture(scope="module")
 def head():
-    with tempfile.TemporaryDirectory(dir="/tmp") as folder:  # A socket's path must be short.
-        command = [sys.executable, Path(__file__).with_name("ray_head.py")]
-        environment = os.environ | LOCAL | {"RAY_TMPDIR": folder}
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        with subprocess.Popen(command, env=environment, **pipes) as process:
-            process.address = process.stdout.readline().strip()
-            assert process.address.startswith("127.0.0.1:")
-            yield process
+    with started_head() as process:
+        yield process
 
 
 def actors(head):
@@ -85,8 +68,7 @@ def test_statistics_are_merged_exactly_though_a_worker_and_a_node_are_lost(
     eventually(lambda: stats.exists() and actors(head), seconds=300)
     for actor in actors(head):
         actor.kill()
-    print(file=head.stdin, flush=True)
-    assert head.stdout.readline() == "removed\n"
+    tell(head, "remove")
     answer = json.loads(run.communicate()[0])
     assert (answer["result"], [w["code"] for w in answer["warnings"]]) == ("ok", ["worker-lost"])
     local = json.loads(riata.simulate(spec, seed=5, max_run=300_000).simulation.samples[-1].line())
@@ -94,7 +76,7 @@ def test_statistics_are_merged_exactly_though_a_worker_and_a_node_are_lost(
         assert answer["statistics"][figure] == local[figure]
 
 
-@pytest.mark.parametrize("address", ["local", "127.0.0.1", "127.0.0.1:port", ":1"])
+@pytest.mark.parametrize("address", ["here", "127.0.0.1", "127.0.0.1:port", ":1"])
 def test_what_is_no_address_is_refused(address, write_spec):
     result = riata.simulate(write_spec(GRID), ray=address)
     assert result.error.message == f"{address!r} is not the address of a Ray cluster"

@@ -50,6 +50,32 @@ from riata.cli import parameters, runs
     callback=parameters.assignments,
     help="Check once for each value of a constant, as in N=1..4. May be repeated.",
 )
+@click.option(
+    "--scratch",
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, writable=True, path_type=Path),
+    help="Keep the states that outgrow --memory here.  [default: a temporary folder on disk]",
+)
+@click.option(
+    "--checkpoint",
+    metavar="DIR",
+    type=click.Path(readable=False),
+    callback=parameters.input_file,
+    help="Save the search in this folder, and resume it if it is saved there.",
+)
+@click.option(
+    "--checkpoint-every",
+    metavar="SECONDS",
+    type=float,
+    callback=parameters.seconds,
+    help="The time between checkpoints.  [default: 300]",
+)
+@click.option(
+    "--ray",
+    metavar="ADDRESS",
+    callback=parameters.name,
+    help="Search on the Ray cluster at HOST:PORT; `local` starts one on this machine.",
+)
 @runs.output_options
 @click.option(
     "--graph",
@@ -89,10 +115,15 @@ def check(spec: str, sweep: dict[str, str] | None, junit: Path | None, **options
         options["engine"] == "symbolic" or options["cinit"] or options["inductive"]
     ):
         raise click.UsageError("--graph cannot be used with the symbolic engine")
-    if options["dump"] and (
-        options["engine"] not in ("auto", "compiled") or options["cinit"] or options["inductive"]
-    ):
-        raise click.UsageError("--dump needs the compiled engine")
+    for name in ("dump", "checkpoint", "ray"):
+        if options[name] and (
+            options["engine"] not in ("auto", "compiled")
+            or options["cinit"]
+            or options["inductive"]
+        ):
+            raise click.UsageError(f"--{name} needs the compiled engine")
+    if options["checkpoint_every"] and not options["checkpoint"]:
+        raise click.UsageError("--checkpoint-every needs --checkpoint")
     is_folder = os.path.isdir(spec) and not os.path.isfile(f"{spec}.tla")
     if is_folder or sweep:
         return _several(spec, is_folder, sweep, junit, options)
@@ -112,7 +143,16 @@ def _several(
     from riata.cli.batches import run_batch
 
     runs.refuse_clashes(spec, options)
-    for name in ("trace", "report", "diagram", "graph", "dump", "full", *["config"] * is_folder):
+    for name in (
+        "trace",
+        "report",
+        "diagram",
+        "graph",
+        "dump",
+        "checkpoint",
+        "full",
+        *["config"] * is_folder,
+    ):
         if options.pop(name):
             raise click.UsageError(f"--{name} is for one model, not for a folder or a sweep")
     if sweep and is_folder:

@@ -90,7 +90,8 @@ def wind_up(
 ) -> bool:
     """Give a run that may have been cancelled some seconds to end. Whether it did.
 
-    One that has found a failure is always waited for: `cancel` makes it give up the replay.
+    One that has a failure to report, or a checkpoint to save, is always waited for: `cancel`
+    makes it give up the rest.
     """
     with suppress(KeyboardInterrupt):
         call.wait(patience)

@@ -66,11 +66,19 @@ class Findings:
                 return None
             return self.first()[-1].key
 
-    def first(self, settled: Callable[[Finding], Finding] = lambda it: it) -> list[Finding]:
-        """As many as were asked for, up to the first fault. `settled` may lower their keys."""
-        found = sorted(map(settled, self._found.values()), key=lambda finding: finding.key)[
-            : self._wanted
-        ]
+    def revise(self, settled: Callable[[Finding], Finding]) -> None:
+        """`settled` may lower their keys."""
+        with self._lock:
+            self._found = {name: settled(finding) for name, finding in self._found.items()}
+
+    @property
+    def are_enough(self) -> bool:
+        found = self.first()
+        return len(found) == self._wanted or any(it.kind is Kind.FAULT for it in found)
+
+    def first(self) -> list[Finding]:
+        """As many as were asked for, up to the first fault."""
+        found = sorted(self._found.values(), key=lambda finding: finding.key)[: self._wanted]
         faults = [index for index, finding in enumerate(found) if finding.kind is Kind.FAULT]
         return found[: faults[0] + 1] if faults else found
 
@@ -134,7 +142,7 @@ class Search(Protocol):
         """The parent and the successor for which an operator with an effect is being evaluated."""
 
     def graph(self, poll: Poll) -> Graph:
-        """The explored states and the steps between them."""
+        """The explored states and the steps between them. `Halted` if they were not kept."""
 
     def initial_count(self) -> int:
         """The distinct initial states, or 0 until all are known."""

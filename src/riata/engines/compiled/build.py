@@ -107,6 +107,8 @@ class Builder:
 
         units = ["", ""]
         for name in (file.relative_to(RUNTIME) for file in self._sources if file.suffix == ".c"):
+            if name.parts[0] == "archive":
+                continue  # It is an addition.
             is_apart = name.parts[0].removesuffix(".c") in _APART_FROM_THE_SEARCH
             units[is_apart] += f'#include "{name.as_posix()}"\n'
         others = [DeepCall(partial(built, unit)) for unit in (units[1], self._addition) if unit]
@@ -119,7 +121,7 @@ class Builder:
 
     def _key(self, *parts: str) -> str:
         """Of a library."""
-        return key_of(self._version, self._addition, *parts)
+        return key_of(self._version, "linked", self._addition, *parts)
 
     def _library(self, cache: Cache, key: str, source: str, *flags: str) -> CDLL:
         if built := cache.find(key):

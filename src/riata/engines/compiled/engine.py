@@ -1,171 +1,272 @@
-"""The search that the C runtime carries out."""
+"""The search that the C runtime carries out.
+
+It begins with all its states in the runtime's table. A `Keeper` takes over if they outgrow that,
+or if there is a checkpoint or a cluster.
+"""
 
 from __future__ import annotations
 
+import sys
+import threading
+import time
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Sequence
-from ctypes import c_uint32, c_uint64, string_at
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
+from riata.core.diagnostics import RiataError
 from riata.core.ir import Definition, Expr
 from riata.core.results import Stop
-from riata.core.values import Value
-from riata.engines.common.branches import branches_of
-from riata.engines.common.job import Formula, Group, Job
+from riata.core.stack import allow_deep_recursion
+from riata.engines.common.job import Formula, Job
 from riata.engines.common.limits import Limits
-from riata.engines.common.search import Counts, Finding, Halted, Key, Kind
+from riata.engines.common.search import Counts, Finding, Halted, Key
 from riata.engines.compiled import native
 from riata.engines.compiled.build import Builder
-from riata.engines.compiled.codegen.generator import Generator, Program
-from riata.engines.compiled.lowering import Lowered, lower
-from riata.engines.compiled.machine import Builds, Machine, room_for_runs
-from riata.engines.compiled.services import Services
-from riata.semantics.evaluate import State
+from riata.engines.compiled.explorer import Explorer
+from riata.engines.compiled.machine import room_for_runs
+from riata.engines.compiled.stores import Position, Store, TableStore
+from riata.semantics.evaluate import Cancelled, State
 
 if TYPE_CHECKING:
+    from riata.engines.compiled.storage.keeper import Keeper
     from riata.engines.liveness.graph import Graph, Poll
+
+_MOST_HELD = 1 << 30
+"""Beyond this many bytes, states are archived even if there is room, since that halves them."""
+_GRACE = 2.0
+"""Seconds that a slice is given to end by itself, so that a checkpoint can have it."""
 
 
 class CompiledSearch:
     name = "compiled"
 
     def __init__(self, job: Job, builder: Builder, limits: Limits) -> None:
-        self._job, self._lib = job, native.declare(builder.runtime())
-        self._services = Services(job, self._end_after)
-        self._builds = Builds(builder, limits)
-        self._machine = Machine(self._lib, self._services, job.host.workers, room_for_runs(limits))
-        self._survey = self._machine.survey
-        try:
-            self._machine.intern_names(formula.expr for formula in job.formulas)
-            lowered = lower(job)
-            self._program = generated(job, lowered, self._machine.heap.word)
-            if job.options.dump:
-                from riata.engines.compiled.dumping import dump
+        self._job = job
+        self.notices: list[str] = []
+        """What the user should know at once."""
+        self._explorer = explorer = Explorer(job, builder, limits, room_for_runs(limits))
+        self._machine, self._services = explorer.machine, explorer.services
+        self._table = TableStore(explorer)
+        self._keeper: Keeper | None = None
+        self._is_begun = self._is_stepping = self._is_advancing = False
+        self._probe: int | None = None
+        """The number of the first state that was not merged."""
+        self._stopped_at: float | None = None
+        self._open_lock = threading.Lock()
+        explorer.level.make_room = self._callback = native.MakeRoom(self._make_room)
+        if not (job.plan.obligations or job.stepwise):
+            explorer.level.most_held = _MOST_HELD
 
-                dump(job, lowered, self._program.source, job.options.dump)
-            self._machine.lay_out(job, lowered, self._program)
-            self._builds.start(self._program, [self._machine])
-        except BaseException:
-            self.close()
-            raise
+    @property
+    def _store(self) -> Store:
+        return self._keeper.store if self._keeper else self._table
 
-    def _end_after(self, parent: int) -> None:
-        self._lib.riata_end_after(self._machine.run, parent)
+    def _kept(self) -> Keeper:
+        from riata.engines.compiled.storage.keeper import Keeper
+
+        self._keeper = self._keeper or Keeper(self._explorer, self._table, self.notices.append)
+        return self._keeper
 
     def assumption_holds(self, formula: Formula) -> bool | None:
         return self._machine.holds(formula)
 
     def advance(self, depth: int, pause_at: int) -> list[Finding] | None:
-        self._lib.riata_search(self._machine.run, min(depth, native.NO_KEY), pause_at)
-        return self._enough()
+        self._is_advancing = True
+        try:
+            is_over = self._begin() and self._has_reached(depth, sys.maxsize)
+            found = None if is_over else self._advance(depth, pause_at)
+            if self._keeper:
+                self._keeper.save()
+            return found
+        except (Cancelled, Halted):
+            if self._keeper:
+                self._keeper.save_and_say_so()
+            raise
+        finally:
+            self._is_advancing = False
+            if self._keeper:
+                warnings = self._keeper.labels.warnings(self._keeper.work)
+                self._job.warnings += [it for it in warnings if it not in self._job.warnings]
+
+    def _begin(self) -> bool:
+        """Whether this has resumed a search."""
+        options, was_begun, self._is_begun = self._job.options, self._is_begun, True
+        return bool(options.checkpoint or options.ray) and not was_begun and self._kept().begin()
+
+    def _has_reached(self, depth: int, pause_at: int) -> bool:
+        at = self._store.position()
+        is_far = at.explored == at.distinct or at.depth >= depth or at.distinct >= pause_at
+        return at.is_between_levels and is_far
+
+    def _advance(self, depth: int, pause_at: int) -> list[Finding] | None:
+        findings = self._services.findings
+        while True:
+            try:
+                self._step(depth, pause_at)
+            except RiataError as error:
+                if error.diagnostic.code != "disk" or not findings.first():
+                    raise
+                self._job.warnings.append(error.diagnostic)
+                return findings.first()
+            if findings.are_enough:
+                return findings.first()
+            if self._job.host.exit_requested:
+                raise Halted(Stop.EXIT)
+            if self._has_reached(depth, pause_at):
+                return None
+
+    def _step(self, depth: int, pause_at: int) -> None:
+        level = self._explorer.level
+        was_cut, level.is_ending = level.is_ending, False
+        if self._stopped_at is not None:
+            raise Cancelled
+        if was_cut and self._store is self._table and self._has_outgrown(self._table.position()):
+            self._kept().archive_all(self._probe)
+        keeper, self._is_stepping = self._keeper, True
+        try:
+            (keeper or self._table).step(depth, pause_at)
+            if self._keeper is not keeper:
+                self._kept().end_step(self._table, 0)
+        finally:
+            self._is_stepping = False
+        if not self._keeper:
+            self._machine.raise_if_halted()
+
+    def _has_outgrown(self, at: Position) -> bool:
+        width = max(at.level_end - at.level_first, self._table.counts().distinct - at.level_end)
+        return self._explorer.has_outgrown_table(width)
+
+    def _make_room(self) -> None:
+        allow_deep_recursion()
+        try:
+            if self._store is not self._table or self._has_outgrown(self._table.position()):
+                self._kept().make_room_in_init(self._probe)
+        except BaseException as crash:
+            self._services.crash = self._services.crash or crash
+            self._machine.stop()
 
     def examine_front(self) -> list[Finding] | None:
-        self._lib.riata_examine(self._machine.run, True)
-        self._lib.riata_search(self._machine.run, 0, 0)
-        self._lib.riata_examine(self._machine.run, False)
-        return self._enough()
+        self._leave_search_proper()
+        self._store.examine(True)
+        try:
+            return self._advance(0, 0)
+        finally:
+            self._store.examine(False)
+
+    def _leave_search_proper(self) -> None:
+        if self._keeper:
+            self._keeper.stop_saving()
 
     def merges(self) -> dict[int, range]:
-        survey = self._survey()
-        merges = (native.Merge * survey.merge_count).from_address(survey.merges)
-        return {merge.level: range(merge.first, merge.end) for merge in merges}
+        return self._store.position().merges
 
     def go_on_unmerged(self, numbers: Sequence[int], level: int) -> None:
-        front = (c_uint32 * len(numbers))(*numbers)
-        self._lib.riata_go_on_unmerged(self._machine.run, front, len(numbers), level)
-        self._machine.raise_if_halted()
+        self._leave_search_proper()
+        if self._probe is None:
+            self._probe = self._store.position().distinct
+        self._store.go_on_unmerged(numbers, level)
 
     def counters(self) -> tuple[int, int]:
-        survey, counts = self._survey(), self.counts()
-        return counts.distinct - survey.dequeued, counts.depth + (counts.distinct > survey.numbered)
-
-    def _enough(self) -> list[Finding] | None:
-        self._machine.raise_if_halted()
-        found = self.findings()
-        enough = len(found) == self._job.options.max_errors
-        if enough or any(finding.kind is Kind.FAULT for finding in found):
-            return found
-        if self._job.host.exit_requested:
-            raise Halted(Stop.EXIT)
-        return None
+        survey, counts = self._machine.survey(), self.counts()
+        is_deeper = self._machine.counts().distinct > survey.numbered
+        is_deeper |= counts.distinct > self._store.position().level_end
+        dequeued = self._explorer.level.base + survey.dequeued
+        return counts.distinct - dequeued, counts.depth + is_deeper
 
     def findings(self) -> list[Finding]:
-        def settled(finding: Finding) -> Finding:
-            """A state is checked by the first worker to reach it, not always by the first way."""
-            id = self._services.ids.get(finding.key)
-            return replace(finding, key=self._key_of_id(id, finding.key)) if id else finding
-
-        return self._services.findings.first(settled)
+        return self._services.findings.first()
 
     def counts(self) -> Counts:
-        it = self._machine.counts()
-        return Counts(it.distinct, it.generated, it.explored, it.depth)
+        return self._with_earlier(self._store.counts())
 
-    def _key(self, number: int) -> Key:
-        return divmod(int(self._lib.riata_key(self._machine.run, number)), 1 << 32)
-
-    def _key_of_id(self, id: int, met_at: Key) -> Key:
-        key = self._lib.riata_first_key(self._machine.run, id, met_at[0] << 32 | met_at[1])
-        return divmod(int(key), 1 << 32)
+    def _with_earlier(self, counts: Counts) -> Counts:
+        earlier = self._keeper.generated if self._keeper else 0
+        return counts._replace(generated=counts.generated + earlier)
 
     def distinct_up_to(self, key: Key) -> int:
-        return bisect_right(range(self._survey().numbered), key, key=self._key)
+        store = self._store
+        return bisect_right(range(store.position().distinct), key, key=store.key)
 
     def state(self, number: int) -> State:
-        return self._machine.state(self._lib.riata_state(self._machine.run, number))
+        return self._store.state(number)
 
     def parent(self, number: int) -> int:
-        return self._key(number)[0]
+        return self._store.key(number)[0]
 
     def position(self) -> tuple[int, State | None]:
         return self._services.position()
 
-    def _surveys(self) -> list[native.Survey]:
-        return [self._survey(worker) for worker in range(self._job.host.workers)]
-
     def graph(self, poll: Poll) -> Graph:
         from riata.engines.compiled.graph import read_graph
 
-        initial = self.distinct_up_to((1, 0))
-        return read_graph(self._lib, self._surveys(), self._job.plan, initial, poll)
+        if self._keeper and not self._keeper.has_graph:
+            raise Halted(Stop.MEMORY)
+        initial, explorer = self.distinct_up_to((1, 0)), self._explorer
+        return read_graph(explorer.lib, explorer.surveys(), self._job.plan, initial, poll)
 
     def initial_count(self) -> int:
-        return int(self._machine.counts().initial)
+        store = self._store
+        return int(
+            self._machine.counts().initial if store is self._table else store.position().initial
+        )
 
     def tallies(self) -> dict[Definition | None, tuple[int, int]]:
-        actions = self._program.actions
-        tables = [(c_uint64 * 2 * len(actions)).from_address(s.tallies) for s in self._surveys()]
+        if not (keeper := self._keeper):
+            return self._explorer.tallies()
+        work = keeper.work.plus(keeper.labels.work())
         return {
-            action: (sum(row[0] for row in rows), sum(row[1] for row in rows))
-            for action, *rows in zip(actions, *tables, strict=True)
+            it: (work.steps[name], work.firsts[name]) for it, name in keeper.labels.actions.items()
         }
 
     def taken(self) -> Collection[Expr]:
-        branches = self._program.branches
-        flags = [native.words_at(survey.taken, len(branches)) for survey in self._surveys()]
-        return {branch for branch, *taken in zip(branches, *flags, strict=True) if any(taken)}
+        keeper, taken = self._keeper, self._explorer.taken()
+        seen = keeper.work.seen if keeper else ()
+        labels = keeper.labels.branches.items() if keeper else ()
+        return taken | {branch for branch, label in labels if label in seen}
 
     def triggered(self, formula: Formula) -> bool:
-        return string_at(self._survey().triggered + self._machine.number_of(formula), 1) != b"\0"
+        keeper = self._keeper
+        elsewhere = keeper is not None and keeper.labels.triggers[formula] in keeper.work.seen
+        return elsewhere or self._explorer.triggered(formula)
+
+    # The rest may be called from any thread.
+
+    def standing(self) -> tuple[Counts, str | None, int]:
+        """The counts for a display, what is being done if it is not searching, and the disk."""
+        if keeper := self._keeper:
+            return self._with_earlier(keeper.estimate()), keeper.activity, keeper.disk
+        return self.counts(), None, 0
+
+    @property
+    def is_winding_up(self) -> bool:
+        """Whether it has to be waited for, since it may have a checkpoint to save."""
+        return self._is_advancing and self._job.options.checkpoint is not None
+
+    def tick(self) -> None:
+        """Call this several times a second."""
+        if self._keeper and time.monotonic() >= self._keeper.ends_slice_at:
+            self._end_slice()
+
+    def _end_slice(self) -> None:
+        with self._open_lock:
+            self._explorer.level.is_ending = True
 
     def stop(self) -> None:
-        self._machine.stop()
+        """While it `is_winding_up`, call this several times a second."""
+        self._stopped_at = self._stopped_at or time.monotonic()
+        self._end_slice()
+        if self._keeper and self._keeper.stop():
+            return
+        is_patient = self._is_stepping and self.is_winding_up
+        if is_patient and self._explorer.is_exploring:
+            is_patient = time.monotonic() < self._stopped_at + _GRACE
+        if not is_patient:
+            self._explorer.stop()
 
     def close(self) -> None:
-        self._builds.close()
-        self._machine.close()
-
-
-def generated(job: Job, lowered: Lowered, word: Callable[[Value], int]) -> Program:
-    generator = Generator(job.evaluator, word)
-    if job.model.next:
-        generator.note_branches(branches_of(job.evaluator.action_tree))
-    for formula, expr, _ in lowered.pieces:
-        if formula.group in (Group.INIT, Group.NEXT):
-            generator.add_relation(expr, initial=formula.group is Group.INIT)
-        elif formula.group is Group.VIEW:
-            generator.add_value(expr)
-        else:
-            generator.add_test(expr)
-    return generator.program()
+        try:
+            if self._keeper:
+                self._keeper.close()
+        finally:
+            with self._open_lock:
+                self._explorer.close()

@@ -42,6 +42,8 @@ class Services:
         """The search's, whose `base` makes the runtime's parents into those of the whole search."""
         self.slice = 0
         """Changes when the runtime's ids may be given to other states."""
+        self.is_repeat: Callable[[int], bool] = lambda packed: False
+        """Whether a state that is new to the runtime's table was met before that was emptied."""
         self.crash: BaseException | None = None
         self._position: tuple[int, Any] = (0, None)
         self._randoms: dict[int, tuple[int, Random]] = {}
@@ -91,6 +93,8 @@ class Services:
     def _report(self, kind: int, number: int, key: int, id: int, packed: int | None) -> int:
         allow_deep_recursion()
         try:
+            if id and packed and self.is_repeat(packed):
+                return native.NO_KEY
             base = self.level.base << 32
             formula, place = self.formulas[number], divmod(base + key, 1 << 32)
             successor = self.state(packed) if packed else None

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.results import ActionCount, Counterexample, Coverage, Result, Stop, Verdict
+from riata.core.text import count
 from riata.engines.common.branches import untaken
 from riata.engines.common.conditions import concluded, false_assumption
 from riata.engines.common.extent import (
@@ -30,6 +31,15 @@ _OUTGROWN = ("too-large", "too-deep", "recursion-limit")
 """The errors that say only that what a view leaves out has grown past a limit of Riata's."""
 
 
+def _liveness_unchecked(job: Job, bound: int | None) -> Diagnostic:
+    names = ", ".join(dict.fromkeys(obligation.name for obligation in job.plan.obligations))
+    extent = "in any reachable state" if bound is None else f"within {count(bound, 'step')}"
+    why = "a cluster keeps no graph" if job.options.ray else "the graph does not fit in memory"
+    message = f"no safety check fails {extent}, but {why}, so {names} could not be checked"
+    advice = "check liveness on one machine with more memory, or on a smaller model"
+    return Diagnostic("liveness-unchecked", message, help=advice)
+
+
 class Checker:
     def __init__(self, job: Job, search: Search, limits: Limits) -> None:
         self._job, self.search, self._limits = job, search, limits
@@ -40,7 +50,7 @@ class Checker:
         """The length, once it has kept the search from a step."""
         self._final: Counts | None = None
         self._coverage: Coverage | None = None
-        self._cancelled = False
+        self._cancelled = self._lacks_graph = False
         self._unmet: Obligation | None = None
         """A premise of the plan that no behaviour satisfies."""
         self.activity = "assumptions"
@@ -140,7 +150,7 @@ class Checker:
             if self._advance(self._depth, pause_at):
                 return self._failure()
             counts = self.search.counts()
-            if self._check_liveness(0, self.search.distinct_up_to((1, 0))):
+            if self._check_liveness(0, 0):
                 break
             if counts.explored == counts.distinct:
                 break
@@ -165,9 +175,18 @@ class Checker:
 
     def _check_liveness(self, first: int, initial: int) -> bool:
         """Look for fair cycles among the explored states from `first` on. True ends the run."""
-        job, counts = self._job, self.search.counts()
-        if not (job.plan.obligations and counts.explored > first):
+        if self._lacks_graph or not self._job.plan.obligations:
             return False
+        try:
+            return self.search.counts().explored > first and self._find_lassos(first, initial)
+        except (Halted, MemoryError):
+            if first:
+                raise
+            self._lacks_graph = True  # Safety can still be checked.
+            return False
+
+    def _find_lassos(self, first: int, initial: int) -> bool:
+        job, counts = self._job, self.search.counts()
         self.activity = "liveness"
         from riata.engines.liveness.search import find_lasso, has_fair_behaviour
 
@@ -255,6 +274,8 @@ class Checker:
 
     def _success(self, counts: Counts) -> Result:
         job, search = self._job, self.search
+        if self._lacks_graph:
+            return Result(Verdict.UNKNOWN, error=_liveness_unchecked(job, self._bound))
         if self._bound is not None:
             return Result(Verdict.OK, bound=self._bound)
         if not counts.distinct:

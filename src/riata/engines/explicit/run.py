@@ -11,8 +11,8 @@ import random
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -32,10 +32,12 @@ from riata.semantics.repeats import reads_repeats, with_repeats
 
 if TYPE_CHECKING:
     from riata.engines.compiled.build import Builder
+    from riata.engines.compiled.engine import CompiledSearch
 
 _LONGEST_HOLD = 1.0
 _PATIENCE = 0.5
 """Seconds that a stopped run is given to wind up, before its counts are taken as they are."""
+_PATIENCE_WITH_A_CLUSTER = 10.0
 
 
 def _load_numpy() -> None:
@@ -55,6 +57,7 @@ class _Attempt:
         """Set once it has a checker."""
         self.checker: Checker | None = None
         self._builder: Builder | None = None
+        self._compiled: CompiledSearch | None = None
         self._cancelled = False
         self.call = DeepCall(self._work)
 
@@ -77,6 +80,7 @@ class _Attempt:
         if self._cancelled:
             raise Cancelled
         search = CompiledSearch(self.job, self._builder, self._limits)
+        self._compiled = search
         if self.job.plan.obligations and cores() > 1 and "numpy" not in sys.modules:
             with suppress(RuntimeError):  # Python must not exit halfway through the import.
                 threading.Thread(target=_load_numpy, daemon=False).start()
@@ -115,6 +119,18 @@ class _Attempt:
     def is_reporting(self) -> bool:
         return self.checker is not None and self.checker.is_reporting
 
+    @property
+    def must_end_by_itself(self) -> bool:
+        return self.is_reporting or (self._compiled is not None and self._compiled.is_winding_up)
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return tuple(self._compiled.notices) if self._compiled else ()
+
+    def tick(self) -> None:
+        if self._compiled:
+            self._compiled.tick()
+
     def counts(self) -> Counts:
         return self.checker.counts() if self.checker else Counts()
 
@@ -131,14 +147,24 @@ class _Attempt:
         )
 
     def progress(self) -> Progress:
-        distinct, generated, explored, depth = self.counts()
         preparing = "compiling" if self.engine == "compiled" else "assumptions"
         activity = self.checker.activity if self.checker else preparing
+        counts, aside, disk = self._compiled.standing() if self._compiled else (None, None, 0)
+        if not counts or activity != "searching":
+            counts = self.counts()
+        distinct, generated, explored, depth = counts
         seconds = time.monotonic() - self._limits.started
         queued = max(0, distinct - explored)
         figures = distinct, generated, queued, depth, seconds, resident_memory()
         initial = self.checker.search.initial_count() if self.checker else 0
-        return Progress(self.engine, activity, *figures, initial=initial or None)
+        return Progress(
+            self.engine,
+            aside or activity,
+            *figures,
+            initial=initial or None,
+            disk=disk,
+            notices=self.notices,
+        )
 
 
 class _Run:
@@ -151,6 +177,8 @@ class _Run:
         engine = options.engine
         if engine == "auto" and Effect.WRITES in effects_of(model).values():
             engine = "compiled"  # A file cannot be unwritten for the second start.
+        if options.checkpoint or options.ray:
+            engine = "compiled"
         self._on_trial = self._holding = engine == "auto"
         self._current = self._attempt("interpreted" if self._on_trial else engine, self._print)
         self._rival: _Attempt | None = None
@@ -184,10 +212,15 @@ class _Run:
     def result(self) -> Result:
         reason = self._limits.watch(self._has_ended, self._progress, self._cancel)
         current = self._current
-        finished = wind_up(current.call, _PATIENCE, lambda: current.is_reporting, current.cancel)
+        patience = _PATIENCE_WITH_A_CLUSTER if self._options.ray else _PATIENCE
+        finished = wind_up(
+            current.call, patience, lambda: current.must_end_by_itself, current.cancel
+        )
         result = current.call.result() if finished else current.unknown(reason)
         if self._on_trial:
             self._end_trial()
+        if current.notices and self._options.on_progress:
+            self._options.on_progress(current.progress())
         return replace(result, warnings=(*result.warnings, *self._notes))
 
     def _cancel(self) -> None:
@@ -198,6 +231,7 @@ class _Run:
         """`auto` starts to compile after the first tick."""
         if self._rival:
             self._rival.ready.wait(TICK / 4)
+        self._current.tick()
         ended = self._current.call.wait(0 if self._rival else TICK)
         if self._on_trial and not ended:
             self._judge_trial()
@@ -239,10 +273,27 @@ def _name_in_cache(model: Model, options: Options) -> str:
     return key_of("compiled", str(options.length), *(source.text for source in sources))
 
 
+@contextmanager
+def _terminated_as_if_interrupted(is_wanted: bool) -> Iterator[None]:
+    """Only the main thread can have signals, and a caller's own handler is left to have them."""
+    if is_wanted and threading.current_thread() is threading.main_thread():
+        import signal
+
+        if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            try:
+                yield
+            finally:
+                signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            return
+    yield
+
+
 def run(model: Model, options: Options) -> Result:
     """Check a model. A limit or Ctrl-C gives `unknown`, and a fault of the spec `error`."""
     if options.seed is None:
         options = replace(options, seed=random.Random().getrandbits(62))
     if reads_repeats(model):
         model = DeepCall(lambda: with_repeats(model)).result()
-    return _Run(model, options).result()
+    with _terminated_as_if_interrupted(options.checkpoint is not None):
+        return _Run(model, options).result()

@@ -2,62 +2,38 @@
 
 from __future__ import annotations
 
-import logging
 import pickle
-import socket
-import sys
 import threading
+from contextlib import ExitStack
 from typing import Any
-from urllib.parse import urlsplit
 
-from riata.core.diagnostics import Diagnostic, RiataError, Stage
-from riata.core.extras import install_command
+from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.results import Stop
+from riata.engines.common.ray_connection import connected, lost_for_good, refusal
 from riata.engines.common.search import Halted
+from riata.engines.common.shipping import VERSION
 from riata.engines.simulation.pool import WalkerPool
-from riata.engines.simulation.remote import VERSION, RemoteWalker, Report, orders_from
+from riata.engines.simulation.remote import RemoteWalker, Report, orders_from
 from riata.engines.simulation.walker import Failure, Lost, Totals
 from riata.semantics.evaluate import Cancelled
 
 _TICK = 0.05
-_CONNECT_SECONDS = 10
 _MOST_LOSSES = 3
 """In a row, of one worker. More would mean that the work itself kills it."""
-
-
-def _refusal(message: str, advice: str, *notes: str) -> RiataError:
-    return RiataError(Diagnostic("cluster", message, None, notes, advice, Stage.CONFIGURATION))
 
 
 class Cluster:
     def __init__(self, address: str, pool: WalkerPool) -> None:
         if pool.job.sets_registers or pool.job.model.possible:
             message = "a spec that sets registers, with TLCSet or _POSSIBLE, runs on one worker"
-            raise _refusal(message, "simulate it without a cluster")
-        check_reachable(address)
-        hook = sys.excepthook
-        try:
-            import ray
-        except ImportError:
-            raise _refusal("Ray is not installed", f"run  {install_command('ray')}") from None
-        sys.excepthook = hook  # Ray puts in its own.
-        self.ray: Any = ray
+            raise refusal(message, "simulate it without a cluster")
+        self._connection = ExitStack()
+        self.ray = self._connection.enter_context(connected(address))
         self._pool, self.orders = pool, orders_from(pool)
         self.workers: list[_Remote] = []
-        self._is_guest = self.ray.is_initialized()
-        """Whether the caller has connected, and so will disconnect."""
-        if not self._is_guest:
-            self._connect(address)
         count = pool.job.options.workers or max(1, int(self.ray.cluster_resources().get("CPU", 0)))
         pool.job.host.workers = count
         self.workers += [_Remote(self) for _ in range(count)]
-
-    def _connect(self, address: str) -> None:
-        try:
-            self.ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-        except (ConnectionError, RuntimeError, ValueError) as error:
-            advice = "give the address that `ray start --head` printed"
-            raise _refusal(f"cannot join a Ray cluster at {address}", advice, str(error)) from None
 
     def merge(self, report: Report) -> None:
         pool = self._pool
@@ -79,26 +55,7 @@ class Cluster:
     def close(self) -> None:
         for worker in self.workers:
             worker.dismiss()
-        if not self._is_guest:
-            self.ray.shutdown()
-
-
-def check_reachable(address: str) -> None:
-    """Ray would try a wrong address for minutes, and takes `local` as an order to start a head."""
-    if address == "auto":
-        return
-    advice = "give the HOST:PORT that `ray start --head` printed, or `auto`"
-    try:
-        place = urlsplit(address if "://" in address else f"//{address}")
-        host, port = place.hostname, place.port
-    except ValueError:
-        host = port = None
-    if not (host and port):
-        raise _refusal(f"{address!r} is not the address of a Ray cluster", advice)
-    try:
-        socket.create_connection((host, port), _CONNECT_SECONDS).close()
-    except (OSError, UnicodeError) as error:
-        raise _refusal(f"no Ray cluster answers at {address}", advice, str(error)) from None
+        self._connection.close()
 
 
 class _Remote:
@@ -141,9 +98,7 @@ class _Remote:
         self.dismiss()
         self._losses += 1
         if self._losses == _MOST_LOSSES:
-            advice = "check that every node has Riata installed, and enough memory"
-            reason = str(error).strip().splitlines()[-1:]
-            return _refusal("the cluster keeps losing its workers", advice, *reason)
+            return lost_for_good(error)
         message = "a worker of the cluster was lost, and its behaviours were taken again"
         self._cluster.warn(Diagnostic("worker-lost", message))
         return Lost()

@@ -2,28 +2,18 @@
 
 from __future__ import annotations
 
-import io
-import os
 import pickle
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from importlib import metadata
-from typing import Any
+from dataclasses import dataclass
 
-from riata.core.diagnostics import Diagnostic, RiataError, Stage
-from riata.core.ir import Operator
+from riata.core.diagnostics import Diagnostic, RiataError
 from riata.core.results import Stop
 from riata.core.stack import DeepCall
-from riata.engines.common.job import Job, effects_of
 from riata.engines.common.limits import Limits
-from riata.engines.common.options import Options
 from riata.engines.common.search import Halted
+from riata.engines.common.shipping import received, shipped
 from riata.engines.simulation.pool import WalkerPool
 from riata.engines.simulation.walker import Failure, Totals
-from riata.semantics.library import OPERATORS
-
-VERSION = metadata.version("riata")
 
 
 @dataclass(frozen=True)
@@ -38,27 +28,9 @@ class Report:
     warnings: list[Diagnostic]
 
 
-class _Pickler(pickle.Pickler):
-    def reducer_override(self, obj: Any) -> Any:
-        """A built-in operator is known by its identity."""
-        is_built_in = isinstance(obj, Operator) and OPERATORS.get(obj.name) is obj
-        return (_built_in, (obj.name,)) if is_built_in else NotImplemented
-
-
-def _built_in(name: str) -> Operator:
-    return OPERATORS[name]
-
-
 def orders_from(pool: WalkerPool) -> bytes:
-    """All that a remote walker needs. The model goes as it is, so no node needs its files."""
-    job, file = pool.job, io.BytesIO()
-    options = replace(job.options, on_progress=None, on_print=Options.on_print)
-    walking = pool.walking, pool.sketches is not None, pool.max_run
-    # The environment may hold secrets, so it is sent only to a spec that reads it.
-    environment = dict(job.host.environment) if "IOEnv" in effects_of(job.model) else {}
-    origin = environment, os.getcwd()
-    _Pickler(file).dump((job.model, options, walking, job.host.registers, origin))
-    return file.getvalue()
+    """All that a remote walker needs."""
+    return shipped(pool.job, (pool.walking, pool.sketches is not None, pool.max_run))
 
 
 class RemoteWalker:
@@ -78,16 +50,8 @@ class RemoteWalker:
         return self._reported(lambda: walker.walk(numbers))
 
     def _open(self, version: str, orders: bytes) -> None:
-        if version != VERSION:
-            message = f"a node of the cluster has Riata {VERSION}, and not {version}"
-            raise RiataError(Diagnostic("cluster", message, stage=Stage.INTERNAL))
-        model, options, (walking, coverage, max_run), registers, origin = pickle.loads(orders)
-        environment, folder = origin
-        with suppress(OSError):  # On another machine there may be no such folder.
-            os.chdir(folder)
-        job = Job(model, options, self._printed.append)
-        job.host.registers, job.host.environment = registers, environment
-        pool = self._pool = WalkerPool(job, walking, Limits(options), coverage, max_run)
+        job, (walking, coverage, max_run) = received(version, orders, self._printed.append)
+        pool = self._pool = WalkerPool(job, walking, Limits(job.options), coverage, max_run)
         pool.open(alone=True)
         with pool.replay.quietly():
             pool.walkers[0].begin()

@@ -25,17 +25,26 @@ void share_task(Run *run, Task *task, u32 workers) {
 }
 
 /* What a table will take on top of its own bytes, if it is about to double. */
-static u64 next_growth(Table *table) {
+u64 next_growth(Table *table) {
     return LOAD(table->promised) > (12ull << table->bits) / 16 ? 2 * sizeof(u64) << table->bits : 0;
 }
 
+u64 held_bytes(Run *run) {
+    return LOAD(run->rows_used) + (sizeof(u64) << LOAD(run->states.bits)) + LOAD(run->states.promised) * sizeof(u32);
+}
+
 bool is_full(Run *run) {
-    u64 states = LOAD(run->states.promised), closing = (states - run->slices.promised) * BYTES_TO_CLOSE;
+    u64 closing = (LOAD(run->states.promised) - run->slices.promised) * BYTES_TO_CLOSE;
     u64 growth = next_growth(&run->states), coming = growth > closing ? growth : closing;
-    u64 held = LOAD(run->rows_used) + (sizeof(u64) << run->states.bits) + states * sizeof(u32);
-    return held + coming > run->level.most_held
+    return held_bytes(run) + coming > run->level.most_held
         || LOAD(run->memory_used) + coming + next_growth(&run->values) > run->level.most_memory;
 }
+
+EXPORT u64 riata_memory(Run *run) { return run->memory_limit; }
+
+EXPORT bool riata_has_merged(Run *run) { return run->merged; }
+
+EXPORT bool riata_is_full(Run *run) { return is_full(run); }
 
 /* Every chunk that is taken is finished, so a slice has no gaps. It has one chunk at least. */
 static void take_chunks(W *w, void *unused) {
@@ -117,10 +126,16 @@ static void finish_level(W *w, void *unused) {
  * or something is found, or a slice is ended. The calling thread is the first worker. */
 EXPORT void riata_search(Run *run, u64 depth, u64 pause_at) {
     do {
-        if (!riata_explore_slice(run) || run->slices.archive || run->explored < run->level.end) return;
+        if (!riata_explore_slice(run) || run->slices.is_apart || run->explored < run->level.end) return;
         if (!attempt(&run->workers->hot, finish_level, NULL)) return;
     } while (run->explored < run->distinct && run->distinct < pause_at && run->depth < depth
              && run->last_key == NO_KEY && !LOAD(run->level.is_ending));
+}
+
+/* As if nothing had been found. */
+EXPORT void riata_go_on(Run *run) {
+    run->last_key = NO_KEY;
+    for (u32 i = 0; i < run->worker_count; i++) run->workers[i].leaving = false;
 }
 
 EXPORT void riata_drop_graph(Run *run) {
