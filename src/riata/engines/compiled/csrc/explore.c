@@ -5,7 +5,7 @@
  */
 #include "run.h"
 
-enum { BATCH = 48, INITIAL_BATCH = 1024, RECENT_BITS = 16 };
+enum { BATCH = 48, INITIAL_BATCH = 1024 };
 
 #define EACH(i, group) \
     for (u32 i = (u32)RUN->layout.first[group]; i < RUN->layout.first[(group) + 1]; i++)
@@ -74,56 +74,26 @@ static void add_edge(W *w, const u32 *next, u32 id, u64 siblings) {
     worker->edge_words += words;
 }
 
-INLINE u32 *pool_room(W *w, u64 words) {
-    need(w, &WORKER->pool, (WORKER->pooled + words) * sizeof(u32));
-    return (u32 *)WORKER->pool.base + WORKER->pooled;
-}
-
-INLINE void set_identity(W *w, Successor *it, const u32 *identity, u32 words) {
+static __attribute__((noinline)) void find_by_view(W *w, Successor *it) {
     Run *run = RUN;
-    it->identity = identity;
-    it->identity_words = words;
-    /* With another hash, no unmerged state is taken for one of the search before it. */
-    it->hash = hash_words(0, words, identity) ^ run->unmerged;
-    __builtin_prefetch(&run->states.slot[it->hash >> (32 - run->states.bits)]);
+    if (count_of(run, VIEW) && !run->unmerged) it->view = value_in_state(w, (u32)run->layout.first[VIEW], it->state);
+    identify(w, it);
+    it->id = find_state(w, it);
 }
 
-/* Push what a view and a symmetry leave of a state. It stays the same for the whole run. */
-u32 *identity_of(W *w, const u32 *state, V view) {
-    u32 *out = room(w, packed_words(state));
-    w->top += visible_bits(w, out, state);
-    if (RUN->layout.orbits) return canonical_image(w, out, view);
-    if (view) rt_push(w, view);
-    return out;
-}
-
-static void identify(W *w, Successor *it) {
-    Run *run = RUN;
-    it->view = count_of(run, VIEW) ? value_in_state(w, (u32)run->layout.first[VIEW], it->state) : 0;
-    V *top = w->top;
-    const u32 *identity = identity_of(w, it->state, it->view);
-    u32 words = (u32)(w->top - identity), *out = pool_room(w, words);
-    copy_words(out, identity, words);
-    w->top = top;
-    WORKER->pooled += words;
-    set_identity(w, it, out, words);
-}
-
-INLINE void take(W *w, Successor *it, u64 siblings) {
+static void take(W *w, Successor *it, u64 siblings) {
     Worker *worker = WORKER;
     Run *run = RUN;
     worker->subject = it->state;
     worker->taking = it;
     worker->ordinal = it->ordinal;
-    if (!run->reduced) it->id = find_state(w, it);
-    bool inside = ((it->id && run->stored_are_inside) || all_hold(w, CONSTRAINT, it))
+    bool inside = ((it->id && it->is_in_row && run->stored_are_inside) || all_hold(w, CONSTRAINT, it))
                && (!it->parent || all_hold_in_step(w, ACTION_CONSTRAINT, it));
     if (!inside) it->id = 0;
-    else if (run->reduced && !it->id) it->id = (it->identity ? (void)0 : identify(w, it), find_state(w, it));
+    else if (!it->hash) find_by_view(w, it);
     if (!inside || (it->id ? meet_again(w, it) : add_state(w, it))) {
         worker->unqueued = it->parent && inside;
         worker->tallies[it->action].distinct += inside;
-        if (it->recent && inside) it->recent[1] = it->id;
         check_state(w, it);
     }
     if (it->parent && !all_hold_in_step(w, STEP, it)) report(w, FALSE_FORMULA, 0);
@@ -131,9 +101,19 @@ INLINE void take(W *w, Successor *it, u64 siblings) {
     if (it->parent && inside && run->layout.keep_graph) add_edge(w, it->state, it->id, siblings);
 }
 
+/* Whether an earlier step led to this very state. */
+INLINE bool is_repeat(Run *run, const Successor *it) {
+    const Row *row = row_of(run, it->id);
+    return it->id && it->is_in_row && LOAD(row->parent) <= it->parent && (!run->reduced || LOAD(row->words[REPRESENTATIVE]) == it->id);
+}
+
 static void take_successors(W *w, u32 from, u32 to, u64 siblings) {
-    for (Successor *it = successor(w, from); it < successor(w, to); it++)
-        if (KEY(it->parent, it->ordinal) <= LOAD(RUN->last_key)) take(w, it, siblings);
+    Run *run = RUN;
+    bool steps_matter = !run->stored_are_inside || run->layout.keep_graph || count_of(run, STEP) || count_of(run, ACTION_CONSTRAINT);
+    for (Successor *it = successor(w, from), *end = successor(w, to); it < end; it++) {
+        if (it->hash) it->id = find_state(w, it);
+        if ((steps_matter || !is_repeat(run, it)) && KEY(it->parent, it->ordinal) <= LOAD(run->last_key)) take(w, it, siblings);
+    }
     WORKER->subject = NULL;
 }
 
@@ -164,8 +144,9 @@ void take_batch(W *w) {
     u32 count = worker->expanded_count, from = 0;
     worker->expanded_count = 0;
     for (const Successor *it = successor(w, 0); it < successor(w, worker->batched); it++) {
-        u64 entry = it->identity ? LOAD(run->states.slot[it->hash >> (32 - run->states.bits)]) : 0;
-        if (entry && entry >> 32 == it->hash) __builtin_prefetch(row_of(run, (u32)entry));
+        u64 place = it->hash >> (32 - run->states.bits), first = LOAD(run->states.slot[place]);
+        u64 second = LOAD(run->states.slot[(place + 1) & ((1ull << run->states.bits) - 1)]);
+        __builtin_prefetch(row_of(run, first >> 32 == it->hash ? (u32)first : second >> 32 == it->hash ? (u32)second : 0));
     }
     for (const Expanded *it = worker->expanded; it < worker->expanded + count; from = it++->end) {
         if (KEY(it->parent, 0) > LOAD(run->last_key)) break;
@@ -205,34 +186,20 @@ bool store_state(W *w, const u32 *state, u32 parent, u32 ordinal) {
     if (RUN->reduced && !RUN->unmerged) {
         empty_batch(w);
         worker->unpacked = NULL;
-        focus_on(w, worker->in_focus = worker->source = state);
-        identify(w, &it);
-        empty_batch(w);
-        worker->unpacked = NULL;
-    } else {
-        set_identity(w, &it, state, packed_words(state));
+        look_at(w, worker->source = state);
     }
-    return (it.id = find_state(w, &it)) ? meet_again(w, &it) : add_state(w, &it);
+    find_by_view(w, &it);
+    bool is_new = it.id ? meet_again(w, &it) : add_state(w, &it);
+    empty_batch(w);
+    worker->unpacked = NULL;
+    return is_new;
 }
 
 /* The ids and the addresses of rows are about to be used again. */
-void forget_rows(Worker *worker) {
-    worker->unpacked = worker->in_focus = NULL;
-    if (worker->recent) memset(worker->recent, 0, 2 * sizeof(u32) << RECENT_BITS);
-}
+void forget_rows(Worker *worker) { worker->unpacked = worker->in_focus = NULL; }
 
-/* A state is often reached twice in a short time. If it was stored as it is, its row is known
- * without working out its identity. An entry is a hash and an id. */
-static bool is_recent(W *w, Successor *it, u32 words) {
-    u32 *recent = WORKER->recent ?: (WORKER->recent = zeros(w, 2 * sizeof(u32) << RECENT_BITS));
-    u32 hash = hash_words(0, words, it->state), *entry = it->recent = recent + 2 * (hash >> (32 - RECENT_BITS));
-    if (entry[0] == hash && entry[1] && same_words(state_in(RUN, entry[1]), it->state, words)) return it->id = entry[1], true;
-    entry[0] = hash;
-    return entry[1] = 0, false;
-}
-
-/* Returns NULL if there is no need to look at it. */
-INLINE Successor *add_successor(W *w, const u32 *delta, u64 changed, u32 action) {
+/* Returns NULL if there is no need to look at it. Its state has yet to be written. */
+INLINE Successor *add_successor(W *w, u64 changed, u32 action) {
     Worker *worker = WORKER;
     Run *run = RUN;
     w->steps++;
@@ -241,19 +208,35 @@ INLINE Successor *add_successor(W *w, const u32 *delta, u64 changed, u32 action)
     /* Stuttering leads nowhere new and satisfies every property; only a view could tell. */
     if (changed == EVERY_STEP && !run->layout.has_view && !run->layout.stepwise) return NULL;
     need(w, &worker->batch, (worker->batched + 1ull) * sizeof(Successor));
-    u32 *state = pool_room(w, (u64)packed_words(worker->source) + packed_words(delta));
-    u32 words = combine(state, worker->source, delta);
-    worker->pooled += words;
     Successor *it = successor(w, worker->batched++);
-    *it = (Successor){.state = state, .changed = changed, .parent = worker->parent, .ordinal = worker->emitted, .action = action};
-    if (!run->reduced || run->unmerged) set_identity(w, it, state, words);
-    else if (!count_of(run, VIEW) && !is_recent(w, it, words)) identify(w, it);
+    *it = (Successor){.changed = changed, .parent = worker->parent, .ordinal = worker->emitted, .action = action};
     return it;
 }
 
-void add_recorded(W *w, const Emits *node) {
-    Successor *it = add_successor(w, node->delta, node->changed[0] | (u64)node->changed[1] << 32, node->action);
-    if (it) it->step = WORKER->memo.forgotten + node->link;
+/* A view that is an expression is evaluated only within the constraints. */
+INLINE bool is_hashed_early(Run *run) { return !count_of(run, VIEW) || run->unmerged; }
+
+/* The source is in focus. The memo has room after a delta for the vectors that are read here. */
+void add_recorded(W *w, u32 link) {
+    typedef i32 Signed __attribute__((vector_size(16)));
+    Worker *worker = WORKER;
+    Run *run = RUN;
+    const Emits *node = (const Emits *)(worker->memo.words + link);
+    Successor *it = add_successor(w, node->changed, node->action);
+    if (!it) return;
+    const u32 *source = worker->source, *delta = node->delta;
+    u32 width = worker->focus.width, *state = pool_room(w, width + 4ull + listed_count(source) + listed_count(delta));
+    Signed left = (Signed){0, -1, -2, -3} + (i32)bitmap_words(delta);
+    SHORT_LOOP
+    for (u32 i = 0; i < width; i += 4, left -= 4)
+        *(Four *)(state + i) = *(const Four *)(worker->focus.bitmap + i) ^ (*(const Four *)(delta + i) & (Four)(left > 0));
+    worker->pooled += combine_lists(state, source, delta);
+    it->state = state;
+    it->step = worker->memo.forgotten + link;
+    if (!is_hashed_early(run)) return;
+    if (!run->layout.orbits || run->unmerged) set_hash(run, it, worker->source_sum + node->sum);
+    else if (run->lane_count) set_hash(run, it, sum_lanes(w, it, lanes_of_step(w, it)));
+    else identify(w, it);
 }
 
 void rt_emit(W *w, u32 action) {
@@ -269,13 +252,16 @@ void rt_emit(W *w, u32 action) {
     u64 changed;
     u32 added;
     const u32 *delta = pack_change(w, worker->parent ? worker->state : NULL, worker->next, &changed, &added);
-    record_delta(w, delta, changed, added, action);
-    Successor *it = add_successor(w, delta, changed, action);
+    u32 *state = pool_room(w, (u64)packed_words(worker->source) + packed_words(delta) + run->layout.variables);
+    u32 words = combine(state, worker->source, delta);
+    if (w->recording) record_delta(w, delta, changed, sum_of_bits(w, state) - worker->source_sum, added, action);
+    Successor *it = add_successor(w, changed, action);
     if (it) {
-        V *values = pool_room(w, run->layout.variables);
-        copy_words(values, worker->next, (u32)run->layout.variables);
-        worker->pooled += run->layout.variables;
-        it->values = values;
+        copy_words(state + words, worker->next, (u32)run->layout.variables);
+        worker->pooled += words + run->layout.variables;
+        it->state = state;
+        it->values = state + words;
+        if (is_hashed_early(run)) identify(w, it);
     }
     if (run->layout.stepwise || (!worker->parent && worker->batched == INITIAL_BATCH)) take_early(w);
 }
@@ -302,6 +288,7 @@ void explore(W *w, u32 parent) {
     Run *run = RUN;
     turn_to(w, parent);
     worker->emitted = 0;
+    worker->source_sum = run->layout.orbits && !run->unmerged ? 0 : sum_of_bits(w, worker->source);
     if (!run->examining) generate(w);
     bool is_stuck = run->examining ? is_stuck_at_bound(w) : !worker->emitted;
     worker->expanded[worker->expanded_count++] =

@@ -92,33 +92,50 @@ void list_members(W *w) {
     focus->pending_count = 0;
 }
 
-INLINE void flip(W *w, const Bit *bits, u32 places, u32 number) {
+/* Flip the codes of some bits, whose numbers are `first` and the places in `flipped`. */
+INLINE void flip(W *w, u32 first, u64 flipped) {
     Focus *focus = FOCUS;
-    const Bit *bit = bits + number;
-    focus->codes[bit->slot] ^= bit->weight;
-    for (u32 i = 0; i < DEEPEST_PLACE; i++) focus->values[bit->within[i]] = 0;
-    focus->pending[focus->pending_count] = bit->slot;
-    if (!LIKELY((focus->pending_count += bit->slot >= places) < MOST_PENDING)) list_members(w);
+    if (!LIKELY(focus->pending_count < MOST_PENDING - 64)) list_members(w);
+    const Bit *bits = bit_at(RUN, first);
+    u32 *codes = focus->codes, *pending = focus->pending + focus->pending_count, places = RUN->slots.place_count;
+    V *values = focus->values;
+    for (; flipped; flipped &= flipped - 1) {
+        const Bit *bit = bits + __builtin_ctzll(flipped);
+        u32 slot = *pending = bit->slot;
+        pending += slot >= places;
+        codes[slot] ^= bit->weight;
+        for (u32 i = 0; i < DEEPEST_PLACE; i++) values[bit->within[i]] = 0;
+    }
+    focus->pending_count = (u32)(pending - focus->pending);
+}
+
+static __attribute__((noinline)) void flip_listed(W *w, const u32 *a, const u32 *b) {
+    const u32 *x = listed_bits(a), *x_end = x + listed_count(a), *y = listed_bits(b), *y_end = y + listed_count(b);
+    while (x < x_end || y < y_end) {
+        u32 p = x < x_end ? *x : ~0u, q = y < y_end ? *y : ~0u;
+        if (p != q) flip(w, p < q ? p : q, 1);
+        x += p <= q;
+        y += q <= p;
+    }
 }
 
 void focus_on(W *w, const u32 *packed) {
     Focus *focus = FOCUS;
-    u32 words = packed_words(packed), *own = (u32 *)focus->packed.base;
-    if (!LIKELY(focus->packed.charged)) {
-        learn_slots(w);
-        need(w, &focus->packed, sizeof NO_BITS);
-        own[0] = NO_BITS[0];
-    }
-    need(w, &focus->packed, words * sizeof(u32));
-    need(w, &focus->difference, ((u64)words + packed_words(own)) * sizeof(u32));
-    u32 *difference = (u32 *)focus->difference.base;
-    combine(difference, own, packed);
-    copy_words(own, packed, words);
-    focus->number++;
+    u32 words = bitmap_words(packed), *own = (u32 *)focus->packed.base;
     if (!LIKELY(focus->known_slots == LOAD(RUN->slots.slot_count))) learn_slots(w);
-    const Bit *bits = bit_at(RUN, 0);
-    u32 places = RUN->slots.place_count;
-    EACH_BIT(number, difference, flip(w, bits, places, number));
+    need(w, &focus->packed, packed_words(packed) * sizeof(u32));
+    if (!LIKELY(focus->number++)) own[0] = NO_BITS[0];
+    if (!LIKELY(words <= focus->width)) focus->width = words;
+    u64 header = (1 << FIRST_BIT) - 1;
+    for (u32 i = 0; i < focus->width; i += 2, header = 0) {
+        u32 low = packed[i < words ? i : 0] & -(i < words) & ~(u32)header, high = packed[i + 1 < words ? i + 1 : 0] & -(i + 1 < words);
+        u64 flipped = (low ^ focus->bitmap[i]) | (u64)(high ^ focus->bitmap[i + 1]) << 32;
+        focus->bitmap[i] = low;
+        focus->bitmap[i + 1] = high;
+        flip(w, 32 * i, flipped);
+    }
+    if ((own[0] | packed[0]) & HAS_LIST) flip_listed(w, own, packed);
+    copy_packed(own, packed);
 }
 
 /* The number of the selection with these tests, or 0 if the collection has too many. */

@@ -3,10 +3,6 @@
 
 INLINE V run_code(W *w, u32 formula, const V *s, V *n) { return LOAD(RUN->formulas)[formula](w, s, n); }
 
-INLINE void look_at(W *w, const u32 *state) {
-    if (WORKER->in_focus != state) focus_on(w, WORKER->in_focus = state);
-}
-
 static V *source_values(W *w) {
     Worker *worker = WORKER;
     if (worker->unpacked != worker->source) {
@@ -105,6 +101,19 @@ bool holds_in_step(W *w, u32 formula, const u32 *to) {
     return finish(w, run_code(w, formula, state, next)) == TRUE;
 }
 
+/* Run the code of Next, or of Init if the worker has no source. */
+void run_next(W *w, bool is_recorded) {
+    Worker *worker = WORKER;
+    Run *run = RUN;
+    if (worker->parent) source_values(w);
+    worker->state[-1] = SMALL_OF(run->depth);
+    worker->next[-1] = SMALL_OF(worker->parent ? run->depth + 1 : 0);
+    memset(worker->next, 0, run->layout.slots * sizeof(V));
+    if (is_recorded) begin_formula(w, worker->formula);
+    run_code(w, worker->formula, worker->state, worker->next);
+    end_formula(w, PASSES);
+}
+
 /* Give `add_successor` each step from the worker's source, or each initial state if it has none. */
 void generate(W *w) {
     Worker *worker = WORKER;
@@ -112,12 +121,5 @@ void generate(W *w) {
     u32 formula = worker->formula = (u32)run->layout.first[worker->parent ? NEXT : INIT];
     bool is_recorded = worker->parent && !run->layout.stepwise && !run->examining;
     if (is_recorded) look_at(w, worker->source);
-    if (is_recorded && look_up_steps(w, formula)) return;
-    if (worker->parent) source_values(w);
-    worker->state[-1] = SMALL_OF(run->depth);
-    worker->next[-1] = SMALL_OF(worker->parent ? run->depth + 1 : 0);
-    memset(worker->next, 0, run->layout.slots * sizeof(V));
-    if (is_recorded) begin_formula(w, formula);
-    run_code(w, formula, worker->state, worker->next);
-    end_formula(w, PASSES);
+    if (!is_recorded || !look_up_steps(w, formula)) run_next(w, is_recorded);
 }

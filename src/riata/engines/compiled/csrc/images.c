@@ -54,7 +54,7 @@ static void keep(W *w, Kept *kept, const u32 *packed) {
     copy_words(kept->words, packed, words);
 }
 
-static V key_of_place(W *w, u32 number) {
+V key_of_place(W *w, u32 number) {
     const Place *parent = &RUN->slots.places[RUN->slots.places[number].parent];
     u32 index = number - parent->first_part;
     return parent->type->shape ? NODE(parent->type->shape)->item[index] : SMALL_OF(index + 1);
@@ -94,7 +94,7 @@ static void move_marks(W *w, u32 *sums, Changes changes, u32 sign) {
 
 /* Push how the focus differs from an image's basis, and make it the basis. */
 static Changes catch_up(W *w, Image *image) {
-    const u32 *own = (const u32 *)WORKER->focus.packed.base;
+    const u32 *own = focused_state(w);
     Changes changes = changes_between(w, image->basis.words ?: NO_BITS, own, true);
     keep(w, &image->basis, own);
     image->focus_number = WORKER->focus.number;

@@ -24,10 +24,11 @@ enum NodeKind {
 
 INLINE bool is_look_up(const u32 *node) { return (node[0] & 7) <= BY_DELTA && (node[0] & 7) != EMITS; }
 
-/* It begins as a look-up of a slot that is always 0, and that leads back to it. See sweep.c. */
-typedef struct {
+/* It begins as a look-up of a slot that is always 0, and that leads to PASSES. See sweep.c. */
+typedef struct __attribute__((packed, aligned(4))) {
     u32 head, mask, key, link;
-    u32 action, changed[2], delta[];
+    u64 changed, sum; /* What the delta adds to `sum_of_bits`. */
+    u32 action, delta[];
 } Emits;
 
 typedef struct {
@@ -58,14 +59,16 @@ typedef struct {
     Trust tree, verdicts;
 } Account;
 
-enum { WIDEST_SWEEP = 1 << 12 };
+enum { MOST_MOVED = 512 };
+typedef struct Plans Plans;
 
 typedef struct {
     u32 *words;
     Account *accounts, *account; /* One for each formula, and that of the one that is running. */
     i32 sweep_credit;
-    u32 leaf_count; /* Or 0, if `leaves` has to be found again. */
-    u32 leaves[WIDEST_SWEEP]; /* Where the links are that Next comes to without reading anything. */
+    Plans *plans;
+    u32 moved; /* Rises as the plans fall behind the tree. At MOST_MOVED they are made again. */
+    u32 floor; /* A choice at less depth than this takes only the branch that the path gives. */
     u32 used, most, revision;
     u64 forgotten; /* The words that were used before, so that a link and this name a node. */
     bool is_outdated;

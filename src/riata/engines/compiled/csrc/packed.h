@@ -15,6 +15,8 @@
 #define SHORT_LOOP
 #endif
 
+typedef u32 Four __attribute__((vector_size(16), aligned(4), may_alias));
+
 INLINE void copy_words(u32 *to, const u32 *from, u32 count) {
     SHORT_LOOP
     for (u32 i = 0; i < count; i++) to[i] = from[i];
@@ -64,12 +66,9 @@ INLINE u32 close_list(u32 *out, u32 words, u32 count) {
     return words + 1 + count;
 }
 
-/* The bits that are in just one of the two. `out` needs room for both. Returns its length. */
-INLINE u32 combine(u32 *restrict out, const u32 *a, const u32 *b) {
-    u32 ours = bitmap_words(a), theirs = bitmap_words(b), i = 0, words = ours < theirs ? theirs : ours;
-    SHORT_LOOP
-    for (; i < words; i++) out[i] = (i < ours ? a[i] : 0) ^ (i < theirs ? b[i] : 0);
-    words = trim_bitmap(out, words);
+/* Finish a difference whose bitmap has been written, and return its length. */
+INLINE u32 combine_lists(u32 *restrict out, const u32 *a, const u32 *b) {
+    u32 ours = bitmap_words(a), theirs = bitmap_words(b), words = trim_bitmap(out, ours < theirs ? theirs : ours);
     if (!((a[0] | b[0]) & HAS_LIST)) return words;
     const u32 *x = listed_bits(a), *x_end = x + listed_count(a), *y = listed_bits(b), *y_end = y + listed_count(b);
     u32 *list = out + words + 1, count = 0;
@@ -80,9 +79,40 @@ INLINE u32 combine(u32 *restrict out, const u32 *a, const u32 *b) {
         x += p <= q;
         y += q <= p;
     }
+    SHORT_LOOP
     while (x < x_end) list[count++] = *x++;
+    SHORT_LOOP
     while (y < y_end) list[count++] = *y++;
     return close_list(out, words, count);
+}
+
+/* The bits that are in just one of the two. `out` needs room for both. Returns its length. */
+INLINE u32 combine(u32 *restrict out, const u32 *a, const u32 *b) {
+    u32 ours = bitmap_words(a), theirs = bitmap_words(b), words = ours < theirs ? theirs : ours;
+    SHORT_LOOP
+    for (u32 i = 0; i < words; i++) out[i] = (i < ours ? a[i] : 0) ^ (i < theirs ? b[i] : 0);
+    return combine_lists(out, a, b);
+}
+
+/* These two take some words twice, so that they seldom depend on the length. */
+INLINE bool same_packed(const u32 *a, const u32 *b) {
+    u32 words = bitmap_words(a);
+    if (a[0] != b[0] || (a[0] & HAS_LIST && a[words] != b[words])) return false;
+    u32 last = packed_words(a) - 1;
+    if (last < 4) return !((a[last] ^ b[last]) | (a[last / 2] ^ b[last / 2]) | (a[(last + 1) / 2] ^ b[(last + 1) / 2]));
+    Four differences = *(const Four *)(a + last - 3) ^ *(const Four *)(b + last - 3);
+    SHORT_LOOP
+    for (u32 i = 1; i < last - 3; i += 4) differences |= *(const Four *)(a + i) ^ *(const Four *)(b + i);
+    return !(differences[0] | differences[1] | differences[2] | differences[3]);
+}
+
+INLINE void copy_packed(u32 *restrict to, const u32 *from) {
+    u32 last = packed_words(from) - 1;
+    to[0] = from[0];
+    if (last < 4) to[last] = from[last], to[last / 2] = from[last / 2], to[(last + 1) / 2] = from[(last + 1) / 2];
+    else *(Four *)(to + last - 3) = *(const Four *)(from + last - 3);
+    SHORT_LOOP
+    for (u32 i = 1; i + 3 < last; i += 4) *(Four *)(to + i) = *(const Four *)(from + i);
 }
 
 #endif

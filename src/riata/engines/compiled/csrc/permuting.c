@@ -1,7 +1,7 @@
 /* What a symmetry does to values. A permutation is the tuple of the images of the movable ones. */
 #include "run.h"
 
-static u32 movable_index(Run *run, V v) {
+u32 movable_index(Run *run, V v) {
     u32 i = 0;
     while (i < run->movable_count && run->movable[i] != v) i++;
     return i;

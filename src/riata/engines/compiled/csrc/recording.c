@@ -39,7 +39,7 @@ static void give_up(W *w) {
 
 static u32 new_node(W *w, u32 head, u32 second, u32 words) {
     Memo *memo = MEMO;
-    if (words > memo->most - memo->used || !extend(RUN, &memo->space, ((u64)memo->used + words) * sizeof(u32))) {
+    if (words > memo->most - memo->used || !extend(RUN, &memo->space, ((u64)memo->used + words + BITMAP_WORDS + 1) * sizeof(u32))) {
         memo->is_outdated = true;
         give_up(w);
         return 0;
@@ -61,7 +61,9 @@ static u32 place_of_link(W *w, u32 at, u32 key) {
         if (!larger) return 0;
         for (u32 *old = node + 2; old < node + 2 + size; old += 2)
             if (old[1] && (pair = pair_for(words + larger, old[0]))) pair[0] = old[0], pair[1] = old[1];
+        copy_words(node, (u32[]){NODE_HEAD(BY_SLOT, RUN->slots.place_count), 0, 0, larger}, 4);
         node = words + (words[at] = larger);
+        MEMO->moved++;
     }
     pair[0] = key;
     return (u32)(pair + 1 - words);
@@ -138,7 +140,7 @@ INLINE enum Followed follow(W *w, u32 link, u32 depth) {
         return link == FAILS ? REFUTED : MISSED;
     }
     if ((node[0] & 7) != EMITS) return follow_choice(w, node, depth);
-    add_recorded(w, (const Emits *)node);
+    add_recorded(w, link);
     return FOLLOWED;
 }
 
@@ -154,6 +156,8 @@ static enum Followed follow_choice(W *w, const u32 *node, u32 depth) {
     if (outcome) MEMO->path[depth].position = i;
     return outcome;
 }
+
+bool follow_steps(W *w, u32 link, u32 depth) { return follow(w, link, depth) == FOLLOWED; }
 
 /* Choices */
 
@@ -188,7 +192,6 @@ void rt_choose(W *w, Choice *choice, u64 count) {
     if (!node) return;
     for (u32 i = 0; i < count; i++) memo->words[node + 2 + 2 * i] = i;
     memo->words[choice->at = memo->cursor] = node;
-    memo->leaf_count = 0;
 }
 
 V rt_choose_element(W *w, Choice *choice, Part set) {
@@ -205,7 +208,7 @@ V rt_choose_element(W *w, Choice *choice, Part set) {
 }
 
 /* Drop the branches that always pass. A choice that has none left passes too.
- * Returns whether that changed anything. */
+ * Returns whether that moved any. */
 static bool compact(u32 *words, u32 at) {
     u32 *node = words + words[at], *pairs = node + 2, kept = 0;
     for (u32 i = 0; i < node[1]; i++) {
@@ -224,7 +227,8 @@ static __attribute__((noinline)) int next_recorded(W *w, Choice *choice) {
     bool has_members = (node[0] & 7) == EACH_MEMBER;
     const u32 *members = has_members ? members_of(w, node[0] >> 3, &count) : NULL;
     if (choice->index != ~0ull) end_segment(w, PASSES);
-    for (; choice->position < count; choice->position++) {
+    bool is_passed_through = choice->depth < memo->floor;
+    for (; choice->position < count && (choice->is_rejoining || !is_passed_through); choice->position++) {
         u32 i = choice->position, link = has_members ? link_for(node, members[i]) : node[3 + 2 * i];
         if (!choice->is_rejoining && !follow(w, link, choice->depth + 1)) continue;
         u32 at = !has_members ? words[choice->at] + 3 + 2 * i : place_of_link(w, choice->at, members[i]);
@@ -236,7 +240,8 @@ static __attribute__((noinline)) int next_recorded(W *w, Choice *choice) {
         begin_segment(w, at);
         return true;
     }
-    if (!has_members && compact(words, choice->at)) memo->leaf_count = 0;
+    if (!has_members && !is_passed_through && compact(words, choice->at) && !memo->floor && memo->account == &memo->accounts[RUN->layout.first[NEXT]])
+        memo->moved = MOST_MOVED;
     memo->path_length = memo->depth = choice->depth;
     return w->recording = false, false;
 }
@@ -249,14 +254,15 @@ int rt_may_admit(W *w, V answer) {
     return answer != FALSE;
 }
 
-void record_delta(W *w, const u32 *delta, u64 changed, u32 added, u32 action) {
+void record_delta(W *w, const u32 *delta, u64 changed, u64 sum, u32 added, u32 action) {
     if (added > MOST_ADDED) leave_unrecorded(w);
     if (!w->recording) return;
     u32 words = packed_words(delta), head = NODE_HEAD(EMITS, RUN->slots.place_count);
     u32 node = new_node(w, head, 0, sizeof(Emits) / sizeof(u32) + words);
     if (!node) return;
     Emits *it = (Emits *)(MEMO->words + node);
-    *it = (Emits){head, 0, 0, node, action, {(u32)changed, (u32)(changed >> 32)}};
+    *it = (Emits){head, 0, 0, PASSES, changed, sum, action};
+    if (bitmap_words(delta) > WORKER->focus.width) WORKER->focus.width = bitmap_words(delta);
     copy_words(it->delta, delta, words);
     end_segment(w, node);
 }
@@ -270,7 +276,7 @@ static void forget(W *w, u32 revision) {
     need(w, &memo->space, memo->used * sizeof(u32));
     memo->words = memset(memo->space.base, 0, memo->used * sizeof(u32));
     memo->revision = revision;
-    memo->leaf_count = 0;
+    drop_plans(memo);
     for (u32 i = 0; i < RUN->layout.first[GROUPS]; i++)
         if (memo->accounts[i].funds < FIRST_FUNDS) memo->accounts[i].funds = FIRST_FUNDS;
     memo->is_outdated = revision & 1;
@@ -303,14 +309,16 @@ bool look_up_steps(W *w, u32 formula) {
     Account *account = open_account(w, formula);
     list_members(w);
     if ((memo->is_off = WORKER->focus.crowded)) return false;
+    u32 top = memo->words[FIRST_ROOT + formula];
     bool found = false;
     if (memo->sweep_credit > -SWEEP_TRUST) {
-        found = sweep(w, FIRST_ROOT + formula);
+        found = skip_look_ups(w, memo->words, WORKER->focus.codes, &top) && sweep(w, top);
         memo->sweep_credit += !found ? -2 : memo->sweep_credit < SWEEP_TRUST;
     } else if (--memo->sweep_credit < -SWEEP_TRUST - SWEEP_REST) {
         memo->sweep_credit = -SWEEP_TRUST / 2;
     }
-    found = found || follow(w, memo->words[FIRST_ROOT + formula], 0) == FOLLOWED;
+    found = found || follow(w, top, 0) == FOLLOWED;
+    memo->path_length = found ? 0 : memo->path_length;
     earn(account, WORDS_A_MISS + WORDS_A_STEP * WORKER->emitted);
     return found;
 }
@@ -324,5 +332,5 @@ void begin_formula(W *w, u32 formula) {
 
 void end_formula(W *w, enum Link verdict) {
     end_segment(w, verdict);
-    MEMO->path_length = MEMO->depth = w->nested = w->clashed = 0;
+    MEMO->path_length = MEMO->depth = MEMO->floor = w->nested = w->clashed = 0;
 }

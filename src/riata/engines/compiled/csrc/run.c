@@ -11,7 +11,7 @@ static u64 run_bytes(u32 workers) { return sizeof(Run) + workers * sizeof(Worker
 #define LARGE_REGIONS(worker) &(worker)->batch, &(worker)->pool, &(worker)->claims, &(worker)->edges
 #define SMALL_REGIONS(worker) \
     &(worker)->stack, &(worker)->built, &(worker)->focus.code_space, &(worker)->focus.members, \
-    &(worker)->focus.packed, &(worker)->focus.difference
+    &(worker)->focus.packed, &(worker)->focus.difference, &(worker)->focus.hashed
 #define EACH_REGION(region, ...) for (Region *all_[] = {__VA_ARGS__, NULL}, **region = all_; *region; region++)
 
 EXPORT void riata_close(Run *run) {
@@ -24,7 +24,8 @@ EXPORT void riata_close(Run *run) {
         free(worker->memo.accounts);
         free(worker->windows);
         free(worker->verdicts);
-        free(worker->recent);
+        free(worker->lanes);
+        free(worker->memo.plans);
     }
     EACH_REGION(region, &run->heap, &run->rows, &run->order, &run->origins, &run->state_bits, &run->merges) release(*region);
     close_slots(&run->slots);

@@ -113,21 +113,26 @@ typedef struct {
 #define NO_KEY (~0ull)
 typedef struct {
     u32 parent;
-    u32 words[]; /* The packed state. Under a view or symmetry, its id and then its identity. */
+    u32 words[]; /* The packed state. Under a view or a symmetry, these come before it: */
 } Row;
+enum {
+    REPRESENTATIVE, /* The id of the row with the state that is explored. At first it is this row's own. */
+    VIEW_VALUE, OWN_LANE, REDUCED_HEAD
+};
 typedef struct {
     u32 parent, ordinal, id;
     u32 action : 31, is_counted : 1; /* In the tally of its action. */
 } Claim;
 
 typedef struct Successor {
-    const u32 *state, *identity;
+    const u32 *state, *lanes;
     const V *values; /* If the code made it. */
     u64 changed, step; /* `step` names the recorded delta that made it, if one did. */
-    u32 identity_words, hash, parent, ordinal, action;
+    u32 hash; /* 0 until it is known. */
+    u32 parent, ordinal, action;
     u32 id; /* Where its row is, or 0. */
     V view; /* The value of the view's piece, or 0 if there is none. */
-    u32 *recent; /* Under a view or a symmetry, where the id of its state would be remembered. */
+    bool is_in_row; /* Whether that row's own state is this very one. */
 } Successor;
 
 /* A state whose successors are waiting, up to `end`. */
@@ -145,6 +150,7 @@ typedef struct { V set; bool mixed; } Mixture; /* Of a large set: whether its ki
 
 typedef struct Run Run;
 typedef struct Images Images;
+typedef struct Lanes Lanes;
 typedef struct Window Window;
 typedef struct {
     _Alignas(64) W hot;
@@ -165,7 +171,7 @@ typedef struct {
     V *blank;        /* The next state of a formula that is not about a step. */
     u32 parent, formula, ordinal; /* What is being evaluated, in case it fails. */
     u32 batched, emitted, expanded_count;
-    u64 pooled;
+    u64 pooled, source_sum;
     const u32 *source, *subject; /* The packed state that is explored, and its successor at hand. */
     const u32 *in_focus, *named_step;
     const u32 *unpacked, *subject_unpacked; /* What `state` and `subject_values` hold. */
@@ -174,8 +180,9 @@ typedef struct {
     Focus focus;
     Memo memo;
     Images *images;
+    Lanes *lanes;
     Window *windows;
-    u32 *verdicts, *recent;
+    u32 *verdicts;
     u64 generated, found, claimed, edge_words;
     Tally *tallies; /* One for each action. */
     char *warned;
@@ -206,7 +213,8 @@ struct Run {
     bool stored_are_inside; /* Whether a state that is found is sure to be within the constraints. */
     bool reduced, unmerged, examining;
     bool merged; /* Whether the level at hand has a Merge. */
-    u32 movable_count;
+    V group; /* The tuple of all the permutations, if they have lanes. */
+    u32 lane_count, movable_count;
     V movable[MAX_MOVABLE];
     u32 orbit_start[MAX_MOVABLE];
     u64 distinct, explored, depth, initial, chunk, stack_bytes, merge_count;
@@ -400,6 +408,10 @@ Collection *collection_at(W *w, u32 place);
 void learn_slots(W *w);
 void list_members(W *w);
 void focus_on(W *w, const u32 *packed);
+INLINE const u32 *focused_state(W *w) { return (const u32 *)WORKER->focus.packed.base; }
+INLINE void look_at(W *w, const u32 *state) {
+    if (WORKER->in_focus != state) focus_on(w, WORKER->in_focus = state);
+}
 u32 selection_for(W *w, u32 place, V tests);
 const u32 *members_of(W *w, u32 collection, u32 *count);
 V selected_keys(W *w, u32 collection);
@@ -420,14 +432,22 @@ INLINE bool is_current(W *w, u64 segment) {
 INLINE u32 scattered(V v) { return (v * 0x9e3779b1u) >> 16 | v * 0x9e3779b1u << 16; } /* One to one. */
 u32 key_for(W *w, u32 head);
 void note_read(W *w, enum NodeKind kind, u32 about);
-void record_delta(W *w, const u32 *delta, u64 changed, u32 added, u32 action);
+/* A node that has grown leaves behind a look-up that always leads to the larger one. */
+INLINE const u32 *current_node(W *w, u32 link) {
+    const u32 *words = WORKER->memo.words;
+    while (words[link] == NODE_HEAD(BY_SLOT, RUN->slots.place_count)) link = words[link + 3];
+    return words + link;
+}
+void record_delta(W *w, const u32 *delta, u64 changed, u64 sum, u32 added, u32 action);
+bool follow_steps(W *w, u32 link, u32 depth);
 V look_up_formula(W *w, u32 formula);
 bool look_up_steps(W *w, u32 formula);
 void begin_formula(W *w, u32 formula);
 void end_formula(W *w, enum Link verdict);
 
 /* sweep.c */
-bool sweep(W *w, u32 root);
+bool sweep(W *w, u32 top);
+void drop_plans(Memo *memo);
 
 /* parts.c */
 void read_slot(W *w, u32 slot);
@@ -440,15 +460,18 @@ V *verdict_cell(W *w, u32 formula, const u32 *state);
 bool holds_in(W *w, u32 formula, const u32 *state);
 bool holds_in_step(W *w, u32 formula, const u32 *to);
 V value_in_state(W *w, u32 formula, const u32 *state);
+void run_next(W *w, bool is_recorded);
 void generate(W *w);
 
 /* permuting.c */
+u32 movable_index(Run *run, V v);
 V permute(W *w, V v, V permutation);
 V swapping(W *w, u32 a, u32 b);
 bool is_symmetric(W *w, V v);
 u32 signature(W *w, V v, V of, const u32 *colours);
 
 /* images.c */
+V key_of_place(W *w, u32 number);
 u32 slot_signature(W *w, u32 slot, u32 code, V of, const u32 *colours);
 void signatures_after(W *w, Changes changes, u32 *sums);
 u32 *image_after(W *w, Changes changes, V permutation);
@@ -457,15 +480,32 @@ void close_images(Images *images);
 /* symmetry.c */
 u32 *canonical_image(W *w, const u32 *visible, V view);
 
+/* lanes.c */
+void list_group(W *w);
+const Four *lanes_of_change(W *w, const u32 *state, V view);
+const Four *lanes_of_step(W *w, const Successor *it);
+u64 sum_lanes(W *w, Successor *it, const Four *change);
+
+/* identity.c */
+u64 sum_of_bits(W *w, const u32 *state);
+u32 *identity_of(W *w, const u32 *state, V view);
+void identify(W *w, Successor *it);
+bool is_equivalent(W *w, const Successor *it, const Row *row);
+/* Its low bits keep an unmerged state from being taken for one of the search before it. */
+INLINE void set_hash(Run *run, Successor *it, u64 sum) {
+    it->hash = ((u32)((sum ^ sum >> 32) * 0x9e3779b97f4a7c15 >> 32) & ~1u ?: 2) | run->unmerged;
+    __builtin_prefetch(&run->states.slot[it->hash >> (32 - run->states.bits)]);
+}
+
 /* states.c */
 INLINE Row *row_of(Run *run, u32 id) { return (Row *)(run->rows.base + ((u64)id << run->row_shift)); }
 INLINE const u32 *state_in(Run *run, u32 id) {
     Row *row = row_of(run, id);
-    return run->reduced ? (const u32 *)row_of(run, LOAD(row->words[0])) : row->words;
+    return run->reduced ? row_of(run, LOAD(row->words[REPRESENTATIVE]))->words + REDUCED_HEAD : row->words;
 }
 /* Of a state that was stored under a view or a symmetry. */
-INLINE V view_in(Run *run, u32 id) { return state_in(run, id)[packed_words(state_in(run, id))]; }
-u32 find_state(W *w, const Successor *it);
+INLINE V view_in(Run *run, u32 id) { return row_of(run, LOAD(row_of(run, id)->words[REPRESENTATIVE]))->words[VIEW_VALUE]; }
+u32 find_state(W *w, Successor *it);
 bool add_state(W *w, Successor *it);
 bool meet_again(W *w, const Successor *it);
 u32 keep_unlisted(W *w, const u32 *state);
@@ -479,10 +519,13 @@ bool is_full(Run *run);
 /* explore.c */
 void explore_initial(W *w);
 void explore(W *w, u32 parent);
-void add_recorded(W *w, const Emits *node);
+INLINE u32 *pool_room(W *w, u64 words) {
+    need(w, &WORKER->pool, (WORKER->pooled + words) * sizeof(u32));
+    return (u32 *)WORKER->pool.base + WORKER->pooled;
+}
+void add_recorded(W *w, u32 link);
 void take_batch(W *w);
 bool store_state(W *w, const u32 *state, u32 parent, u32 ordinal);
-u32 *identity_of(W *w, const u32 *state, V view);
 void forget_rows(Worker *worker);
 void abandon_state(W *w);
 void limit_keys(Run *run, u64 last);

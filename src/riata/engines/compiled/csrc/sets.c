@@ -44,7 +44,6 @@ V rt_set_of(W *w, u32 count, const V *items) {
 }
 
 static bool scan(const Node *set, V x) {
-    typedef V Four __attribute__((vector_size(16), may_alias));
     typedef u64 Two __attribute__((vector_size(16)));
     Four hits = {0};
     for (u32 i = 2; i < set->size; i += 4) hits |= (Four)(*(const Four *)(set->item + i) == x);

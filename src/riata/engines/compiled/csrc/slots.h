@@ -105,7 +105,10 @@ typedef struct {
     Content *contents;
     V *values; /* Of each place, or 0 if it has changed since it was last put together. */
     u32 pending_count, pending[MOST_PENDING]; /* Members that may have come or gone since they were listed. */
+    u32 width; /* The most words of any bitmap so far. */
+    u32 bitmap[BITMAP_WORDS + 1]; /* Padded with zeros, and without the flags of its first word. */
     Region code_space, members, packed, difference;
+    Region hashed; /* The state whose lanes were last worked out. */
 } Focus;
 
 /* The bits of a code that differ between two states. */

@@ -29,11 +29,23 @@ INLINE void keep_row(W *w, u32 words) {
     WORKER->row_next += ((u64)words * sizeof(u32) + unit - 1) & ~(unit - 1);
 }
 
-static u32 keep_copy(W *w, const u32 *state, V view) {
-    u32 words = packed_words(state), *copy = next_row(w, words + 1), id = next_id(w);
-    copy_words(copy, state, words);
-    copy[words] = view;
-    keep_row(w, words + 1);
+/* Write a row, which is not yet kept. Returns its length. */
+INLINE u32 write_row(W *w, const Successor *it, u32 parent) {
+    u32 head = RUN->reduced ? REDUCED_HEAD : 0, words = 1 + head + packed_words(it->state);
+    Row *row = (Row *)next_row(w, words);
+    row->parent = parent;
+    if (head) {
+        row->words[REPRESENTATIVE] = next_id(w);
+        row->words[VIEW_VALUE] = it->view;
+        row->words[OWN_LANE] = it->lanes ? it->lanes[0] : 0;
+    }
+    copy_packed(row->words + head, it->state);
+    return words;
+}
+
+static u32 keep_copy(W *w, const Successor *it) {
+    u32 words = write_row(w, it, 0), id = next_id(w);
+    keep_row(w, words);
     return id;
 }
 
@@ -47,12 +59,12 @@ static bool take_over(W *w, Row *row, const Successor *it) {
     Run *run = RUN;
     bool replaced = false;
     if (run->reduced) {
-        u32 copy = keep_copy(w, it->state, it->view);
+        u32 copy = keep_copy(w, it);
         LOCK(&run->row_lock);
         replaced = it->parent < LOAD(row->parent);
         if (replaced) {
             STORE(row->parent, it->parent);
-            STORE(row->words[0], copy);
+            STORE(row->words[REPRESENTATIVE], copy);
         }
         UNLOCK(&run->row_lock);
     } else {
@@ -62,17 +74,26 @@ static bool take_over(W *w, Row *row, const Successor *it) {
     return replaced;
 }
 
-INLINE bool has_identity(Run *run, u64 entry, const Successor *it) {
-    return entry >> 32 == it->hash && same_words(row_of(run, (u32)entry)->words + run->reduced, it->identity, it->identity_words);
+INLINE bool has_identity(W *w, u64 entry, Successor *it) {
+    Run *run = RUN;
+    if (entry >> 32 != it->hash) return false;
+    const Row *row = row_of(run, (u32)entry);
+    if (!run->reduced) return it->is_in_row = same_packed(it->state, row->words);
+    it->is_in_row = it->view == row->words[VIEW_VALUE] && same_packed(it->state, row->words + REDUCED_HEAD);
+    return it->is_in_row || (!run->unmerged && is_equivalent(w, it, row));
 }
 
+/* Comparing may let the table move, and then the search for a place begins again. */
+#define EACH_PLACE(i, table, hash) \
+    for (u64 bits_ = (table)->bits, i = (hash) >> (32 - bits_);; \
+         i = bits_ == (table)->bits ? (i + 1) & ((1ull << bits_) - 1) : (hash) >> (32 - (bits_ = (table)->bits)))
+
 /* The id of the successor's identity, or 0. */
-u32 find_state(W *w, const Successor *it) {
+u32 find_state(W *w, Successor *it) {
     Table *table = &RUN->states;
-    u64 mask = (1ull << table->bits) - 1;
-    for (u64 i = it->hash >> (32 - table->bits);; i = (i + 1) & mask) {
+    EACH_PLACE(i, table, it->hash) {
         u64 entry = LOAD(table->slot[i]);
-        if (!entry || has_identity(RUN, entry, it)) return (u32)entry;
+        if (!entry || has_identity(w, entry, it)) return (u32)entry;
     }
 }
 
@@ -81,7 +102,7 @@ bool meet_again(W *w, const Successor *it) {
     Run *run = RUN;
     Row *row = row_of(run, it->id);
     /* A row changes only for a state that differs, so the order of the workers does not matter. */
-    if (run->reduced && !LOAD(run->merged) && !same_words(state_in(run, it->id), it->state, packed_words(it->state)))
+    if (run->reduced && !LOAD(run->merged) && !same_packed(state_in(run, it->id), it->state))
         STORE(run->merged, true);
     return it->parent < LOAD(row->parent) && take_over(w, row, it);
 }
@@ -96,16 +117,11 @@ bool add_state(W *w, Successor *it) {
         worker->state_credit = STATE_CREDIT;
     }
     bool is_old = run->slices.is_archived && run->slices.is_archived(w, it);
-    u32 copy = run->reduced ? keep_copy(w, it->state, it->view) : 0, words = 1 + run->reduced + it->identity_words;
-    Row *row = (Row *)next_row(w, words);
-    row->parent = is_old ? 0 : it->parent;
-    row->words[0] = copy;
-    copy_words(row->words + run->reduced, it->identity, it->identity_words);
-    u64 mask = (1ull << table->bits) - 1;
-    for (u64 i = it->hash >> (32 - table->bits);; i = (i + 1) & mask) {
+    u32 words = write_row(w, it, is_old ? 0 : it->parent);
+    EACH_PLACE(i, table, it->hash) {
         u64 entry = LOAD(table->slot[i]);
         if (!entry && SWAP_IF(table->slot[i], entry, (u64)it->hash << 32 | (it->id = next_id(w)))) break;
-        if (has_identity(run, entry, it)) return it->id = (u32)entry, meet_again(w, it);
+        if (has_identity(w, entry, it)) return it->id = (u32)entry, meet_again(w, it);
     }
     keep_row(w, words);
     worker->state_credit--;
@@ -116,15 +132,7 @@ bool add_state(W *w, Successor *it) {
 }
 
 /* A row that is in no table, for a state that is only to be explored. */
-u32 keep_unlisted(W *w, const u32 *state) {
-    u32 copy = RUN->reduced ? keep_copy(w, state, 0) : 0, words = copy ? 1 : packed_words(state);
-    Row *row = (Row *)next_row(w, 1 + words);
-    row->parent = 0;
-    copy_words(row->words, copy ? &copy : state, words);
-    u32 id = next_id(w);
-    keep_row(w, 1 + words);
-    return id;
-}
+u32 keep_unlisted(W *w, const u32 *state) { return keep_copy(w, &(Successor){.state = state}); }
 
 INLINE u64 key_of_claim(const Claim *it) { return KEY(it->parent, it->ordinal); }
 

@@ -144,7 +144,7 @@ static bool single_out(W *w, Search *search, Order order) {
 /* Push the identity of a state, of which `visible` and `view` are all that counts. */
 u32 *canonical_image(W *w, const u32 *visible, V view) {
     Run *run = RUN;
-    Search search = {changes_between(w, (const u32 *)WORKER->focus.packed.base, visible, true), visible, view, NULL, 0, false};
+    Search search = {changes_between(w, focused_state(w), visible, true), visible, view, NULL, 0, false};
     if (run->layout.permutations) {
         const Node *group = NODE((V)run->layout.permutations);
         for (u32 i = 0; i < group->size; i++) offer(w, &search, group->item[i]);

@@ -4,17 +4,19 @@
  */
 #include "run.h"
 
-enum { VERDICT_BITS = 12, KEY_WORDS = 15 };
+enum { VERDICT_BITS = 12, KEY_WORDS = 14 };
 
 /* The words of a bitmap that hold bits of a formula's variables. */
 struct Window {
     u32 known_bits, count;
     u32 word[KEY_WORDS], mask[KEY_WORDS];
+    u64 variables;
 };
 
-static __attribute__((noinline)) void widen(W *w, Window *window, u64 variables, u32 bits) {
+static __attribute__((noinline)) void widen(W *w, Window *window, u32 formula, u32 bits) {
+    window->variables = RUN->layout.after[formula];
     for (u32 bit = window->known_bits ?: FIRST_BIT; bit < bits && window->count <= KEY_WORDS; bit++) {
-        if (!(variable_mask(bit_at(RUN, bit)->variable) & variables)) continue;
+        if (!(variable_mask(bit_at(RUN, bit)->variable) & window->variables)) continue;
         bool is_new = !window->count || window->word[window->count - 1] != bit / 32;
         if ((window->count += is_new) > KEY_WORDS) break;
         window->word[window->count - 1] = bit / 32;
@@ -32,22 +34,31 @@ V *verdict_cell(W *w, u32 formula, const u32 *state) {
         worker->verdicts = zeros(w, (2 + KEY_WORDS) * sizeof(u32) << VERDICT_BITS);
     }
     Window *window = &worker->windows[formula];
-    u64 variables = run->layout.after[formula];
-    u32 bits = LOAD(run->slots.next_bit), words = bitmap_words(state), key[KEY_WORDS], size;
-    if (!LIKELY(window->known_bits == bits)) widen(w, window, variables, bits);
-    if ((size = window->count) > KEY_WORDS) return NULL;
+    u32 bits = LOAD(run->slots.next_bit), words = bitmap_words(state), size = 0;
+    if (!LIKELY(window->known_bits == bits)) widen(w, window, formula, bits);
+    if (window->count > KEY_WORDS) return NULL;
+    u64 key[KEY_WORDS / 2], hash = formula;
     SHORT_LOOP
-    for (u32 i = 0; i < size; i++) key[i] = window->word[i] < words ? state[window->word[i]] & window->mask[i] : 0;
+    do {
+        u32 low = window->word[2 * size], high = window->word[2 * size + 1];
+        key[size] = (state[low < words ? low : 0] & window->mask[2 * size] & -(low < words))
+                  | (u64)(state[high < words ? high : 0] & window->mask[2 * size + 1] & -(high < words)) << 32;
+        hash = mix(hash, key[size++]);
+    } while (2 * size < window->count);
     for (u32 i = 0, count = listed_count(state); i < count; i++) {
-        if (!(variable_mask(bit_at(run, listed_bits(state)[i])->variable) & variables)) continue;
-        if (size == KEY_WORDS) return NULL;
-        key[size++] = listed_bits(state)[i];
+        if (!(variable_mask(bit_at(run, listed_bits(state)[i])->variable) & window->variables)) continue;
+        if (size == KEY_WORDS / 2) return NULL;
+        hash = mix(hash, key[size++] = listed_bits(state)[i]);
     }
     u32 head = formula << 8 | window->count << 4 | size;
-    u32 *entry = worker->verdicts + (2 + KEY_WORDS) * (hash_words(head, size, key) >> (32 - VERDICT_BITS));
-    if (entry[1] == head && same_words(entry + 2, key, size)) return entry;
+    u32 *entry = worker->verdicts + (2 + KEY_WORDS) * (hash & ((1 << VERDICT_BITS) - 1));
+    u64 *known = (u64 *)entry + 1, differences = (entry[1] ^ head) | (known[0] ^ key[0]);
+    SHORT_LOOP
+    for (u32 i = 1; i < size; i++) differences |= known[i] ^ key[i];
+    if (LIKELY(!differences)) return entry;
     entry[0] = 0;
     entry[1] = head;
-    copy_words(entry + 2, key, size);
+    SHORT_LOOP
+    for (u32 i = 0; i < size; i++) known[i] = key[i];
     return entry;
 }
