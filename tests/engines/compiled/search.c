@@ -19,7 +19,7 @@ static V init(W *w, const V *s, V *n) {
 }
 
 static void hand_over(W *w, const V *s, V *n, u32 variable, V holder) {
-    u32 kept = rt_keep(s, n, 2 >> variable);
+    u32 kept = rt_keep(w, s, n, 2 >> variable);
     Part more = rt_part_union(w, VARIABLE(s[variable], variable, 0), SET_OF(holder));
     V old = rt_assign(w, &n[variable], rt_for_variable(w, variable, more));
     rt_emit(w, 0);

@@ -48,7 +48,17 @@ _QUICK_FLAGS = ("-O0",)
 _OPTIMISED_FLAGS = ("-O2", "-Xclang", "-O1", "-fomit-frame-pointer")  # Zig raises a plain -O1.
 _LEAST_ROOM = 16 << 20
 _APART_FROM_THE_SEARCH = (
-    *("assign", "clashes", "compare", "components", "enabled", "functions", "integers", "intern"),
+    *(
+        "assign",
+        "bags",
+        "clashes",
+        "compare",
+        "components",
+        "enabled",
+        "functions",
+        "integers",
+        "intern",
+    ),
     *("permuting", "sets", "symbolic", "symmetry", "text", "walk"),
 )
 """About half of the runtime: the values, and simulation."""

@@ -209,7 +209,7 @@ class Actions:
         head, inner = self._names.peel(pattern, scope)
         if isinstance(head, Var | Mapped):
             slot = f"{inner.visible_state}[{head.variable.index}]"
-            change = f"rt_equate(w,&{slot},{gen.parts.assigned(head, gen.parts.of(other, scope))})"
+            change = f"rt_equate(w,&{slot},{gen.parts.to_assign(head, other, scope)})"
             return self._undoing(change, f"{slot}={{}}", inner, then)
         statement, value = scope.hold(gen.value(other, scope))
         own = gen.unit.fresh("t")
@@ -289,7 +289,7 @@ class Actions:
                 return self._match(leaf, now.prime(), self._gen.value(leaf, now), then)
             mask = sum({1 << (v.variable.index - start) for v, _ in run if isinstance(v, Var)})
             s, n = (f"{inner.read(vector)}+{start}" for vector in (states.current, states.next))
-            return self._undoing(f"rt_keep({s},{n},{mask})", f"rt_release({n},{{}})", inner, then)
+            return self._undoing(f"rt_keep(w,{s},{n},{mask})", f"rt_release({n},{{}})", inner, then)
 
         def window(leaf: tuple[Expr, Scope]) -> int | None:
             if not isinstance(leaf[0], Var) or states.partial:

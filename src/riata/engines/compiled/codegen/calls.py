@@ -205,7 +205,7 @@ class Calls:
             early = param in needed and names.may_be_early(arg)
             if not (early or names.is_free_of_risk(arg, scope)):
                 ways.append(_By.THUNK)
-            elif self._gen.parts.stands_for_part(arg) and not analysis.is_recursive(callee):
+            elif self._gen.parts.stands_for_part(arg) and self._gen.parts.keeps_origins(callee):
                 ways.append(_By.PART)
             else:
                 ways.append(_By.WORD)

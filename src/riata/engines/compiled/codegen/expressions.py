@@ -9,6 +9,7 @@ from riata.core.ir import (
     Binder,
     Binds,
     Bound,
+    Call,
     Effect,
     Enabled,
     Except,
@@ -26,6 +27,7 @@ from riata.engines.compiled.codegen.goals import VALUE, Goal, Want
 from riata.engines.compiled.codegen.narrowing import narrow
 from riata.engines.compiled.codegen.parts import whole
 from riata.engines.compiled.codegen.scope import Env, Scope
+from riata.engines.compiled.codegen.updates import bag_operation
 
 if TYPE_CHECKING:
     from riata.engines.compiled.codegen.generator import Generator
@@ -111,6 +113,9 @@ class Expressions:
 
     def write(self, expr: Expr, scope: Scope, goal: Goal) -> str:
         gen = self._gen
+        if isinstance(expr, Call) and bag_operation(expr) == "add_bags":
+            operands = ",".join([self._value(arg, scope) for arg in expr.args])
+            return gen.as_goal(f"rt_add_bags(w,{operands})", goal)
         if (code := gen.calls.through(expr, scope, goal)) is not None:
             return code
         if goal.divides and gen.choices.can_divide(expr, scope):
@@ -176,6 +181,8 @@ class Expressions:
         operator, args, gen = expr.operator, expr.args, self._gen
         if operator.name in ("\\cap", "\\") and (side := finite_side(expr)) is not None:
             return gen.described.sifted(expr, side, scope)
+        if operator.name in ("\\cap", "\\") and (code := gen.parts.probed(expr, scope)):
+            return code
         if operator.name in _WITH_ONE and _is_singleton(args[1]):
             assert isinstance(args[1], Op)
             others, element = self._value(args[0], scope), self._value(args[1].args[0], scope)
@@ -250,9 +257,9 @@ class Expressions:
         if isinstance(inner, Op) and inner.operator.name == "<<,>>":
             within = scope.within(primed.env)
             return f"({'&&'.join([self.unchanged(part, within) for part in inner.args]) or 1})"
-        if isinstance(inner, Var):  # They can differ only in slots that have been read.
+        if isinstance(inner, Var):
             before, after = (self._gen.parts.of(expr, each) for each in (scope, scope.prime()))
-            return f"((V){before}==(V){after})"
+            return f"rt_is_unchanged(w,{inner.variable.index},{before},{after})"
         return f"rt_same(w,{self._value(expr, scope)},{self._value(expr, scope.prime())})"
 
     def _fold(self, expr: Op, scope: Scope) -> str:

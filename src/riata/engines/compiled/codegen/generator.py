@@ -29,6 +29,7 @@ from riata.engines.compiled.codegen.goals import DIVIDED, TRUTH, VALUE, Goal, Wa
 from riata.engines.compiled.codegen.names import Names
 from riata.engines.compiled.codegen.parts import Parts, whole
 from riata.engines.compiled.codegen.scope import Scope, States, inputs
+from riata.engines.compiled.codegen.updates import Updates
 from riata.engines.compiled.native import FALLBACKS
 from riata.semantics.evaluate import Evaluator
 from riata.semantics.evaluate.folding import Folding
@@ -77,6 +78,7 @@ class Generator:
         self.estimates = Estimates(self.analysis)
         self.names = Names(self)
         self.parts = Parts(self)
+        self.updates = Updates(self)
         self.choices = Choices(self)
         self.calls = Calls(self)
         self.expressions = Expressions(self)

@@ -6,13 +6,28 @@ falls back on the value, which reads whole whatever it is made from.
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from riata.core.ir import Call, Except, Expr, Let, Local, Mapped, Op, Ref, Var
+from riata.core.ir import (
+    Call,
+    Definition,
+    Except,
+    Expr,
+    Let,
+    Local,
+    Mapped,
+    Op,
+    Ref,
+    Var,
+    Variable,
+    reachable,
+)
 from riata.core.ir.infinite import finite_side
 from riata.engines.compiled.codegen.frames import PART, Slot, block
 from riata.engines.compiled.codegen.goals import AS_PART
 from riata.engines.compiled.codegen.scope import Binding, Env, Passed, Scope
+from riata.engines.compiled.codegen.updates import changed_functions
 
 if TYPE_CHECKING:
     from riata.engines.compiled.codegen.generator import Generator
@@ -28,6 +43,12 @@ class Parts:
     def __init__(self, generator: Generator) -> None:
         self._gen = generator
         self._sources: dict[Expr, frozenset[Local | None]] = {}
+        self._recursing: set[Definition] = set()
+
+    def keeps_origins(self, callee: Definition) -> bool:
+        """A recursion that branches must remember its results, so it reads its arguments whole."""
+        is_linear = not callee.nested and self._gen.estimates.uses(callee.body)[callee] == 1
+        return is_linear or not self._gen.analysis.is_recursive(callee)
 
     def is_part(self, expr: Expr, env: Env) -> bool:
         """Whether the value may be a copy of a part of the state."""
@@ -63,8 +84,14 @@ class Parts:
                 return {None}
             case Ref() if not expr.args:
                 return {expr.local}
-            case Call(definition=callee) if not self._gen.analysis.is_recursive(callee):
+            case _ if changed := changed_functions(expr):
+                inner = changed
+            case Call() if expr.definition in self._recursing:
+                inner = expr.args
+            case Call(definition=callee) if self.keeps_origins(callee):
+                self._recursing.add(callee)
                 own = self._sources_of(callee.body)
+                self._recursing.remove(callee)
                 found = set(own) - set(callee.params)
                 inner = tuple(a for p, a in zip(callee.params, expr.args, strict=True) if p in own)
             case Let():
@@ -92,13 +119,13 @@ class Parts:
         gen = self._gen
         if not self.is_part(expr, scope.env):
             return gen.value(expr, scope)
-        if (code := gen.calls.through(expr, scope, AS_PART)) is not None:
+        if code := gen.updates.write(expr, scope) or gen.calls.through(expr, scope, AS_PART):
             return code
         match expr:
             case Var() | Mapped():
                 return self.variable(expr, scope)
             case Except() if self.is_function_part(expr.base, scope):
-                return self._except(expr, scope)
+                return self.excepted(expr, scope, self.of(expr.base, scope))
             case Op() if expr.operator.name in _COMBINING and finite_side(expr) is None:
                 operands = ",".join([self.of(arg, scope) for arg in expr.args])
                 return f"{_COMBINING[expr.operator.name]}(w,{operands})"
@@ -134,9 +161,35 @@ class Parts:
             return whole(part)
         return f"rt_for_variable(w,{variable.variable.index},{part})"
 
-    def _except(self, expr: Except, scope: Scope) -> str:
+    def to_assign(self, variable: Var | Mapped, expr: Expr, scope: Scope) -> str:
+        """The word of an expression, to give a primed variable."""
+        if not self._gen.records or isinstance(variable, Mapped) or self._composes:
+            return self.assigned(variable, self.of(expr, scope))
+        part = self._gen.updates.assigned(variable.variable, expr, scope)
+        return f"rt_to_assign(w,{variable.variable.index},{part})"
+
+    @cached_property
+    def _composes(self) -> bool:
+        """Then a primed variable may belong to a state in the middle of a step."""
+        exprs = reachable(*filter(None, [self._gen.model.next]))
+        return any(isinstance(expr, Op) and expr.operator.name == "\\cdot" for expr in exprs)
+
+    def probed(self, expr: Op, scope: Scope) -> str | None:
+        """`a \\ b` or `a \\cap b`, if only those elements of a part matter that the other has."""
+        is_part = [self.is_set_part(arg, scope) for arg in expr.args]
+        if is_part != [False, True] and (is_part != [True, False] or expr.operator.name == "\\"):
+            return None
+        held = [scope.hold(self.of(arg, scope), PART) for arg in expr.args]
+        (_, part), (_, other) = held if is_part[0] else held[::-1]
+        function = "rt_difference" if expr.operator.name == "\\" else "rt_intersection"
+        statements = "".join(statement for statement, _ in held)
+        probe = f"rt_part_probe(w,{part.name},{whole(other.name)});"
+        return block(statements + probe, f"{function}(w,{held[0][1].name},{held[1][1].name})")
+
+    def excepted(self, expr: Except, scope: Scope, base: str, next: Variable | None = None) -> str:
+        """`next` is the primed variable that is sure to be given the result."""
         gen = self._gen
-        statements, old = scope.hold(self.of(expr.base, scope), PART)
+        statements, old = scope.hold(base, PART)
         keys = [scope.hold(gen.value(key, scope)) for key in expr.path]
         statements += "".join(statement for statement, _ in keys)
         way, site = [old.name], gen.site(expr.span)
@@ -146,6 +199,8 @@ class Parts:
             statements += statement
             way.append(old.name)
         code = self.of(expr.value, scope.binding({expr.old: old}))
-        for depth in reversed(range(len(keys))):
-            code = f"rt_part_replace(w,{way[depth]},{keys[depth][1].name},{way[depth + 1]},{code})"
+        last = f"w,{way[-2]},{keys[-1][1].name},{way[-1]},{code}"
+        code = f"rt_part_overwrite({last},{next.index})" if next else f"rt_part_replace({last})"
+        for depth in reversed(range(len(keys) - 1)):
+            code = f"rt_part_update(w,{way[depth]},{keys[depth][1].name},{code})"
         return block(statements, f"{old.name}?{code}:{way[0]}")

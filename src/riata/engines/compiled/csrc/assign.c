@@ -21,14 +21,14 @@ void rt_release(V *n, u32 mask) {
 }
 
 /* UNCHANGED, for up to 30 neighbouring variables. Returns the mask of those that it set. */
-u32 rt_keep(const V *s, V *n, u32 mask) {
+u32 rt_keep(W *w, const V *s, V *n, u32 mask) {
     u32 set = 0;
     for (; mask; mask &= mask - 1) {
         u32 i = (u32)__builtin_ctz(mask);
         if (LIKELY(!n[i])) {
             n[i] = s[i];
             set |= 1u << i;
-        } else if (n[i] != s[i]) {
+        } else if (!rt_is_unchanged(w, NO_PLACE, s[i], n[i])) {
             rt_release(n, set);
             return (u32)MISMATCH;
         }

@@ -216,12 +216,26 @@ INLINE Successor *add_successor(W *w, u64 changed, u32 action) {
 /* A view that is an expression is evaluated only within the constraints. */
 INLINE bool is_hashed_early(Run *run) { return !count_of(run, VIEW) || run->unmerged; }
 
+static __attribute__((noinline)) void add_overwriting(W *w, const Emits *node, u32 link) {
+    Worker *worker = WORKER;
+    const u32 *rest = delta_to_values(w, (const NewValue *)(node->delta + packed_words(node->delta)), node->new_values);
+    u32 *delta = room(w, (u64)packed_words(node->delta) + packed_words(rest)), words = combine(delta, node->delta, rest);
+    Successor *it = add_successor(w, same_packed(delta, NO_BITS) ? EVERY_STEP : node->changed, node->action);
+    if (!it) return;
+    u32 *state = pool_room(w, (u64)packed_words(worker->source) + words);
+    worker->pooled += combine(state, worker->source, delta);
+    it->state = state;
+    it->step = worker->memo.forgotten + link;
+    if (is_hashed_early(RUN)) identify(w, it);
+}
+
 /* The source is in focus. The memo has room after a delta for the vectors that are read here. */
 void add_recorded(W *w, u32 link) {
     typedef i32 Signed __attribute__((vector_size(16)));
     Worker *worker = WORKER;
     Run *run = RUN;
     const Emits *node = (const Emits *)(worker->memo.words + link);
+    if (!LIKELY(!node->new_values)) return add_overwriting(w, node, link);
     Successor *it = add_successor(w, node->changed, node->action);
     if (!it) return;
     const u32 *source = worker->source, *delta = node->delta;
@@ -254,7 +268,7 @@ void rt_emit(W *w, u32 action) {
     const u32 *delta = pack_change(w, worker->parent ? worker->state : NULL, worker->next, &changed, &added);
     u32 *state = pool_room(w, (u64)packed_words(worker->source) + packed_words(delta) + run->layout.variables);
     u32 words = combine(state, worker->source, delta);
-    if (w->recording) record_delta(w, delta, changed, sum_of_bits(w, state) - worker->source_sum, added, action);
+    if (w->recording) record_step(w, state, changed, added, action);
     Successor *it = add_successor(w, changed, action);
     if (it) {
         copy_words(state + words, worker->next, (u32)run->layout.variables);

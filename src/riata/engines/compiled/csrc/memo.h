@@ -28,8 +28,20 @@ INLINE bool is_look_up(const u32 *node) { return (node[0] & 7) <= BY_DELTA && (n
 typedef struct __attribute__((packed, aligned(4))) {
     u32 head, mask, key, link;
     u64 changed, sum; /* What the delta adds to `sum_of_bits`. */
-    u32 action, delta[];
+    u32 action, new_values; /* That many of NewValue follow the delta. See overwrites.c. */
+    u32 delta[];
 } Emits;
+
+typedef struct {
+    u32 place, code;
+    V value;
+} NewValue;
+
+enum { MOST_OVERWRITES = 64 };
+typedef struct {
+    u64 segment;
+    u32 place;
+} Overwrite;
 
 typedef struct {
     u32 at, position; /* The link of a choice, and how far it has got. */
@@ -78,6 +90,8 @@ typedef struct {
     u32 path_length;
     Turn path[DEEPEST_CHOICE + 1]; /* Leads to where following the memo had to stop. */
     u64 segments[DEEPEST_CHOICE + 1], segment_count;
+    u32 overwrite_count;
+    Overwrite overwrites[MOST_OVERWRITES];
     V delta;          /* Names the step that a formula is about. */
     Region space;
 } Memo;

@@ -28,7 +28,7 @@ enum {
     FIRST_BIT = 7,
     FIRST_LISTED_BIT = 32 * BITMAP_WORDS,
 };
-static const u32 NO_BITS[] = {1};
+static const u32 NO_BITS[BITMAP_WORDS + 1] = {1};
 
 INLINE u32 bitmap_words(const u32 *packed) { return packed[0] & BITMAP_WORDS; }
 INLINE u32 listed_count(const u32 *packed) { return packed[0] & HAS_LIST ? packed[bitmap_words(packed)] : 0; }

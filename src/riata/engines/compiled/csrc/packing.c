@@ -30,13 +30,14 @@ static bool add_code(Run *run, Type *type, V v) {
         if (!(type->values[block] = malloc(sizeof(V) << block))) return false;
     }
     type->values[block][number - (1u << block)] = v;
-    type->codes = number;
+    STORE(type->codes, number);
     return true;
 }
 
 static u32 find_code(W *w, Type *type, V owner, V v) {
     u32 *cell = number_cell(w, owner, v);
     if (!LOAD(*cell)) {
+        if (LOAD(type->division) == ENTRIES && !(TAG(v) == SMALL && INT_OF(v) > 0)) revise(w, &type->has_other_than_counts, true);
         lock_slots(w);
         bool done = *cell || add_code(RUN, type, v);
         if (done && !*cell) STORE(*cell, type->codes);

@@ -39,7 +39,7 @@ static enum Division division_at(W *w, u32 place) {
     return division <= ATOM || WORKER->focus.codes[place] ? ATOM : division;
 }
 
-static void read_place(W *w, u32 number) {
+void read_place(W *w, u32 number) {
     const Place *place = &RUN->slots.places[number];
     enum Division division = division_at(w, number);
     if (division == ATOM || !is_first_read(w, &WORKER->focus.contents[number].read)) return;
@@ -97,17 +97,62 @@ Part rt_part_to_replace(W *w, Part f, V key, u32 site) {
 
 /* Put one part in the place of another. */
 static V overwrite(W *w, Part old, Part new) {
-    if ((origin_of(w, old) ^ origin_of(w, new)) & ~ALTERED) rt_whole(w, old), rt_whole(w, new);
+    u32 ours = origin_of(w, old), theirs = origin_of(w, new);
+    if ((ours ^ theirs) & ~ALTERED) rt_whole(w, old), rt_whole(w, new);
+    else if ((ours | theirs) & ALTERED) read_overwritten(w, place_of(ours));
     return (V)new;
 }
 
-/* `old` is what rt_part_to_replace gave. */
-Part rt_part_replace(W *w, Part f, V key, Part old, Part new) {
-    u32 origin = origin_of(w, f);
-    return with_origin(rt_replace(w, (V)f, key, overwrite(w, old, new)), origin ? origin | ALTERED : 0);
+/* The same, where the result is sure to be in the next state. Then the old part need not be read. */
+static V overwrite_in_next(W *w, Part old, Part new) {
+    u32 ours = origin_of(w, old);
+    if (!ours || !((ours ^ origin_of(w, new)) & ~ALTERED)) return overwrite(w, old, new);
+    rt_whole(w, new);
+    note_overwrite(w, place_of(ours));
+    return (V)new;
 }
 
-V rt_for_variable(W *w, u32 variable, Part value) { return overwrite(w, VARIABLE(0, variable, 0), value); }
+INLINE Part altered(W *w, V value, Part f) { return with_origin(value, origin_of(w, f) ? origin_of(w, f) | ALTERED : 0); }
+
+/* `old` is what rt_part_to_replace gave. */
+Part rt_part_replace(W *w, Part f, V key, Part old, Part new) {
+    return altered(w, rt_replace(w, (V)f, key, overwrite(w, old, new)), f);
+}
+
+/* For an EXCEPT whose result is given to a primed variable at once. */
+Part rt_part_overwrite(W *w, Part f, V key, Part old, Part new, u32 variable) {
+    bool is_own = origin_of(w, old) && RUN->slots.places[place_of(origin_of(w, old))].variable == variable;
+    return altered(w, rt_replace(w, (V)f, key, (is_own ? overwrite_in_next : overwrite)(w, old, new)), f);
+}
+
+/* Put back what rt_part_to_replace gave, after a part of it has been replaced. */
+Part rt_part_update(W *w, Part f, V key, Part changed) { return altered(w, rt_replace(w, (V)f, key, (V)changed), f); }
+
+/* For a function that is built to be given to a primed variable: the origin that it will have. */
+Part rt_part_to_rebuild(W *w, u32 variable, V domain) {
+    if (!w->recording || division_at(w, variable) != FIXED) return 0;
+    V old = value_at(w, variable);
+    return rt_domain(w, old) == domain ? VARIABLE(old, variable, ALTERED) : 0;
+}
+
+V rt_part_for_key(W *w, Part f, V key, Part new) { return overwrite_in_next(w, origin_of(w, f) ? rt_part_apply(w, f, key) : 0, new); }
+
+V rt_for_variable(W *w, u32 variable, Part value) {
+    if (w->recording) read_overwritten(w, variable);
+    return overwrite(w, VARIABLE(0, variable, 0), value);
+}
+
+/* The same in Next itself. If the variable has a value already, the two will be compared. */
+V rt_to_assign(W *w, u32 variable, Part value) {
+    if (!w->recording || w->nested || WORKER->next[variable]) return rt_for_variable(w, variable, value);
+    return (origin_of(w, value) & ~ALTERED) == variable + 1 ? (V)value : overwrite_in_next(w, VARIABLE(0, variable, 0), value);
+}
+
+/* The variable may be NO_PLACE, if it is not known. */
+int rt_is_unchanged(W *w, u32 variable, V before, V after) {
+    if (w->recording) read_overwritten(w, variable);
+    return before == after;
+}
 
 /* Two copies of one place can differ only in slots that have been read. */
 int rt_parts_equal(W *w, Part a, Part b) {
@@ -170,10 +215,62 @@ Part rt_part_difference(W *w, Part a, Part b) {
     return with_origin(is_one ? rt_remove(w, x, NODE(y)->item[0]) : rt_difference(w, x, y), origin);
 }
 
+/* The origin of `new @@ old`, if `old` has a fixed domain. */
+static u32 merged_into_fixed(W *w, V new, Part old, V merged) {
+    const Place *place = &RUN->slots.places[place_of(origin_of(w, old))];
+    if (merged == new) return 0;
+    if (!IS_SHAPED(merged, place->type->shape, place->type->size)) return rt_whole(w, old), 0;
+    for (u32 i = 0; i < NODE(new)->size; i++) read_place(w, place->first_part + index_of(w, NODE(merged), key_at(w, NODE(new), i)));
+    return origin_of(w, old) | ALTERED;
+}
+
 Part rt_part_merge(W *w, Part f, Part g) {
     Part own = origin_of(w, f) ? f : g, other = own == f ? g : f;
-    u32 origin = origin_of(w, own) ? read_members(w, own, rt_domain(w, rt_whole(w, other)), false) : 0;
-    return with_origin(rt_merge(w, (V)f, (V)g), origin);
+    V merged = rt_merge(w, (V)f, (V)g);
+    if (!origin_of(w, own)) return merged;
+    if (!origin_of(w, f) && division_at(w, place_of(origin_of(w, g))) == FIXED) return with_origin(merged, merged_into_fixed(w, (V)f, g, merged));
+    return with_origin(merged, read_members(w, own, rt_domain(w, rt_whole(w, other)), false));
+}
+
+/* The origin of a bag whose counts change where `other` has any. */
+static u32 altered_bag(W *w, Part bag, Part other) {
+    u32 origin = origin_of(w, bag);
+    V keys = rt_domain(w, rt_whole(w, other));
+    if (origin && LOAD(RUN->slots.places[place_of(origin)].type->has_other_than_counts)) return rt_whole(w, bag), 0;
+    return origin ? read_members(w, bag, keys, false) : 0;
+}
+
+Part rt_part_add_bags(W *w, Part a, Part b) {
+    u32 origin = origin_of(w, a) ? altered_bag(w, a, b) : altered_bag(w, b, a);
+    return with_origin(rt_add_bags(w, (V)a, (V)b), origin);
+}
+
+Part rt_part_subtract_bags(W *w, Part a, Part b) {
+    u32 origin = altered_bag(w, a, b);
+    return with_origin(rt_subtract_bags(w, (V)a, (V)b), origin);
+}
+
+Part rt_part_without_keys(W *w, Part f, V keys) {
+    V rest = rt_without_keys(w, (V)f, keys);
+    return with_origin(rest, origin_of(w, f) ? read_members(w, f, keys, false) : 0);
+}
+
+/* The value of a set, for finding which of some elements are in it. */
+V rt_part_probe(W *w, Part set, V elements) {
+    if (origin_of(w, set)) read_members(w, set, elements, true);
+    return (V)set;
+}
+
+V rt_part_keys_among(W *w, Part f, V keys) { return rt_intersection(w, rt_part_probe(w, rt_part_domain(w, f), keys), keys); }
+
+/* What was recorded for a function with entries holds for one without, but not the other way. */
+int rt_part_is_empty(W *w, Part f) {
+    if (TAG((V)f) != FUNCTION) rt_fail(w);
+    if ((V)f != EMPTY_TUPLE) return false;
+    u32 origin = origin_of(w, f);
+    if (has_members(w, origin, false) && !is_current(w, WORKER->focus.contents[place_of(origin)].read)) stop_recording(w);
+    else rt_whole(w, f);
+    return true;
 }
 
 /* The collection whose members are the elements of the set, or else NO_PLACE. */

@@ -13,7 +13,7 @@
 
 enum { WIDEST_CHOICE = 1 << 14, CROWDED_FROM = 8 };
 enum {
-    FIRST_FUNDS = 1 << 17, MOST_FUNDS = 1 << 22, WORDS_A_MISS = 4, WORDS_A_HIT = 32, WORDS_A_STEP = 16,
+    FIRST_FUNDS = 1 << 17, MOST_FUNDS = 1 << 22, WORDS_A_MISS = 4, WORDS_A_HIT = 32, WORDS_A_STEP = 16, WORDS_A_BRANCH = 2,
     SWEEP_TRUST = 64, SWEEP_REST = 256,
 };
 enum Followed { FOLLOWED, REFUTED, MISSED };
@@ -32,7 +32,7 @@ static u32 *pair_for(u32 *node, u32 key) {
 }
 
 /* Stop recording until the formula returns. */
-static void give_up(W *w) {
+void stop_recording(W *w) {
     MEMO->is_off = true;
     w->recording = false;
 }
@@ -41,7 +41,7 @@ static u32 new_node(W *w, u32 head, u32 second, u32 words) {
     Memo *memo = MEMO;
     if (words > memo->most - memo->used || !extend(RUN, &memo->space, ((u64)memo->used + words + BITMAP_WORDS + 1) * sizeof(u32))) {
         memo->is_outdated = true;
-        give_up(w);
+        stop_recording(w);
         return 0;
     }
     u32 *node = memo->words + memo->used;
@@ -102,13 +102,14 @@ static void leave_unrecorded(W *w) {
 
 void rt_unrepeatable(W *w) {
     leave_unrecorded(w);
-    give_up(w);
+    stop_recording(w);
 }
 
 static void begin_segment(W *w, u32 at) {
     Memo *memo = MEMO;
     w->segment = memo->segments[memo->depth] = ++memo->segment_count << 6 | memo->depth;
     memo->cursor = memo->depth < memo->path_length ? 0 : at;
+    if (memo->cursor && memo->account->funds <= 0) memo->account->funds += WORDS_A_BRANCH;
     w->recording = !memo->is_off && at && memo->words[at] != UNRECORDED && (!memo->cursor || memo->account->funds > 0);
 }
 
@@ -254,16 +255,32 @@ int rt_may_admit(W *w, V answer) {
     return answer != FALSE;
 }
 
-void record_delta(W *w, const u32 *delta, u64 changed, u64 sum, u32 added, u32 action) {
+/* Push the delta of a step from the source, less what the new values account for. */
+static const u32 *push_delta(W *w, const u32 *to, const NewValue *values, u32 count) {
+    const u32 *rest = delta_to_values(w, values, count);
+    u32 *whole = room(w, 2ull * (packed_words(WORKER->source) + packed_words(to)) + packed_words(rest));
+    u32 *delta = whole + combine(whole, WORKER->source, to);
+    w->top = delta + combine(delta, whole, rest);
+    return delta;
+}
+
+void record_step(W *w, const u32 *to, u64 changed, u32 added, u32 action) {
+    NewValue values[MOST_OVERWRITES];
     if (added > MOST_ADDED) leave_unrecorded(w);
+    u32 count = w->recording ? end_overwrites(w, values) : 0;
     if (!w->recording) return;
+    V *top = w->top;
+    const u32 *delta = push_delta(w, to, values, count);
     u32 words = packed_words(delta), head = NODE_HEAD(EMITS, RUN->slots.place_count);
-    u32 node = new_node(w, head, 0, sizeof(Emits) / sizeof(u32) + words);
+    u32 node = new_node(w, head, 0, (u32)((sizeof(Emits) + count * sizeof(NewValue)) / sizeof(u32)) + words);
+    w->top = top;
     if (!node) return;
+    for (u32 i = 0; i < count; i++) changed |= variable_mask(RUN->slots.places[values[i].place].variable);
     Emits *it = (Emits *)(MEMO->words + node);
-    *it = (Emits){head, 0, 0, PASSES, changed, sum, action};
+    *it = (Emits){head, 0, 0, PASSES, changed, sum_of_bits(w, to) - WORKER->source_sum, action, count};
     if (bitmap_words(delta) > WORKER->focus.width) WORKER->focus.width = bitmap_words(delta);
     copy_words(it->delta, delta, words);
+    memcpy(it->delta + words, values, count * sizeof(NewValue));
     end_segment(w, node);
 }
 
@@ -326,7 +343,7 @@ bool look_up_steps(W *w, u32 formula) {
 /* Go on from a look-up that gave 0. The formula's code must run between these two. */
 void begin_formula(W *w, u32 formula) {
     Memo *memo = MEMO;
-    memo->depth = 0;
+    memo->depth = memo->overwrite_count = 0;
     begin_segment(w, memo->path[0].at = FIRST_ROOT + formula);
 }
 

@@ -114,15 +114,27 @@ static inline __attribute__((unused)) V rt_whole(W *w, Part part) {
 }
 V rt_outline(W *w, Part part);
 V rt_for_variable(W *w, u32 variable, Part value);
+V rt_to_assign(W *w, u32 variable, Part value);
+int rt_is_unchanged(W *w, u32 variable, V before, V after);
 int rt_parts_equal(W *w, Part a, Part b);
 Part rt_part_apply(W *w, Part f, V key);
 Part rt_part_to_replace(W *w, Part f, V key, u32 site);
 Part rt_part_replace(W *w, Part f, V key, Part old, Part new);
+Part rt_part_overwrite(W *w, Part f, V key, Part old, Part new, u32 variable);
+Part rt_part_update(W *w, Part f, V key, Part changed);
+Part rt_part_to_rebuild(W *w, u32 variable, V domain);
+V rt_part_for_key(W *w, Part f, V key, Part new);
 Part rt_part_domain(W *w, Part f);
 Part rt_part_merge(W *w, Part f, Part g);
 Part rt_part_union(W *w, Part a, Part b);
 Part rt_part_difference(W *w, Part a, Part b);
 Part rt_part_select(W *w, Part set, u32 count, const V *tests);
+Part rt_part_add_bags(W *w, Part a, Part b);
+Part rt_part_subtract_bags(W *w, Part a, Part b);
+Part rt_part_without_keys(W *w, Part f, V keys);
+V rt_part_keys_among(W *w, Part f, V keys);
+int rt_part_is_empty(W *w, Part f);
+V rt_part_probe(W *w, Part set, V elements);
 V rt_part_admits(W *w, Part set, V x);
 V rt_part_includes(W *w, V subset, Part set);
 V rt_part_cardinality(W *w, Part set);
@@ -131,7 +143,7 @@ V rt_part_cardinality(W *w, Part set);
 enum { MISMATCH = -3 }; /* No value has this word, and no mask this many bits. */
 V rt_assign(W *w, V *slot, V value);
 V rt_equate(W *w, V *slot, V value);
-u32 rt_keep(const V *s, V *n, u32 mask);
+u32 rt_keep(W *w, const V *s, V *n, u32 mask);
 void rt_release(V *n, u32 mask);
 
 /* compare.c */
@@ -204,6 +216,11 @@ V rt_head(W *w, V s);
 V rt_tail(W *w, V s);
 V rt_concatenate(W *w, V s, V t);
 V rt_subsequence(W *w, V s, V first, V last);
+
+/* bags.c */
+V rt_without_keys(W *w, V f, V keys);
+V rt_add_bags(W *w, V a, V b);
+V rt_subtract_bags(W *w, V a, V b);
 
 /* text.c */
 V rt_to_string(W *w, V v);

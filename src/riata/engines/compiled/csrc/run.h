@@ -305,7 +305,8 @@ enum Cached {
     SIGNATURE = UNION_OF + 72, MERGED = UNION_OF + 80, APPENDED = UNION_OF + 88,
     TAIL_OF = UNION_OF + 96, SUBSET_OF = UNION_OF + 104, BIG_UNION_OF = UNION_OF + 112,
     RANGE_DESCRIBED = UNION_OF + 120, CLASHES_WITH = UNION_OF + 128, CHECKED = UNION_OF + 136,
-    NUMBERED = UNION_OF + 144, OUTLINED = UNION_OF + 152, TEXT_OF = UNION_OF + 160
+    NUMBERED = UNION_OF + 144, OUTLINED = UNION_OF + 152, TEXT_OF = UNION_OF + 160,
+    BAG_SUM = UNION_OF + 168, BAG_DIFFERENCE = UNION_OF + 176
 };
 INLINE Operation *operation_at(W *w, V a, V b, V c) {
     u64 hash = (a | (u64)b << 32) * 0x9e3779b97f4a7c15 + c * 0xd6e8feb86659fd93;
@@ -438,7 +439,8 @@ INLINE const u32 *current_node(W *w, u32 link) {
     while (words[link] == NODE_HEAD(BY_SLOT, RUN->slots.place_count)) link = words[link + 3];
     return words + link;
 }
-void record_delta(W *w, const u32 *delta, u64 changed, u64 sum, u32 added, u32 action);
+void stop_recording(W *w);
+void record_step(W *w, const u32 *to, u64 changed, u32 added, u32 action);
 bool follow_steps(W *w, u32 link, u32 depth);
 V look_up_formula(W *w, u32 formula);
 bool look_up_steps(W *w, u32 formula);
@@ -451,7 +453,14 @@ void drop_plans(Memo *memo);
 
 /* parts.c */
 void read_slot(W *w, u32 slot);
+void read_place(W *w, u32 place);
 u32 listed_collection(W *w, Part set);
+
+/* overwrites.c */
+void note_overwrite(W *w, u32 place);
+void read_overwritten(W *w, u32 place);
+u32 end_overwrites(W *w, NewValue *out);
+const u32 *delta_to_values(W *w, const NewValue *values, u32 count);
 
 /* verdicts.c */
 V *verdict_cell(W *w, u32 formula, const u32 *state);

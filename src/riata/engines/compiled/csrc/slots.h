@@ -26,6 +26,7 @@ typedef struct Type Type;
 struct Type {
     u32 division;
     u32 has_misfits; /* Whether some value did not have the shape, and so was given a code. */
+    u32 has_other_than_counts; /* Whether some entry was no positive integer, so that it is no bag. */
     V shape;
     u32 size;
     Type **parts;
