@@ -19,6 +19,7 @@ enum NodeKind {
     BY_VALUE, BY_SIZE, BY_DELTA, /* Like BY_SLOT, these look something up and go on by its link. */
     EACH_MEMBER, /* Goes on by the link for each member of a collection. */
     EACH_BRANCH, /* Has a count, and for each branch its number and its link. */
+    NO_NODE,     /* The words at the links that are no places. */
 };
 #define NODE_HEAD(kind, about) ((kind) | (about) << 3)
 
@@ -80,6 +81,7 @@ typedef struct {
     i32 sweep_credit;
     Plans *plans;
     u32 moved; /* Rises as the plans fall behind the tree. At MOST_MOVED they are made again. */
+    u32 idle;  /* A look-up that always passes. */
     u32 floor; /* A choice at less depth than this takes only the branch that the path gives. */
     u32 used, most, revision;
     u64 forgotten; /* The words that were used before, so that a link and this name a node. */

@@ -13,6 +13,7 @@
 
 enum {
     MOST_LEAVES = 1 << 12, LONGEST_QUEUE = 1 << 14, MOST_STEPS = 512,
+    AT_ONCE = 4, LONGEST_LIST = LONGEST_QUEUE + 4 * AT_ONCE,
     PLAN_BITS = 6, VISITS_TO_PLAN = 8, OUTCOME_BITS = 12, PLAN_WORDS = 1 << 18,
     ROOM_BITS = 5, ALL_ROOM = 32 - ROOM_BITS, MEMBER_BITS = 8,
 };
@@ -47,7 +48,7 @@ struct Plans {
     u32 used, guard_count;
     Plan plans[1 << PLAN_BITS];
     Outcome outcomes[1 << OUTCOME_BITS];
-    Branch queue[LONGEST_QUEUE + 2], steps[LONGEST_QUEUE + 4];
+    Branch queue[LONGEST_LIST], steps[LONGEST_LIST], others[LONGEST_LIST], missed[LONGEST_LIST];
     u32 words[PLAN_WORDS + 4];
 };
 
@@ -204,6 +205,7 @@ INLINE Branch *begin_branches(W *w, const Plan *plan) {
 
 /* Write where a node of a rarer kind leads. Returns the new end, or NULL. */
 static __attribute__((noinline)) Branch *step_from(W *w, const u32 *node, u32 order, Branch *out) {
+    if (out >= MEMO->plans->queue + LONGEST_QUEUE) return NULL;
     if (is_look_up(node)) return out + ((*out = (Branch){link_for(node, key_for(w, node[0])), order}).link != PASSES);
     u32 count = node[1];
     const u32 *members = (node[0] & 7) == EACH_MEMBER ? members_of(w, node[0] >> 3, &count) : NULL;
@@ -266,40 +268,66 @@ static __attribute__((noinline)) bool add_with_misses(W *w, const Plan *plan, co
     return true;
 }
 
+typedef struct {
+    Branch *next, *end; /* Of the queue. */
+    Branch *steps, *others;
+} Ends;
+
+/* Take the queue through look-ups of slots until it is empty. Any other node is left among `others`.
+ * A few branches are read before any is written, since a load would wait for the store before it. */
+INLINE bool look_up_slots(const u32 *words, const u32 *codes, Branch idle, Ends *ends, const Branch *limit) {
+    Branch *next = ends->next, *end = ends->end, *steps = ends->steps, *others = ends->others;
+    while (next < end) {
+        Branch its[AT_ONCE];
+        u32 links[AT_ONCE], kinds[AT_ONCE];
+        if (!LIKELY(end < limit)) return false;
+        for (u32 i = 0; i < AT_ONCE; i++) end[i] = idle;
+        for (u32 i = 0; i < AT_ONCE; i++) {
+            const u32 *node = words + (its[i] = next[i]).link;
+            u32 head = node[0], is_slot = !(head & 6), code = codes[head >> 3 & -is_slot] & -is_slot;
+            const u32 *pair = node + 2 + 2 * (code & node[1]);
+            u32 is_found = is_slot & (pair[0] == code);
+            links[i] = pair[1];
+            kinds[i] = is_found ? head & EMITS : 2;
+        }
+        next = next + AT_ONCE < end ? next + AT_ONCE : end;
+        for (u32 i = 0; i < AT_ONCE; i++) {
+            *steps = *others = its[i];
+            *end = (Branch){links[i], its[i].order};
+            steps += kinds[i] & 1;
+            others += kinds[i] >> 1;
+            end += (links[i] != PASSES) & ~kinds[i] >> 1;
+        }
+    }
+    *ends = (Ends){next, end, steps, others};
+    return true;
+}
+
 /* Add all the successors from a link, or none. */
 bool sweep(W *w, u32 top) {
     Memo *memo = MEMO;
     Plans *plans = memo->plans ?: (memo->plans = zeros(w, sizeof(Plans)));
-    const u32 *words = memo->words, *codes = WORKER->focus.codes;
     if (!LIKELY(memo->moved < MOST_MOVED)) drop_plans(memo), memo->moved = 0;
     const Plan *plan = plan_for(w, top);
-    Branch *queue = plans->queue, *end = queue + 1, *steps = plans->steps, *missed = queue;
-    if (plan) end = begin_branches(w, plan);
+    Branch *queue = plans->queue, *missed = plans->missed;
+    Ends ends = {queue, queue + 1, plans->steps, plans->others};
+    if (plan) ends.end = begin_branches(w, plan);
     else *queue = (Branch){top, ALL_ROOM};
-    if (!end) return false;
-    for (const Branch *next = queue; next < end; next++) {
-        Branch it = *next;
-        const u32 *node = words + it.link;
-        if (!LIKELY(end < queue + LONGEST_QUEUE)) return false;
-        if (!LIKELY(it.link >= FIRST_ROOT)) {
-            if (!plan) return false;
-            *missed++ = it;
-        } else if (LIKELY((node[0] & 7) <= EMITS)) {
-            u32 head = node[0], link = link_for(node, codes[head >> 3]);
-            *steps = it;
-            steps += head & EMITS;
-            *end = (Branch){link, it.order};
-            end += link != PASSES;
-        } else if (!(end = step_from(w, node, it.order, end))) {
-            return false;
+    while (ends.end && ends.next < ends.end) {
+        if (!look_up_slots(memo->words, WORKER->focus.codes, (Branch){memo->idle, 0}, &ends, queue + LONGEST_QUEUE)) return false;
+        for (const Branch *it = plans->others; ends.end && it < ends.others; it++) {
+            if (LIKELY(it->link >= FIRST_ROOT)) ends.end = step_from(w, memo->words + it->link, it->order, ends.end);
+            else if (plan) *missed++ = *it;
+            else return false;
         }
+        ends.others = plans->others;
     }
-    u32 count = (u32)(steps - plans->steps);
-    if (count > MOST_STEPS) return false;
+    u32 count = (u32)(ends.steps - plans->steps);
+    if (!ends.end || count > MOST_STEPS) return false;
     Branch sorted[MOST_STEPS];
-    steps[0] = steps[1] = steps[2] = (Branch){0, ~0u};
+    ends.steps[0] = ends.steps[1] = ends.steps[2] = (Branch){0, ~0u};
     sort_branches(plans->steps, count, sorted);
-    if (missed > queue) return add_with_misses(w, plan, sorted, count, queue, (u32)(missed - queue));
+    if (missed > plans->missed) return add_with_misses(w, plan, sorted, count, plans->missed, (u32)(missed - plans->missed));
     for (u32 i = 0; i < count; i++) add_recorded(w, sorted[i].link);
     return true;
 }
