@@ -6,7 +6,7 @@ constraints, so that a wrong verdict on any state changes the counts.
 
 import re
 
-MODULE = r"""EXTENDS Integers, Sequences, FiniteSets, TLC
+MODULE = r"""EXTENDS Integers, Sequences, FiniteSets, TLC, Bags
 CONSTANTS Node, Nil
 VARIABLES n, f, r, net, bag, q, g, h
 vars == <<n, f, r, net, bag, q, g, h>>
@@ -18,6 +18,9 @@ Either(c, u, v) == IF c THEN u ELSE v
 Num(v) == IF v = Nil THEN 0 ELSE v.a
 RECURSIVE Total(_)
 Total(S) == IF S = {} THEN 0 ELSE LET m == CHOOSE m \in S : TRUE IN m.val + Total(S \ {m})
+RECURSIVE Spread(_, _)
+Spread(S, ms) == IF S = {} THEN ms
+                 ELSE LET m == CHOOSE m \in S : TRUE IN Spread(S \ {m}, ms \cup {m})
 Init == /\ n = 0 /\ f = [k \in Node |-> 0] /\ r = [k \in Node |-> [a |-> 0, s |-> {}]]
         /\ net = {} /\ bag = <<>> /\ q = [k \in Node |-> <<0>>] /\ g = [k \in Node |-> {}]
         /\ h = <<>>
@@ -41,25 +44,37 @@ RULES = {
         r"(<<i, 1>> \notin g[j])", "(g[i] = g[j])", r"($test \/ $test)", "(q[i] # <<>>)",
         r"(ENABLED (\E x \in net : x.to = j /\ net' = net \ {x}) \/ n < 2)",
     ],
-    "n": ["n' = ($num * 7) % 40", r"n' \in {0, $small}", "n' = (n + 1) % 9"],
+    "n": [
+        "n' = ($num * 7) % 40", r"n' \in {0, $small}", "n' = (n + 1) % 9", "n' = (n * 5 + 3) % 29",
+        r"n' = $small /\ n' # n", r"n' = $small /\ UNCHANGED n", r"n' = $small /\ n' = n % 2",
+    ],
     "f": [
         "f' = [f EXCEPT ![i] = $small]", "f' = [f EXCEPT ![i] = (@ + 1) % 5, ![j] = f[i]]",
         r"f' = [k \in Node |-> f[j]]", "f' = (i :> 1) @@ f",
-        "f' = Either($test, f, [f EXCEPT ![j] = 0])",
+        "f' = Either($test, f, [f EXCEPT ![j] = 0])", "f' = [f EXCEPT ![i] = n, ![j] = f[j]]",
+        r"f' = [k \in Node |-> IF k = i THEN n ELSE f[k]]", r"f' = [f EXCEPT ![i] = 1] /\ f' # f",
+        r"f' = [f EXCEPT ![i] = n] /\ f'[j] = f[j]", r"f' = [k \in Node |-> 0] @@ f",
+        r"f' = [f EXCEPT ![j] = n % 3] /\ ~UNCHANGED f",
     ],
     "r": [
         "r' = [r EXCEPT ![i] = Nil]", "r' = [r EXCEPT ![i] = r[j]]",
         "r' = [r EXCEPT ![i] = [a |-> $small, s |-> {}]]",
         r"r' = IF r[i] = Nil THEN r ELSE [r EXCEPT ![i].a = $small, ![i].s = @ \cup {j}]",
+        "r' = [r EXCEPT ![i] = [a |-> n, s |-> {j}], ![i].a = 1]",
+        "r' = [r EXCEPT ![i] = [a |-> n, s |-> {}], ![j] = r[j]]",
     ],
     "net": [
         r"net' = net \cup {$msg}", r"net' = (net \ {m}) \cup {$msg}", r"net' = net \ {m}",
         r"net' = {Msg(m.type, k, 0) : k \in Node} \cup net", r"net' = {x \in net : x.to # i}",
         r"net' = net \cup {$msg} /\ Cardinality(net') < 4", r"net' = net \cup DOMAIN bag",
+        "net' = Spread({$msg, $msg}, net)", r"net' = {$msg, m} \ net", r"net' = net \cap {m, $msg}",
     ],
     "bag": [
         "bag' = Put($msg, bag)", "bag' = Take(m, Put($msg, bag))", "bag' = <<>>",
         r"bag' = [x \in DOMAIN bag \ {m} |-> bag[x]]", r"bag' = Put(m, bag) /\ bag'[m] < 2",
+        r"bag' = bag (+) SetToBag({$msg}) /\ Cardinality(DOMAIN bag) < 3 /\ CopiesIn(m, bag) < 2",
+        "bag' = bag (-) SetToBag({m, $msg})", "bag' = ((m :> 1) (+) bag) (-) ($msg :> 2)",
+        r"bag' = [x \in DOMAIN bag |-> IF x \in {m, $msg} THEN 1 + (n % 2) ELSE bag[x]]",
     ],
     "q": [
         "q' = [q EXCEPT ![i] = IF Len(@) < 2 THEN Append(@, $small) ELSE <<>>]",
@@ -68,6 +83,7 @@ RULES = {
     "g": [
         r"g' = [g EXCEPT ![i] = @ \cup {<<j, $small>>}]", r"g' = [g EXCEPT ![i] = @ \ {<<j, 0>>}]",
         r"g' = [g EXCEPT ![i] = g[j] \cup @]", "g' = [g EXCEPT ![j] = {}]",
+        r"g' = [k \in Node |-> g[k] \cup {<<i, 0>>}]",
     ],
     "h": ["h' = (i :> $small) @@ h", "h' = h @@ (j :> 0)", "h' = <<>>"],
     "with": [
