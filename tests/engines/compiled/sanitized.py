@@ -15,14 +15,14 @@ folder, numbers = Path(sys.argv[1]), count()
 FLAGS = ["-shared", "-fPIC", "-w", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 
-def built(source, *libraries):
+def built(source, *inputs):
     path = folder / f"built{next(numbers)}.so"
-    command = ["gcc", *FLAGS, "-I", build.RUNTIME, "-o", path, *libraries, "-x", "c", "-"]
+    command = ["gcc", *FLAGS, "-I", build.RUNTIME, "-o", path, *inputs, "-x", "c", "-"]
     subprocess.run(command, input=source, text=True, check=True)
     return path
 
 
-runtime = built("".join(f'#include "{file}"\n' for file in sorted(build.RUNTIME.rglob("*.c"))))
+runtime = built("", *build.RUNTIME.glob("*.c"))
 build.Builder.runtime = lambda self: CDLL(str(runtime))
 build.Builder.model = lambda self, source, optimised: CDLL(
     str(built(source, "-Wl,--no-as-needed", runtime))

@@ -1,4 +1,4 @@
-"""The C for expressions that change a little of a function, though they are written to build it all.
+"""The C for expressions that change a little of a function, but are written to build all of it.
 
 Each is translated so that a recording reads only the entries that may change.
 """
@@ -112,7 +112,7 @@ class Updates:
         )
 
     def assigned(self, variable: Variable, expr: Expr, scope: Scope) -> str:
-        """A Part that is sure to be given to the primed variable, so what it replaces is not read."""
+        """A Part that is sure to be given to the primed variable. What it replaces is not read."""
         gen = self._gen
         if isinstance(expr, Except) and gen.parts.is_function_part(expr.base, scope):
             return gen.parts.excepted(

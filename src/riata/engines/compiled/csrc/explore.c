@@ -248,9 +248,8 @@ void add_recorded(W *w, u32 link) {
     it->state = state;
     it->step = worker->memo.forgotten + link;
     if (!is_hashed_early(run)) return;
-    if (!run->layout.orbits || run->unmerged) set_hash(run, it, worker->source_sum + node->sum);
-    else if (run->lane_count) set_hash(run, it, sum_lanes(w, it, lanes_of_step(w, it)));
-    else identify(w, it);
+    if (run->unmerged || (run->layout.orbits && !run->lane_count)) identify(w, it);
+    else set_hash(run, it, run->lane_count ? sum_lanes(w, it, lanes_of_step(w, it)) : worker->source_sum + node->sum);
 }
 
 void rt_emit(W *w, u32 action) {
@@ -302,7 +301,7 @@ void explore(W *w, u32 parent) {
     Run *run = RUN;
     turn_to(w, parent);
     worker->emitted = 0;
-    worker->source_sum = run->layout.orbits && !run->unmerged ? 0 : sum_of_bits(w, worker->source);
+    worker->source_sum = run->layout.orbits ? 0 : sum_of_bits(w, worker->source);
     if (!run->examining) generate(w);
     bool is_stuck = run->examining ? is_stuck_at_bound(w) : !worker->emitted;
     worker->expanded[worker->expanded_count++] =
