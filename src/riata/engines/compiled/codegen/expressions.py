@@ -107,7 +107,7 @@ class Expressions:
             "DOMAIN": lambda e, s: gen.described.domain(e.args[0], s),
             "FoldLeft": self._fold,
             "{,}": lambda e, s: f"rt_set_of(w,{len(e.args)},{self.array(e.args, s)})",
-            "<<,>>": lambda e, s: f"rt_build(w,0,{len(e.args)},{self.array(e.args, s)})",
+            "<<,>>": self._tuple,
             **dict.fromkeys(("SUBSET", "kSubset", "[S -> T]", "\\X"), self._listed),
         }
 
@@ -204,6 +204,11 @@ class Expressions:
         return block(
             statements + noted, gen.recalled(expr.span, names, code, "V") if pure else code
         )
+
+    def _tuple(self, expr: Op, scope: Scope) -> str:
+        if len(expr.args) != 2:
+            return f"rt_build(w,0,{len(expr.args)},{self.array(expr.args, scope)})"
+        return f"rt_pair(w,{','.join([self._value(arg, scope) for arg in expr.args])})"
 
     def _listed(self, expr: Expr, scope: Scope) -> str:
         return f"rt_settle(w,{self._gen.described.describe(expr, scope)})"

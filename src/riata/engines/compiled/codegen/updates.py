@@ -89,7 +89,9 @@ class Updates:
             code = f"rt_part_{name}(w,{first.name},{second})"
             return block(statement, code if name == "add_bags" else _unless_empty(first, code))
         assert isinstance(expr, Binder)
-        function, keys, *new = removal(expr) or revision(expr) or ()
+        form = removal(expr) or revision(expr)
+        assert form
+        function, keys, *new = form
         if gen.names.is_lazy(keys, scope.env) and not _operands(keys, "{,}"):
             return None
         if expr.bounds[0].local in gen.analysis[keys].free or gen.analysis[expr].effect:

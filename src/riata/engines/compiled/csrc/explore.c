@@ -235,6 +235,7 @@ void add_recorded(W *w, u32 link) {
     Worker *worker = WORKER;
     Run *run = RUN;
     const Emits *node = (const Emits *)(worker->memo.words + link);
+    worker->memo.steps_found++;
     if (!LIKELY(!node->new_values)) return add_overwriting(w, node, link);
     Successor *it = add_successor(w, node->changed, node->action);
     if (!it) return;

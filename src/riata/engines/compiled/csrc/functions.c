@@ -5,6 +5,8 @@ enum { ABSENT = -1 };
 
 V rt_build(W *w, V shape, u32 count, const V *items) { return intern(w, FUNCTION, shape, count, items); }
 
+V rt_pair(W *w, V a, V b) { return CACHED(a, b, PAIRED, intern(w, FUNCTION, 0, 2, (V[]){a, b})); }
+
 static bool is_one_to_n(const Node *set) {
     return !set->size || (set->item[0] == SMALL_OF(1) && set->item[set->size - 1] == SMALL_OF(set->size));
 }

@@ -79,6 +79,7 @@ typedef struct {
     u32 *words;
     Account *accounts, *account; /* One for each formula, and that of the one that is running. */
     i32 sweep_credit;
+    u32 steps_found, branches_found; /* Without running code. They have yet to earn their funds. */
     Plans *plans;
     u32 moved; /* Rises as the plans fall behind the tree. At MOST_MOVED they are made again. */
     u32 idle;  /* A look-up that always passes. */

@@ -13,7 +13,7 @@
 
 enum { WIDEST_CHOICE = 1 << 14, CROWDED_FROM = 8 };
 enum {
-    FIRST_FUNDS = 1 << 17, MOST_FUNDS = 1 << 22, WORDS_A_MISS = 4, WORDS_A_HIT = 32, WORDS_A_STEP = 16, WORDS_A_BRANCH = 2,
+    FIRST_FUNDS = 1 << 17, MOST_FUNDS = 1 << 22, WORDS_A_MISS = 2, WORDS_A_HIT = 32, WORDS_A_STEP = 16, WORDS_A_BRANCH = 1,
     SWEEP_TRUST = 64, SWEEP_REST = 256,
 };
 enum Followed { FOLLOWED, REFUTED, MISSED };
@@ -30,6 +30,8 @@ static u32 *pair_for(u32 *node, u32 key) {
     }
     return free;
 }
+
+INLINE void earn(Account *account, u32 words) { account->funds += account->funds < MOST_FUNDS ? (i32)words : 0; }
 
 /* Stop recording until the formula returns. */
 void stop_recording(W *w) {
@@ -109,7 +111,6 @@ static void begin_segment(W *w, u32 at) {
     Memo *memo = MEMO;
     w->segment = memo->segments[memo->depth] = ++memo->segment_count << 6 | memo->depth;
     memo->cursor = memo->depth < memo->path_length ? 0 : at;
-    if (memo->cursor && memo->account->funds <= 0) memo->account->funds += WORDS_A_BRANCH;
     w->recording = !memo->is_off && at && memo->words[at] != UNRECORDED && (!memo->cursor || memo->account->funds > 0);
 }
 
@@ -231,7 +232,10 @@ static __attribute__((noinline)) int next_recorded(W *w, Choice *choice) {
     bool is_passed_through = choice->depth < memo->floor;
     for (; choice->position < count && (choice->is_rejoining || !is_passed_through); choice->position++) {
         u32 i = choice->position, link = has_members ? link_for(node, members[i]) : node[3 + 2 * i];
-        if (!choice->is_rejoining && !follow(w, link, choice->depth + 1)) continue;
+        if (!choice->is_rejoining && !follow(w, link, choice->depth + 1)) {
+            earn(memo->account, WORDS_A_BRANCH);
+            continue;
+        }
         u32 at = !has_members ? words[choice->at] + 3 + 2 * i : place_of_link(w, choice->at, members[i]);
         choice->index = has_members ? i : node[2 + 2 * i];
         choice->is_rejoining = false;
@@ -310,8 +314,6 @@ INLINE Account *open_account(W *w, u32 formula) {
     return memo->account = &memo->accounts[formula];
 }
 
-INLINE void earn(Account *account, u32 words) { account->funds += account->funds < MOST_FUNDS ? (i32)words : 0; }
-
 /* TRUE or FALSE for the state in focus, or 0 if the code has to run. */
 V look_up_formula(W *w, u32 formula) {
     Account *account = open_account(w, formula);
@@ -339,7 +341,8 @@ bool look_up_steps(W *w, u32 formula) {
     }
     found = found || follow(w, top, 0) == FOLLOWED;
     memo->path_length = found ? 0 : memo->path_length;
-    earn(account, WORDS_A_MISS + WORDS_A_STEP * WORKER->emitted);
+    earn(account, WORDS_A_MISS + WORDS_A_STEP * memo->steps_found + WORDS_A_BRANCH * memo->branches_found);
+    memo->steps_found = memo->branches_found = 0;
     return found;
 }
 

@@ -199,6 +199,7 @@ V rt_nth(W *w, V set, u64 index);
 
 /* functions.c */
 V rt_build(W *w, V shape, u32 count, const V *items);
+V rt_pair(W *w, V a, V b);
 V rt_function(W *w, V *from, V domain);
 V rt_lookup(W *w, V f, V key);
 V rt_apply(W *w, V f, V key);

@@ -37,7 +37,7 @@ V rt_set(W *w, V *from) {
 }
 
 V rt_set_of(W *w, u32 count, const V *items) {
-    if (count == 1) return make_set(w, 1, items);
+    if (count == 1) return CACHED(*items, 0, SINGLE, make_set(w, 1, items));
     V *from = memcpy(room(w, count), items, count * sizeof(V));
     w->top += count;
     return rt_set(w, from);

@@ -258,7 +258,8 @@ static __attribute__((noinline)) bool add_with_misses(W *w, const Plan *plan, co
     u32 leaves = 0, i = 0;
     for (u32 k = 0; k < misses; k++)
         if (!leaves || missed[leaves - 1].link != missed[k].order >> plan->shift) missed[leaves++].link = missed[k].order >> plan->shift;
-    if (leaves > 4 + plan->leaf_count / 4) return false;
+    if (leaves > 1 + plan->leaf_count / 4) return false;
+    MEMO->branches_found += plan->leaf_count - leaves;
     for (u32 k = 0; k <= leaves; k++) {
         u32 leaf = k < leaves ? missed[k].link : plan->leaf_count;
         for (; i < count && steps[i].order >> plan->shift <= leaf; i++)
