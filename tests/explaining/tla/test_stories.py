@@ -219,7 +219,7 @@ Final == [][phase = "dead" => phase' = "dead"]_phase"""
     found = explain(body, "INIT Init NEXT Next PROPERTY Final")
     assert {each.step: each.reason for each in found.suspects}[3] == (
         'It overwrites phase, which step 2 set to "dead", and does not test phase first; '
-        "2 of the 2 other actions that write it do. Its only guard is starts < 2."
+        "the 2 other actions that write it do. Its only guard is starts < 2."
     )
 
 
@@ -258,3 +258,17 @@ Settles == <>[](n % 2 = 0)"""
     found = explain(body, "SPECIFICATION Spec VIEW Parity PROPERTY Settles")
     assert len(found.story.events) == len(found.trace.steps)
     assert not any("no behaviour of the spec" in note for note in found.notes)
+
+
+def test_a_check_that_has_gone_stale(explain):
+    body = r"""VARIABLES open, at, late
+Init == open = TRUE /\ at = "check" /\ late = FALSE
+Check == at = "check" /\ open /\ at' = "go" /\ UNCHANGED <<open, late>>
+Shut == open /\ open' = FALSE /\ UNCHANGED <<at, late>>
+Go == at = "go" /\ at' = "in" /\ late' = ~open /\ UNCHANGED open
+Next == Check \/ Shut \/ Go
+Inv == ~late"""
+    first = explain(body, INVARIANT + " CHECK_DEADLOCK FALSE").suspects[0]
+    assert first.reason.startswith(
+        "It relies on step 1, which found open; step 2 has made that false."
+    )

@@ -219,9 +219,7 @@ class _Search:
         if self._before is None:
             return Step(self._found)
         at, found = self._context(behaviour, self._found), list[Action]()
-        names = {each.name for each in relation.tree.actions}
-        if given and given.name not in names and at.state != at.next:
-            given = None  # TLC calls a step `Next` if it cannot split that.
+        others: list[Action] = []
 
         def takes_it(way: Way) -> bool:
             with suppress(*NO_VALUE):
@@ -231,12 +229,14 @@ class _Search:
                     same = given is None or given.name == action.name
                     if same and (given is None or all(map(TRACES.fits, given.args, action.args))):
                         found.append(action)
+                    elif at.state != at.next:
+                        others.append(action)  # TLC says `Next` where it cannot split that.
             return bool(found)
 
         if given or at.state != at.next:
             with suppress(Cancelled, *NO_VALUE):
                 relation.visit(at, takes_it)
-        return Step(self._found, found[0] if found else self._given.action)
+        return Step(self._found, next(iter(found or others), given))
 
 
 def _misfit(message: str, advice: str | None = None, *notes: str) -> RiataError:

@@ -18,6 +18,7 @@ from riata.explaining.tla.suspects.preconditions import Preconditions
 from riata.explaining.tla.suspects.reasons import reason_for
 from riata.explaining.tla.suspects.siblings import Siblings
 from riata.explaining.tla.suspects.signs import Kind, Sign, changes, own_signs
+from riata.explaining.tla.suspects.staleness import stale_signs
 from riata.explaining.tla.suspects.unused import Unused
 from riata.explaining.tla.suspects.walks import Walks
 from riata.semantics.evaluate import Cancelled
@@ -27,8 +28,9 @@ WEIGHTS = {
     Kind.LOSES: 1.2,
     Kind.LOWERS: 2.2,
     Kind.UNCOMPARED: 1.3,
+    Kind.STALE: 1.2,
     Kind.UNCOUNTED: 1.5,
-    Kind.OVERWRITES: 1.2,
+    Kind.OVERWRITES: 1.5,
     Kind.GUARDS: -0.9,
     Kind.PASSED_ON: 1.1,
     Kind.UNUSUAL: 1.4,
@@ -97,6 +99,7 @@ class Search:
         self._add((step, sign) for step in steps for sign in own_signs(facts[step], places))
         self._add((step, sign) for step in steps for sign in unused.signs(facts[step]))
         self._add((step, sign) for step in steps for sign in siblings.signs(facts[step]))
+        self._add((step, s) for step in steps for s in stale_signs(facts[step], facts, places))
         self._add(origin_signs(failure, facts, places))
         if self.is_finite:
             self._add(pair for step in steps for pair in self.variants.signs(step))

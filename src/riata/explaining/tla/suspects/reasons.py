@@ -5,7 +5,7 @@ from __future__ import annotations
 from riata.core.diagnostics import Span
 from riata.core.stories import Event, Story
 from riata.explaining.tla.facts import listed
-from riata.explaining.tla.source import cut
+from riata.explaining.tla.source import cut, with_values
 from riata.explaining.tla.steps import StepFacts
 from riata.explaining.tla.story.slicing import Failure
 from riata.explaining.tla.story.wording import COUNTER
@@ -20,22 +20,26 @@ def reason_for(
     signs: list[Sign], facts: StepFacts, event: Event, story: Story, failure: Failure
 ) -> tuple[str, Span | None]:
     """The signs come in the order in which they are worth telling."""
-    told = [sign for sign in signs if sign.reason]
+    told = [sign for sign in signs if sign.reason and sign.kind is not Kind.FATE]
     told = [*told[:1], *(sign for sign in told[1:2] if sign.kind is not Kind.UNUSUAL)]
     sentences = list(dict.fromkeys(sign.reason for sign in told))
-    if all(sign.kind in (Kind.FATE, Kind.GUARDS) for sign in told):
-        sentences = [_role(event, story, failure), *sentences[:1]]
+    if all(sign.kind is Kind.GUARDS for sign in told):
+        sentences.insert(0, _role(event, story, failure))
     if all(sign.kind is not Kind.GUARDS for sign in told):
-        sentences += _guards(facts, event)
+        fate = [sign.reason for sign in signs if sign.reason and sign.kind is Kind.FATE]
+        sentences += _guards(facts, event) or fate * (len(sentences) == 1)
     span = next((sign.span for sign in told[:1] if sign.span), _place(event))
     return " ".join(sentences), span
 
 
 def _guards(facts: StepFacts, event: Event) -> list[str]:
     """All that the step asks of the state, if that is little. A reader may see what is missing."""
-    own = [each.site.expr.span for each in facts.picks]
-    own += [each.site.expr.span for each in facts.guards]
-    texts = list(dict.fromkeys(each.text for each in event.conditions if each.span in own))
+    picks = [each for each in facts.picks if not facts.behaviour.is_constant(each.site)]
+    texts = [
+        f"{each.name} \\in {with_values(facts.behaviour, each.site.operands[1])}" for each in picks
+    ]
+    own = [each.site.expr.span for each in facts.guards]
+    texts += dict.fromkeys(each.text for each in event.conditions if each.span in own)
     is_whole = not facts.conditions
     if not (is_whole and 0 < len(texts) <= _MOST_GUARDS and sum(map(len, texts)) <= _GUARDS_WIDTH):
         return []

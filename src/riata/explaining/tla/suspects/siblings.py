@@ -59,12 +59,12 @@ class Siblings:
         others = [each for name, each in self._outlines.items() if name != own]
         writers = [each for each in others if write.variable in each.assigned]
         careful = sum(write.variable in each.tested for each in writers)
-        share, reason = careful / (len(writers) + 1), ""
+        share, reason = careful / (len(writers) + 2), ""
         is_untested = own in self._outlines and write.variable not in self._outlines[own].tested
         if share >= _TELLING and is_untested:
             assert write.old is not None
-            who = f"{careful} of the {len(writers)} other actions that write it do"
-            who = who if writers[1:] else "the other action that writes it does"
+            some = "the" if careful == len(writers) else f"{careful} of the"
+            who = f"{some} {len(writers)} other actions that write it do"
             reason = (
                 f"It overwrites {place_text(self._places, write)}, which step {earlier} set to "
                 f"{compact(write.old)}, and does not test {write.variable} first; {who}."

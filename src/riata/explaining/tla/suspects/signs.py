@@ -23,6 +23,7 @@ class Kind(Enum):
     OVERWRITES = "the share of a variable's other writers that test it first, as this one does not"
     LOWERS = "it lowers a number, other than by counting down or by a reset"
     LOSES = "it lowers a number that the failure reads, or removes an element that it misses"
+    STALE = "it relies on a check by an earlier step, which another step has made untrue"
     UNUSUAL = "a guard of another action is false, and is true for most steps of this one"
     OVERTAKEN = "a later step could be taken before it, and then nothing fails"
     PASSED_ON = "a value that the failure reads starts here, and other steps pass it on"
@@ -65,7 +66,10 @@ def is_lowering(facts: StepFacts, write: Write) -> bool:
     """Other than by counting down."""
     old, new = write.old, write.new
     is_lower = write.edit is Edit.SET and type(old) is int and type(new) is int and new < old
-    return is_lower and not (is_in_bag(write) or is_read(write, facts.evidence(write).uses))
+    if not is_lower or is_in_bag(write):
+        return False
+    is_difference = write.site is not None and facts.behaviour.peel(write.site).operator == "-"
+    return not (is_difference or is_read(write, facts.evidence(write).uses))
 
 
 def lowering(places: Places, write: Write) -> tuple[str, Span | None]:
