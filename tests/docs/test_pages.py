@@ -30,7 +30,7 @@ def test_the_tutorial_prints_what_it_shows(tmp_path):
             for excerpt in text.split("...\n"):
                 assert excerpt.rstrip() in printed
                 shown += 1
-    assert shown == 5
+    assert shown == 7
 
 
 def anchors(page):

@@ -268,7 +268,6 @@ Shut == open /\ open' = FALSE /\ UNCHANGED <<at, late>>
 Go == at = "go" /\ at' = "in" /\ late' = ~open /\ UNCHANGED open
 Next == Check \/ Shut \/ Go
 Inv == ~late"""
-    first = explain(body, INVARIANT + " CHECK_DEADLOCK FALSE").suspects[0]
-    assert first.reason.startswith(
+    assert reason_of(explain(body, INVARIANT + " CHECK_DEADLOCK FALSE"), "Go").startswith(
         "It relies on step 1, which found open; step 2 has made that false."
     )

@@ -32,7 +32,7 @@ WORK = 600_000
 """For finding the causes, in calls and turns of loops: a few seconds."""
 _EXTRAS = 100_000
 """For each of the wording, the notes on fairness and the table of values."""
-_TELLING = 150_000
+_TELLING = 600_000
 """For the story."""
 _PER_STEP = 100
 """Added to both for each step of the trace."""
