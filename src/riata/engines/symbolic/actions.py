@@ -142,7 +142,7 @@ class Actions:
                 return branches
             bound, domain = expr.bounds[index], domains[index]
             may_choose = type(domain) is Set and not self.is_exact
-            how = Ranging(self.is_exact, is_over_budget or (may_choose and not domain.is_plain))
+            how = Ranging(self.is_exact, is_over_budget or self._is_better_chosen(domain))
             options, _ = binders.options(bound, domain, at, how, self._shared)
             handled = count(1)
 
@@ -159,6 +159,12 @@ class Actions:
                 )
 
         return bind_from(0, 1, env, at)
+
+    def _is_better_chosen(self, domain: Sym) -> bool:
+        """Whether the elements of a range are so unknown that a copy for each would gain little."""
+        if type(domain) is Subsets:
+            return domain.is_of_unknown_set and not (self.is_exact or fits(domain, _MAX_HANDLED))
+        return type(domain) is Set and not (self.is_exact or domain.is_plain)
 
     def _give_up_copying(self, expr: Binder) -> NoReturn:
         self._costly.add(expr)

@@ -11,8 +11,21 @@ from riata.core.ir import Binder, Binds, Bound, Expr, Op, reachable
 from riata.core.values import FALSE, TRUE, Undefined, Value
 from riata.engines.symbolic import functions, operators
 from riata.engines.symbolic.choices import is_choice
-from riata.engines.symbolic.comparing import equal, in_order, members
-from riata.engines.symbolic.described import Lazy, contains, fits, is_described, listed, pick, size
+from riata.engines.symbolic.comparing import equal, has, in_order, members
+from riata.engines.symbolic.described import (
+    MAX_LISTED,
+    NO_PICK,
+    Described,
+    Lazy,
+    Pick,
+    contains,
+    fits,
+    is_described,
+    listed,
+    pick,
+    pick_among,
+    size,
+)
 from riata.engines.symbolic.descriptions import Filtered, Range
 from riata.engines.symbolic.faults import Faults, Found, Refused, undefined
 from riata.engines.symbolic.symbols import (
@@ -32,7 +45,7 @@ from riata.engines.symbolic.symbols import (
     set_of,
     union,
 )
-from riata.engines.symbolic.terms import Guard, Variables, any_of, both, exists, negate
+from riata.engines.symbolic.terms import Guard, Variables, all_of, any_of, both, exists, negate
 from riata.semantics.evaluate import EvaluationError
 from riata.semantics.evaluate.expressions import Expressions
 from riata.semantics.evaluate.scope import DEPTH, Context, Env, deeper
@@ -74,7 +87,10 @@ class Binders:
                 kept = Filtered(self._faults, domain, lambda x: self._test(expr, env, at, x))
                 return kept if is_described(domain) else kept.whole()
             case Binds.MAP:
-                images = self._images(expr, env, at, self._encoder.value)
+                domains = self.domains(expr, env, at)
+                if not all(fits(each, MAX_LISTED) for each in domains if is_described(each)):
+                    return Image(self._encoder, expr, env, at, domains)
+                images = self._images(expr, env, at, self._encoder.value, domains)
                 return operators.checked_set(self._faults, set_of(images))
             case Binds.FUNCTION:
                 return LazyFunction(self._encoder, expr, env, at)
@@ -257,12 +273,17 @@ class Binders:
         return env
 
     def _images(
-        self, expr: Binder, env: Env, at: Context, value: Callable[[Expr, Env, Context], Sym]
+        self,
+        expr: Binder,
+        env: Env,
+        at: Context,
+        value: Callable[[Expr, Env, Context], Sym],
+        domains: list[Sym],
     ) -> Cases:
         def image(elements: list[Sym]) -> Sym:
             return value(expr.body, self.bind_all(expr, elements, env), at)
 
-        assignments = self.assignments(expr, self.domains(expr, env, at))
+        assignments = self.assignments(expr, domains)
         images = [(guard, self._faults.under(guard, image, each)) for guard, each in assignments]
         return [each for each in images if each[1] is not None]
 
@@ -270,7 +291,7 @@ class Binders:
         """The sets in the operand of a `UNION`, if it is written so that they can stay apart."""
         encoder = self._encoder
         if isinstance(expr, Binder) and expr.kind is Binds.MAP:
-            return self._images(expr, env, at, encoder.loose)
+            return self._images(expr, env, at, encoder.loose, self.domains(expr, env, at))
         if isinstance(expr, Op) and expr.operator.name == "{,}":
             return [(TRUE, encoder.loose(arg, env, at)) for arg in expr.args]
         return None
@@ -281,6 +302,47 @@ def has_domain(faults: Faults, value: Sym, keys: Sym) -> Guard:
         return equal(domain_of(option), keys) if type(option) in FUNCTIONS else FALSE
 
     return faults.truth(faults.lift(of_one, value))
+
+
+class Image(Described):
+    """`{e : x \\in S}`, where `S` is too large to list. The solver can still choose from it.
+
+    This is how Quint writes a set of records.
+    """
+
+    def __init__(
+        self, encoder: Encoder, expr: Binder, env: Env, at: Context, domains: list[Sym]
+    ) -> None:
+        super().__init__(encoder.faults)
+        self._encoder, self._expr, self._env, self._at = encoder, expr, env, at
+        self._domains = domains
+
+    def size(self) -> int | None:
+        sizes = [size(each) for each in self._domains]
+        return 0 if 0 in sizes else None if None in sizes else prod(filter(None, sizes))
+
+    def admits(self, element: Sym) -> Guard:
+        return has(self.whole(), element)
+
+    def _listed(self) -> Sym:
+        """Only an empty range makes it small enough for this."""
+        return listed(self.faults, next(each for each in self._domains if size(each) == 0))
+
+    def pick(self, pool: Variables) -> Pick:
+        encoder, expr, at = self._encoder, self._expr, self._at
+        how = Ranging(encoder.actions.is_exact, is_over_budget=True)
+        picks = [
+            pick_among(pool, list(encoder.binders.options(bound, domain, at, how, pool)[0]))
+            for bound, domain in zip(expr.bounds, self._domains, strict=True)
+        ]
+
+        def image() -> Sym:
+            env = encoder.binders.bind_all(expr, [element for _, element in picks], self._env)
+            return encoder.value(expr.body, env, at)
+
+        possible = all_of(guard for guard, _ in picks)
+        value = self.faults.under(possible, image)
+        return NO_PICK if value is None else (possible, value)
 
 
 class LazyFunction(Lazy):

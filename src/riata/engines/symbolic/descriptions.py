@@ -39,6 +39,7 @@ from riata.engines.symbolic.symbols import (
     MAX_SPELLED,
     SETS,
     Cases,
+    Set,
     Sym,
     combinations,
     domain_of,
@@ -135,6 +136,10 @@ class Subsets(Described):
     def __init__(self, faults: Faults, base: Sym) -> None:
         super().__init__(faults)
         self._base = base
+
+    @property
+    def is_of_unknown_set(self) -> bool:
+        return type(self._base) is Set
 
     def size(self) -> int | None:
         bound = size(self._base)

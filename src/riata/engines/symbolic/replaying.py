@@ -58,13 +58,13 @@ _ATTEMPTS = 100
 """How many ways are tried to deal out the values of a `Gen` that one step uses several times."""
 
 
-class _Doubt(Exception):
+class _UnconfirmedTrace(Exception):
     pass
 
 
-class _Strict(Replay):
+class _StrictReplay(Replay):
     def _doubt(self, problem: str, by_view: bool = False) -> None:
-        raise _Doubt(problem)
+        raise _UnconfirmedTrace(problem)
 
     def give_up(self, problem: str) -> None:
         """Raise the internal error."""
@@ -111,8 +111,8 @@ class Witnessed:
         return job
 
     @cached_property
-    def _replay(self) -> _Strict:
-        return _Strict(self._job, tuple)
+    def _replay(self) -> _StrictReplay:
+        return _StrictReplay(self._job, tuple)
 
     @property
     def warnings(self) -> list[Diagnostic]:
@@ -173,7 +173,7 @@ class Witnessed:
             try:
                 with self._replay.quietly():
                     return replay()
-            except (_Doubt, RiataError) as doubt:
+            except (_UnconfirmedTrace, RiataError) as doubt:
                 problem = str(doubt)
                 if isinstance(doubt, EvaluationError):
                     self._is_exact &= doubt.diagnostic.code not in BEYOND_EVALUATOR

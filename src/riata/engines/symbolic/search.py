@@ -28,7 +28,7 @@ from riata.engines.symbolic.unrolling import Transition, Unrolling
 from riata.semantics.evaluate.scope import Context
 
 
-class _Enough(Exception):
+class _StopSearch(Exception):
     pass
 
 
@@ -78,7 +78,7 @@ class Search:
             restricts = self._semantics.assumptions_only_restrict
             verdict = Verdict.DEADLOCK if restricts else Verdict.ASSUMPTION
             self._safety.append(Failure(verdict, false.name, None, self._model, error=false.error))
-        except _Enough:
+        except _StopSearch:
             pass
         if printer := self._unrolling.encoder.silenced:
             message = "the symbolic engine prints nothing, since it takes no single step"
@@ -202,7 +202,7 @@ class Search:
         self._constrain(model.constraints, here, Group.CONSTRAINT)
         if model.constraints and not (step or self._safety or unrolling.is_possible()):
             self.unchecked = no_initial_state(model, constrained=True)
-            raise _Enough
+            raise _StopSearch
         if step:
             self._constrain(model.action_constraints, step, Group.ACTION_CONSTRAINT)
         waiting = [each for each in self._plan.obligations if each.name not in self._liveness]
@@ -259,7 +259,7 @@ class Search:
             failure, solution = found
             self._safety.append(failure)
             if failure.error or len(self._safety) == self._max_errors:
-                raise _Enough
+                raise _StopSearch
             self._rule_out(solution)
             holds = False
         if holds and self._options.on_holds and check.kind and check.piece is not None:

@@ -37,7 +37,7 @@ class Undecided(Exception):
     """The solver gave up on a query, or ran out of time."""
 
 
-class Glance(NamedTuple):
+class QuickVerdicts(NamedTuple):
     """A guard that was hard to decide is in neither."""
 
     possible: set[Guard]
@@ -132,9 +132,11 @@ class Solver:
                     values[variable] = int(Decimal(z3.Z3_get_numeral_string(context, found)))
         return values
 
-    def glance(self, facts: Sequence[Guard], guards: Sequence[Guard], patience: int = 1) -> Glance:
+    def glance(
+        self, facts: Sequence[Guard], guards: Sequence[Guard], patience: int = 1
+    ) -> QuickVerdicts:
         """Tell the guards that the facts allow from the others, as far as that is little work."""
-        seen, doubtful = Glance(set(), set()), list(dict.fromkeys(guards))
+        seen, doubtful = QuickVerdicts(set(), set()), list(dict.fromkeys(guards))
         limit = self._work_done() + patience * _GLANCE if doubtful else 0
         try:
             for _ in range(_GLANCES):

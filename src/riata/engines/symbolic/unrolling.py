@@ -18,7 +18,7 @@ from riata.engines.symbolic.faults import EncodeAgain, Found, NoValue, Unassigne
 from riata.engines.symbolic.narrowing import exclusions, narrowed
 from riata.engines.symbolic.options import SymbolicOptions
 from riata.engines.symbolic.solution import Solution
-from riata.engines.symbolic.solver import Solver, Undecided
+from riata.engines.symbolic.solver import QuickVerdicts, Solver, Undecided
 from riata.engines.symbolic.symbols import Partial, Set, Sym, Table, Text, Union
 from riata.engines.symbolic.terms import (
     Form,
@@ -84,6 +84,8 @@ class Unrolling:
         self.pool = Pool()
         self.stood_in: list[tuple[Expr, Guard]] = []
         """The undefined terms so far, and when each has taken an unknown value."""
+        self._fruitless: dict[Expr, tuple[int, int]] = {}
+        """For each action, for how many steps pruning its branches rests, and from which on."""
         self.choices = Choices(self.pool, self._type_of)
         self.host = options.host or Host()
         self.host.files = model.files
@@ -216,7 +218,7 @@ class Unrolling:
         can_be_taken = False
         if len(whole) > 1:
             # What cannot be taken would still add values to the state, and so work to each step.
-            seen = self.solver.glance(self.path.facts, [guard for guard, _ in whole])
+            seen = self._sort_out(relation, [guard for guard, _ in whole])
             whole = [branch for branch in whole if branch[0] not in seen.impossible]
             can_be_taken = bool(seen.possible)
         if not whole:
@@ -230,6 +232,17 @@ class Unrolling:
         allowed = all_of([allowed, *exclusions(next)])
         is_plain = not variables_of(enabled, mark)
         return Transition(allowed, next, found, enabled if is_plain else None, can_be_taken)
+
+    def _sort_out(self, relation: Expr, guards: list[Guard]) -> QuickVerdicts:
+        """Later steps are harder, so a try that runs out of work is not repeated at once."""
+        depth = len(self.path.states)
+        pause, last = self._fruitless.get(relation, (0, 0))
+        if last < depth < last + pause:
+            return QuickVerdicts(set(), set())
+        seen = self.solver.glance(self.path.facts, guards)
+        is_settled = len(seen.possible) + len(seen.impossible) == len(set(guards))
+        self._fruitless[relation] = (0 if is_settled else pause * 2 or 1, depth)
+        return seen
 
     def stuck(self, relation: Expr, known: Guard | None) -> Encoded:
         """That the last state has no successor."""
