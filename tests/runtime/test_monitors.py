@@ -98,13 +98,33 @@ def test_the_report_shows_a_violation_with_the_users_text_as_text(page, tmp_path
     assert "<b>x</b>" in shown
 
 
+def test_the_trace_has_the_collections_that_the_formula_reads():
+    class Desk:
+        def __init__(self):
+            self.stock, self._orders, self.unread, self.large = {"bolt": 1}, set(), {}, [0] * 999
+
+        @property
+        def is_busy(self):
+            return bool(self._orders) or not self.large
+
+    desk = Desk()
+    followed = Monitor(always(lambda d: all(d.stock[k] >= 0 for k in d.stock) or not d.is_busy))
+    followed.step(desk)
+    desk.stock["bolt"], desk._orders = -1, {7}
+    followed.step(desk)
+    first, last = (step.state for step in followed.violation.trace.steps)
+    assert (first["stock"]["bolt"], last["stock"]["bolt"], last["_orders"]) == (1, -1, {7})
+    assert repr(last["large"]) == "[0, 0, 0, 0, 0, 0, ...]" and "unread" not in last
+    assert "[bolt |-> -1]" in followed.violation.render()
+
+
 def test_the_trace_keeps_copies():
     rover, followed = Rover(), Monitor(always(not_("asked")), show=["route", "lost"])
     for rover.asked in (False, True):
         rover.route.append("north")
         followed.step(rover)
     states = [step.state for step in followed.violation.trace.steps]
-    assert [repr(state["route"]) for state in states] == ["['north']", "['north', 'north']"]
+    assert [state["route"] for state in states] == [("north",), ("north", "north")]
     assert repr(states[0]["lost"]) == "(missing)"
 
 

@@ -85,6 +85,23 @@ def test_a_process_has_transitions_and_behaves_as_it_did(env):
     ]
 
 
+def test_a_wait_with_a_timeout_is_internal_if_the_timeout_fires(env):
+    def life(tank):
+        yield env.timeout(1) | env.event()
+        yield env.timeout(5) | env.event().succeed()
+        yield (env.timeout(1) & env.timeout(2)) | env.event()
+
+    tank = Recorded()
+    with watch_simpy(env) as watch:
+        watch.process(tank, life(tank))
+        env.run()
+    assert [found[:2] for found in seen(watch)[1:]] == [
+        (1, "internal"),
+        (1, "external"),
+        (3, "internal"),
+    ]
+
+
 def test_an_object_with_a_process_is_still_checked_once_per_event(env):
     tank = Recorded()
     with watch_simpy(env, tank) as watch:

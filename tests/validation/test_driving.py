@@ -61,6 +61,37 @@ def test_what_was_not_covered_is_reported(spec_of):
     )
 
 
+def test_the_transitions_that_were_never_taken_are_listed(spec_of):
+    coverage = spec_of(STACK).drive(Stack, runs=2, steps=2, seed=3)
+    assert len(coverage.untaken) == 3 + 4 * (coverage.states - 1) - coverage.transitions
+    for state, action in coverage.untaken:
+        assert action.name == "Push" or state["s"]
+    assert f"Never taken:\n  {coverage.untaken[0].action} where s = " in str(coverage)
+
+
+def test_few_steps_are_spent_on_actions_that_change_nothing(spec_of):
+    class Counter:
+        n = 0
+
+        def Add(self, k):
+            self.n += k
+
+        def Look(self): ...
+
+        def Terminating(self): ...
+
+        def state(self):
+            return {"n": self.n}
+
+    spec = spec_of(
+        "VARIABLE n\nInit == n = 0\nAdd(k) == n < 90 /\\ n' = n + k\nLook == UNCHANGED n\n"
+        "Terminating == n >= 90 /\\ UNCHANGED n\n"
+        "Next == Look \\/ Terminating \\/ \\E k \\in 5..15 : Add(k)"
+    )
+    taken = spec.drive(Counter, runs=10, steps=100, seed=1).actions
+    assert taken["Terminating"] == 10 and 10 < taken["Look"] < taken["Add"] / 3
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_a_failure_is_shrunk_to_the_least(spec_of, seed):
     with pytest.raises(Rejected, match=f"seed={seed}") as raised:
@@ -218,7 +249,7 @@ def test_model_based_testing_finds_it_and_passes_the_mended_service(lock_file):
     shown = run_in_example(lock_file, "-m", "pytest", "-p", "no:cacheprovider").stdout
     assert "FAILED test_lock.py::test_the_service" in shown
     assert "1 failed, 1 passed" in shown
-    assert "the steps are Acquire(ann), Acquire(bob), Expire, Release(ann)" in shown
+    assert "the steps are Acquire(ann), Expire, Acquire(bob), Release(ann)" in shown
 
 
 async def _coroutine():

@@ -77,10 +77,22 @@ def test_hidden_steps_are_shown_and_named(lock_file):
     result = Spec(lock_file, hidden=["Expire"]).validate(log)
     actions = [str(each.action) for each in result.trace.steps[1:]]
     assert actions == ["Acquire(ann)", "Expire", "Acquire(bob)", "Acquire(ann)"]
-    assert result.explanation.notes[:2] == (
-        "In the trace, step 1 is event 1 and step 4 is event 3.",
-        "Hidden actions are assumed at step 2.",
-    )
+    origins = [each.origin for each in result.trace.steps]
+    assert origins == [None, "event 1", None, "event 2", "event 3"]
+    assert result.explanation.notes[0] == "Hidden actions are assumed at step 2."
+
+
+def test_the_suspects_are_the_event_and_the_writes_that_the_log_does_not_show(lock):
+    log = [step("Acquire", "ann"), step("Release", "bob"), step("Expire", token=1)]
+    log += [step("Acquire", "bob"), step("Acquire", "cy"), step("Expire", token=4)]
+    explanation = lock.validate(log).explanation
+    assert [(s.step, "No event shows" in s.reason) for s in explanation.suspects] == [
+        (6, False),
+        (5, True),
+        (4, True),
+    ]
+    assert [event.step for event in explanation.story.events if not event.matters] == [2]
+    assert explanation.story.events[-1].does == "is rejected: token is 4, but Expire gives 3"
 
 
 def test_a_long_run_shows_its_end(lock):
@@ -92,8 +104,8 @@ def test_a_long_run_shows_its_end(lock):
     explanation = raised.value.result.explanation
     assert len(explanation.trace.steps) == WINDOW
     assert explanation.summary.endswith("it has not changed since step 0.")
-    assert explanation.notes == ("In the trace, step 0 is event 102 and step 99 is event 201.",)
-    assert "(88 earlier states left out)\n\nState 88: Release(bob)" in str(raised.value)
+    assert [explanation.trace.steps[i].origin for i in (0, -1)] == ["event 102", "event 201"]
+    assert "(99 steps folded: Release)" in str(raised.value)
 
 
 def test_a_rejection_can_cross_between_processes(lock):

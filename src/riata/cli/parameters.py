@@ -106,6 +106,16 @@ def output_file(context: click.Context, option: click.Parameter, given: Path | N
     return writable(context, option, given)
 
 
+def _diagram_file(
+    context: click.Context, option: click.Parameter, given: Path | None
+) -> Path | None:
+    if given is None:
+        return None
+    from riata.cli.commands.diagram import diagram_file
+
+    return diagram_file(context, option, given)
+
+
 spec_argument = click.argument("spec", metavar="SPEC.tla", callback=input_file)
 config_option = click.option(
     "--config",
@@ -148,6 +158,13 @@ report_option = click.option(
     type=click.Path(readable=False, path_type=Path),
     callback=output_file,
     help="Write an interactive HTML page that explains each trace.",
+)
+diagram_option = click.option(
+    "--diagram",
+    metavar="FILE",
+    type=click.Path(readable=False, path_type=Path),
+    callback=_diagram_file,
+    help="Draw the counterexample's messages in this .svg, .pdf or .mmd file.",
 )
 full_option = click.option(
     "--full", is_flag=True, help="Print every state of a counterexample, in place of its story."

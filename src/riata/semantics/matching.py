@@ -6,6 +6,7 @@ text. Apalache writes the model value `m` as `"ModelValue_m"`, and Quint writes 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from functools import lru_cache
 from itertools import product
@@ -17,6 +18,7 @@ from riata.core.values import (
     Shape,
     SymbolicSet,
     Value,
+    entries,
     function,
     ordered,
     show,
@@ -26,7 +28,9 @@ from riata.semantics.library import sets
 MODEL_VALUE_PREFIX = "ModelValue_"
 UNIT = function({"tag": "UNIT"})
 """Quint's `()`, in a spec that was translated to TLA+."""
-_WRITTEN_UNITS = ((), "U_OF_UNIT")
+UNIT_TEXT = "U_OF_UNIT"
+_WRITTEN_UNITS = ((), UNIT_TEXT)
+_INDEX = re.compile(r"[1-9][0-9]{0,8}")
 
 
 def as_key(key: Value) -> str:
@@ -64,7 +68,7 @@ class Matcher:
             return len(written) == len(value) and all(map(self.fits, written, value))
         if isinstance(value, tuple | Function):
             mapping = _mapping(value)
-            if (items := self._by_key(written, mapping.keys())) is None:
+            if (items := self.by_key(written, mapping.keys())) is None:
                 return value == UNIT and written in _WRITTEN_UNITS
             return all(self.fits(items[key], mapping[key]) for key in mapping)
         if type(value) is ModelValue:
@@ -74,7 +78,23 @@ class Matcher:
         )  # ITF has only such a set's text.
         return is_text and _is_name(written) and as_key(written) == as_key(value)
 
-    def _by_key(self, written: Value, keys: Set[Value]) -> Mapping[Value, Value] | None:
+    def entry(self, key: Value, whole: Value) -> tuple[Value, Value] | None:
+        """The key and the value that a written key selects in a function, if it has them."""
+        if isinstance(whole, tuple):
+            index = int(key) if type(key) is str and _INDEX.fullmatch(key) else key
+            if type(index) is not int or not 0 < index <= len(whole):
+                return None
+            return index, whole[index - 1]
+        if not isinstance(whole, Function):
+            return None
+        if key in whole.mapping:
+            return key, whole[key]
+        for own, item in entries(whole):
+            if self.fits(key, own) or (_is_name(key) and as_key(key) == as_key(own)):
+                return own, item
+        return None
+
+    def by_key(self, written: Value, keys: Set[Value]) -> Mapping[Value, Value] | None:
         """The entries of a written function under the spec's own keys, if it has just these."""
         if not isinstance(written, tuple | Function) or len(written) != len(keys):
             return None
@@ -156,7 +176,7 @@ class Matcher:
     def _select_functions(
         self, written: Value, keys: Sequence[Value], ranges: Sequence[Value]
     ) -> Iterable[Value]:
-        if (items := self._by_key(written, frozenset(keys))) is None:
+        if (items := self.by_key(written, frozenset(keys))) is None:
             return []
         choices = [self.select(items[key], among) for key, among in zip(keys, ranges, strict=True)]
         return [function(dict(zip(keys, choice, strict=True))) for choice in product(*choices)]

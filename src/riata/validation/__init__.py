@@ -1,6 +1,7 @@
 """Does a program behave as its spec allows?
 
-`events` reads what the program did, `stepping` finds the steps of the spec that agree with one
-event, and `tracking` strings them together. `nearest` and `rejection` say why there is none.
-`driving` and `shrinking` choose the steps themselves. `spec` is the public door.
+`logs` and `events` read what the program did, `stepping` finds the steps of the spec that agree
+with one event, and `tracking` strings them together. `compiled` makes that search in C. `blame`
+and `rejection` say why it failed. `driving` and `shrinking` choose the steps themselves. `spec` has
+the public class.
 """

@@ -18,9 +18,10 @@ from riata.core.results import Result, Verdict
 from riata.core.stack import DeepCall
 from riata.core.text import count
 from riata.core.trace import Action
+from riata.core.values import Value
 from riata.semantics.evaluate import EvaluationError, State
 from riata.validation.events import Event
-from riata.validation.judging import Judge
+from riata.validation.judging import LiveJudge
 from riata.validation.logged import to_python
 from riata.validation.outcomes import exception_for
 from riata.validation.rejection import trace_of
@@ -29,11 +30,20 @@ from riata.validation.tracking import Failed, Node
 _Outcome = TypeVar("_Outcome")
 
 
+class Option(NamedTuple):
+    """What an enabled action may do."""
+
+    is_within: bool
+    """Whether it can stay within the cfg's constraints."""
+    changes: bool
+
+
 class Position(NamedTuple):
     states: frozenset[State]
     """Those that the run may be in."""
-    enabled: dict[Action, bool]
-    """Each with whether it can stay within the cfg's constraints."""
+    example: State
+    """The first of them."""
+    enabled: dict[Action, Option]
 
 
 Choose = Callable[[Position], Action | None]
@@ -60,9 +70,9 @@ def _method_name(action: str) -> str:
 class Harness:
     """Runs drivers on the calling thread, and the spec on a large stack."""
 
-    def __init__(self, judge: Judge, factory: Callable[[], Any]) -> None:
+    def __init__(self, judge: LiveJudge, factory: Callable[[], Any]) -> None:
         self.judge, self._factory, self._rules = judge, factory, judge.rules
-        self._enabled: dict[State, dict[Action, bool]] = {}
+        self._enabled: dict[State, dict[Action, Option]] = {}
         routes, sample = judge.stepper.routes, factory()
         try:
             actions = (a for a in routes.actions if a not in self._rules.hidden)
@@ -94,7 +104,11 @@ class Harness:
     def initial_states(self) -> list[State]:
         self.judge.restart()
         self._on_spec(lambda: self.judge.take(Event(self._rules.init_names[-1])))
-        return [node.state for node in self.judge.tracker.last.nodes]
+        return [node.state for node in self.judge.search.tracker.last.nodes]
+
+    def arguments(self) -> set[Value]:
+        """Those of every action that has been enabled."""
+        return {arg for enabled in self._enabled.values() for each in enabled for arg in each.args}
 
     def play(self, start: State | None, choose: Choose) -> Failure | None:
         """`start` is for a driver that has an `Init`."""
@@ -128,8 +142,7 @@ class Harness:
         _require_done(returned, f"{type(driver).__name__}.{step}")
         if not isinstance(seen, Mapping):
             raise TypeError(f"{type(driver).__name__}.state must return a mapping, not {seen!r}")
-        observed = self.judge.events.numbered({"state": seen}, event.line).state
-        event = replace(event, state=event.state | observed)
+        event = event.joined(self.judge.events.numbered({"state": seen}, event.line))
         outcome = self._on_spec(lambda: self._observe(event))
         return outcome if isinstance(outcome, Position) else (outcome, None)
 
@@ -145,28 +158,30 @@ class Harness:
         if failure := judge.take(event, settling=bool(self._rules.hidden)):
             return failure
         try:
-            nodes = list(judge.tracker.each_candidate())
+            nodes = list(judge.search.tracker.each_candidate())
             first, *others = [self._enabled_in(node, event) for node in nodes]
         except Failed as failed:
             return judge.fault(failed)
-        common = {a: within for a, within in first.items() if all(a in each for each in others)}
-        return Position(frozenset(node.state for node in nodes), common)
+        common = {a: option for a, option in first.items() if all(a in each for each in others)}
+        return Position(frozenset(node.state for node in nodes), nodes[0].state, common)
 
-    def _enabled_in(self, node: Node, event: Event) -> dict[Action, bool]:
+    def _enabled_in(self, node: Node, event: Event) -> dict[Action, Option]:
         state, stepper, model = node.state, self.judge.stepper, self._rules.model
         if state in self._enabled:
             return self._enabled[state]
-        enabled: dict[Action, bool] = {}
+        enabled: dict[Action, Option] = {}
 
         def found(after: State, action: Action | None) -> bool:
             assert action
             if len(action.args) != self._arities[action.name]:
                 return False  # An argument has no value, so the driver cannot be given it.
             action = replace(action, span=None)
-            enabled[action] = enabled.get(action) or (
+            known = enabled.get(action, Option(False, False))
+            is_within = known.is_within or (
                 all(stepper.holds(each.expr, after) for each in model.constraints)
                 and all(stepper.holds(each.expr, state, after) for each in model.action_constraints)
             )
+            enabled[action] = Option(is_within, known.changes or after != state)
             return False
 
         try:
@@ -182,7 +197,9 @@ class Harness:
         """The trace ends with the step as the spec takes it."""
         model = self._rules.model
         self.judge.take(event)
-        trace = next((trace_of(model, node.path()) for node in self.judge.tracker.last.nodes), None)
+        trace = next(
+            (trace_of(model, node.path()) for node in self.judge.search.tracker.last.nodes), None
+        )
         error = Diagnostic("driver-raised", message, notes=("the trace has the spec's values",))
         return Result(Verdict.VIOLATION, property=model.name, trace=trace, error=error)
 

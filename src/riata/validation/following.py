@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from riata.core.results import Result
 from riata.core.stack import DeepCall
-from riata.validation.judging import Judge
+from riata.validation.judging import LiveJudge
 from riata.validation.outcomes import Validation, exception_for
 
 Snapshot = Callable[[], Mapping[str, Any]]
@@ -17,7 +17,7 @@ Snapshot = Callable[[], Mapping[str, Any]]
 class Run:
     """A run that is being followed. `result` is set when it ends, rejected or not."""
 
-    def __init__(self, judge: Judge, snapshot: Snapshot | None) -> None:
+    def __init__(self, judge: LiveJudge, snapshot: Snapshot | None) -> None:
         self._judge, self._snapshot = judge, snapshot
         self._turn = threading.Lock()
         self._failure: Exception | None = None
@@ -59,7 +59,7 @@ class Run:
         event = self._judge.events.numbered(raw, self._steps)
         failure: Result | None = DeepCall(lambda: self._judge.take(event)).result()
         if failure:
-            self.result = self._judge.summed_up(failure)
+            self.result = self._judge.summed_up(failure, self._judge.search.accepted)
             raise exception_for(self.result)
 
     def __enter__(self) -> Self:
@@ -72,4 +72,4 @@ class Run:
             if kind is None and self._failure:
                 raise self._failure
             if kind is None:
-                self.result = self._judge.summed_up(self._judge.close())
+                self.result = self._judge.close()

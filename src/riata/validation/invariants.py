@@ -8,33 +8,29 @@ from __future__ import annotations
 
 from riata.core.ir import Named
 from riata.semantics.evaluate import EvaluationError
-from riata.validation.rules import Rules
+from riata.validation.events import Event
 from riata.validation.stepping import Stepper
 from riata.validation.tracking import Failed, Layer, Node, Tracker
+
+
+def broken_invariant(stepper: Stepper, node: Node, event: Event) -> Named | None:
+    try:
+        invariants = stepper.model.invariants
+        return next((each for each in invariants if not stepper.holds(each.expr, node.state)), None)
+    except EvaluationError as error:
+        raise Failed(error, event, node) from None
 
 
 class SafeTracker(Tracker):
     """Passes through no state in which an invariant is false."""
 
-    def __init__(self, rules: Rules, stepper: Stepper) -> None:
-        super().__init__(rules, stepper)
-        self._refused: tuple[Named, Node] | None = None
-
-    def breach(self, end: Node) -> tuple[Named, Node]:
-        """After a failure, where the way to `end` breaks an invariant, if that is remembered."""
-        any(map(self._refuses, end.path()))
-        assert self._refused
-        return self._refused
+    refused: Node
+    """The last such state that it met."""
 
     def _refuses(self, node: Node) -> bool:
-        try:
-            for invariant in self.rules.model.invariants:
-                if not self.stepper.holds(invariant.expr, node.state):
-                    self._refused = invariant, node
-                    return True
-        except EvaluationError as error:
-            raise Failed(error, self.last.event, node) from None
-        return False
+        if is_broken := broken_invariant(self.stepper, node, self.last.event) is not None:
+            self.refused = node
+        return is_broken
 
     def _add(self, layer: Layer, node: Node) -> bool:
         return not self._refuses(node) and super()._add(layer, node)

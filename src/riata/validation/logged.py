@@ -43,7 +43,7 @@ class Unreadable(ValueError):
         self.help = help
 
 
-class _Ordered(tuple[Value, ...]):
+class Ordered(tuple[Value, ...]):
     """A tuple that was logged as a function, and so is not a set."""
 
 
@@ -52,15 +52,16 @@ class Reader:
 
     def __init__(self, model: Model, null: str | None) -> None:
         names = KnownNames(filter(None, (model.init, model.next))).all
-        # The likelier reading of a name, so that `fits` is mostly a plain comparison.
-        self._likely = {name.name: name for name in names if isinstance(name, ModelValue)}
+        self.knows = set(map(as_key, names)).__contains__
+        self.likely = {name.name: name for name in names if isinstance(name, ModelValue)}
+        """The likelier reading of a name, so that `fits` is mostly a plain comparison."""
         usual = {text for text in map(as_key, names) if text.lower() in _NULLS}
-        self._null = usual.pop() if null is None and len(usual) == 1 else null
+        self.null = usual.pop() if null is None and len(usual) == 1 else null
 
     def read(self, raw: Any, depth: int = 0) -> Logged:
         kind = type(raw)
         if kind is str:
-            return self._likely.get(raw, raw)
+            return self.likely.get(raw, raw)
         if kind is int:
             return raw  # type: ignore[no-any-return]
         if kind is bool:
@@ -84,7 +85,7 @@ class Reader:
         if tag == "#set" and type(content) is list:
             return frozenset([self.read(item, depth) for item in content])
         if tag == "#tup" and type(content) is list:
-            return _Ordered([self.read(item, depth) for item in content])
+            return Ordered([self.read(item, depth) for item in content])
         if tag == "#map" and type(content) is list:
             if not all(type(pair) is list and len(pair) == 2 for pair in content):
                 raise Unreadable('"#map" must list pairs of a key and a value')
@@ -98,12 +99,12 @@ class Reader:
 
     def _other(self, raw: Any, depth: int) -> Logged:
         if raw is None:
-            if self._null is None:
+            if self.null is None:
                 advice = (
                     'log the spec\'s own value, or name it, as in  --null Nobody  or  null="Nobody"'
                 )
                 raise Unreadable("null is not a TLA+ value", advice)
-            return self.read(self._null)
+            return self.read(self.null)
         if isinstance(raw, Boolean | ModelValue):
             return raw
         if isinstance(raw, float) and raw.is_integer() and abs(raw) < 2**53:
@@ -136,7 +137,7 @@ def _function(mapping: dict[Value, Value], size: int) -> Logged:
     if len(mapping) != size:
         raise Unreadable("a function is given two values for one key")
     made = function(mapping)
-    return _Ordered(made) if type(made) is tuple else made
+    return Ordered(made) if type(made) is tuple else made
 
 
 class _Record(dict[Any, Any]):

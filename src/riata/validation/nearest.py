@@ -10,7 +10,6 @@ from typing import NamedTuple
 from riata.core.trace import Action
 from riata.explaining.tla.behaviour import WorkCounter
 from riata.semantics.evaluate import Cancelled, EvaluationError, State
-from riata.semantics.matching import LOGS
 from riata.validation.events import Event
 from riata.validation.routes import Route
 from riata.validation.stepping import Stepper
@@ -34,13 +33,6 @@ class Miss(NamedTuple):
     """`allowed`, with what was logged in place of its own values."""
 
 
-def overlay(state: State, event: Event) -> State:
-    return tuple(
-        LOGS.reading(event.state[index], value) if index in event.state else value
-        for index, value in enumerate(state)
-    )
-
-
 @contextmanager
 def _metered(stepper: Stepper) -> Iterator[None]:
     """Without the logged values, an action may have far more cases to try than it had."""
@@ -53,6 +45,16 @@ def _metered(stepper: Stepper) -> Iterator[None]:
     cancel_token.check()
 
 
+def _guides(event: Event) -> Iterator[Event]:
+    """The event with none of its state, and then with one variable at a time."""
+    yield replace(event, state={}, parts=())
+    for index, value in event.state.items():
+        yield replace(event, state={index: value}, parts=())
+    for index in dict.fromkeys(place.variable for place, _ in event.parts):
+        own = tuple(part for part in event.parts if part[0].variable == index)
+        yield replace(event, state={}, parts=own)
+
+
 def nearest_step(
     stepper: Stepper, routes: Sequence[Route], source: Node | None, event: Event
 ) -> Miss | None:
@@ -62,7 +64,7 @@ def nearest_step(
     for route in routes:
 
         def found(after: State, action: Action | None, route: Route = route) -> bool:
-            logged = overlay(after, event)
+            logged = event.laid_over(after)
             # A wrong variable counts for more than any number of wrong parts of one.
             parts = [len(list(changes(*pair))) for pair in zip(after, logged, strict=True)]
             distance = sum(1000 + count for count in parts if count)
@@ -70,8 +72,8 @@ def nearest_step(
             return len(misses) % _MOST_STEPS == 0
 
         # A set that cannot be listed needs the logged value to choose from it.
-        for guide in ({}, *({index: value} for index, value in event.state.items())):
+        for guide in _guides(event):
             with suppress(EvaluationError, Cancelled), _metered(stepper):
-                stepper.steps(route, state, level, replace(event, state=guide), found)
+                stepper.steps(route, state, level, guide, found)
                 break
     return min(misses, key=lambda miss: miss.distance, default=None)

@@ -17,8 +17,8 @@ from riata.explaining.tla.terms import Term
 from riata.semantics.evaluate import State
 from riata.semantics.evaluate.scope import Context, Env, bind
 from riata.semantics.library import OPERATORS
-from riata.semantics.matching import LOGS
 from riata.validation.events import Event
+from riata.validation.parts import argument_reading
 from riata.validation.routes import Route
 from riata.validation.stepping import Stepper
 
@@ -102,8 +102,7 @@ class Obstacles:
     def _name(self, route: Route, way: _Way) -> str:
         if route.call is None:
             return _UNNAMED
-        args = tuple(map(LOGS.reading, self._event.args))
-        return str(way.action or Action(route.call.definition.name, args))
+        return str(way.action or Action(route.call.definition.name, self._event.shown_args))
 
     def _ways(
         self,
@@ -137,7 +136,7 @@ class Obstacles:
             return
         if route.call and expr is route.call:
             args = self._stepper.arguments(route, envs[0], self._at)
-            if not all(map(LOGS.fits, self._event.args, args)):
+            if not self._event.allows_args(args):
                 return
             action = Action(route.call.definition.name, args)
         for inner in envs:
@@ -145,13 +144,13 @@ class Obstacles:
 
     def _ranges(self, route: Route, expr: Binder, env: Env) -> Iterator[_Claim]:
         """That each logged argument is in its set, and then that no set is empty."""
-        for bound in expr.bounds if self._event.args else ():
-            if bound.domain and (position := route.pinned.get(bound.local)) is not None:
-                logged, span = self._event.args[position], bound.domain.span
+        for bound in expr.bounds:
+            if bound.domain and (logged := route.logged(bound.local, self._event.args)) is not None:
+                span = bound.domain.span
                 if not self._stepper.solver.select(logged, bound.domain, env, self._at):
                     test = Op(span, OPERATORS["\\in"], (Ref(span, bound.local), bound.domain))
                     text = f"{bound.local.name} \\in {written(bound.domain)}"
-                    yield _Claim(test, bind(bound, LOGS.reading(logged), env), text)
+                    yield _Claim(test, bind(bound, argument_reading(logged), env), text)
         yield _Claim(expr, env)
 
 

@@ -16,10 +16,12 @@ from riata.views.document import document
 from riata.views.explanation import explanation_lines
 from riata.views.result import render
 from riata.views.screen import Screen, Style
+from riata.views.story import MOST_LINES, conclusion_lines, has_story, story_lines
 from riata.views.trace import trace_lines
 
+_STORY = "The steps that the rejection depends on"
 _MOST_STATES = 12
-"""How much of a trace is printed. The report has all of it."""
+"""How much of a trace without a story is printed. The report has all of it."""
 
 
 @dataclass(frozen=True)
@@ -80,10 +82,11 @@ def validation_document(result: Result) -> dict[str, Any]:
     return document(shown) | {"events": result.events, "unobserved": list(result.unobserved)}
 
 
-def render_validation(result: Result, screen: Screen) -> str:
+def render_validation(result: Result, screen: Screen, full: bool = False) -> str:
+    """Unless it is `full`, a rejection that has a story is told by that, in place of its states."""
     if not isinstance(result, Validation) or result.verdict is Verdict.ASSUMPTION:
         return render(result, screen)
-    lines = _reason_lines(result, screen)
+    lines = _reason_lines(result, screen, full)
     events = count(result.events, "event")
     if result.verdict is Verdict.OK:
         lines.append(screen.paint("The log is a behaviour of the spec.", Style.GOOD))
@@ -95,21 +98,26 @@ def render_validation(result: Result, screen: Screen) -> str:
         lines.append(screen.paint(f"No verdict{reason}.", Style.CAUTION))
     lines += extent_lines(result, screen)
     if result.verdict is not Verdict.ERROR:
-        lines.append(f"{events} accepted; {duration(result.seconds)}.")
+        engine = f" on the {result.engine} engine" if result.engine else ""
+        lines.append(f"{events} accepted; {duration(result.seconds)}{engine}.")
     return "\n".join(lines).rstrip("\n") + "\n"
 
 
-def _reason_lines(result: Result, screen: Screen) -> list[str]:
+def _reason_lines(result: Result, screen: Screen, full: bool = False) -> list[str]:
+    ending, explanation = list[str](), result.explanation
+    for warning in result.warnings:
+        ending += [*diagnostic_lines(warning, screen, warning=True), ""]
+    if result.error:
+        ending += [*diagnostic_lines(result.error, screen), ""]
+    if explanation and has_story(explanation) and not full:
+        ending = [*conclusion_lines(explanation, screen), "", *ending]
+        return story_lines(explanation, _STORY, screen, MOST_LINES - len(ending) - 2) + ending
     lines = []
     if result.trace and result.verdict is not Verdict.OK:
-        lines += _ending(result.trace, screen)
-    if result.explanation:
-        lines += explanation_lines(replace(result.explanation, tree=None), screen)
-    for warning in result.warnings:
-        lines += [*diagnostic_lines(warning, screen, warning=True), ""]
-    if result.error:
-        lines += [*diagnostic_lines(result.error, screen), ""]
-    return lines
+        lines += trace_lines(result.trace, screen) if full else _ending(result.trace, screen)
+    if explanation:
+        lines += explanation_lines(replace(explanation, tree=None), screen)
+    return lines + ending
 
 
 def _ending(trace: Trace, screen: Screen) -> list[str]:

@@ -12,7 +12,7 @@ from riata.core.explanations import Explanation
 from riata.core.ir import Level, Model, Named
 from riata.core.results import Result, Verdict
 from riata.core.text import count
-from riata.core.trace import Action, Step, Trace
+from riata.core.trace import Step, Trace
 from riata.core.values import brief
 from riata.explaining.tla.behaviour import Behaviour
 from riata.explaining.tla.explainer import Explainer
@@ -25,14 +25,15 @@ from riata.frontend.syntax.spelling import did_you_mean
 from riata.semantics.evaluate import Cancelled, State
 from riata.semantics.matching import LOGS
 from riata.validation.events import Event
-from riata.validation.nearest import Miss, nearest_step, overlay
+from riata.validation.nearest import Miss, nearest_step
 from riata.validation.obstacles import Obstacle, Obstacles
 from riata.validation.routes import Route
-from riata.validation.tracking import Node, Tracker
+from riata.validation.rules import Rules
+from riata.validation.stepping import Stepper
+from riata.validation.suspicion import told, with_last_step
+from riata.validation.tracking import Node
 from riata.views.changes import Change, changes
 
-_MOST_SOURCES = 30
-"""How many of the states that the run may be in are searched for the nearest miss."""
 _MOST_DIFFERENCES = 6
 _WORK = 200_000
 """For finding the conjunct that fails, in calls and turns of loops."""
@@ -40,21 +41,34 @@ _WORK = 200_000
 
 def trace_of(model: Model, path: Sequence[Node]) -> Trace:
     names = tuple(variable.name for variable in model.variables)
-    steps = [Step(dict(zip(names, node.state, strict=True)), node.action) for node in path]
+    steps = [
+        Step(
+            dict(zip(names, node.state, strict=True)),
+            node.action if index else None,
+            origin=node.event.origin if node.event else None,
+        )
+        for index, node in enumerate(path)
+    ]
     return Trace(names, tuple(steps))
 
 
 class Rejection:
-    """`sources` are the states that the run may have been in before the event."""
+    """`sources` are some of the `source_count` states that the run may be in before the event."""
 
-    def __init__(self, tracker: Tracker, event: Event, sources: Sequence[Node]) -> None:
-        self._rules, self._stepper = tracker.rules, tracker.stepper
-        self._model = tracker.rules.model
-        self._event, self._sources = event, sources
-        self._is_start = tracker.is_start(event) or not sources
-        self._subject = f"{event.where.capitalize()} is not a step of {self._model.name}"
+    def __init__(
+        self, rules: Rules, stepper: Stepper, event: Event, sources: list[Node], source_count: int
+    ) -> None:
+        self._rules, self._stepper, self.model = rules, stepper, rules.model
+        self.event, self.sources, self._source_count = event, sources, source_count
+        self._subject = f"{_capitalised(event.where)} is not a step of {self.model.name}"
+        self._is_told = True
+        self.reason = ""
+        self.is_enabled = False
+        """Whether the action has a step here, though to another state. Both are set by `result`."""
 
-    def result(self) -> Result:
+    def result(self, is_told: bool = True) -> Result:
+        """Unless it `is_told`, the explanation has no story and no suspects."""
+        self._is_told = is_told
         try:
             return self._diagnosis()
         except Exception as error:  # The verdict is worth more than its explanation.
@@ -63,13 +77,21 @@ class Rejection:
                 f"a fault in Riata left this unexplained ({fault})", "please report it"
             )
 
+    @property
+    def is_misnamed(self) -> bool:
+        """Whether no state could explain the event."""
+        is_known = self.event.action in self._rules.stuttering or self._stepper.routes_of(
+            self.event
+        )
+        return bool(self.sources) and not is_known
+
     def _diagnosis(self) -> Result:
-        event, actions = self._event, self._stepper.routes.actions
-        if self._is_start:
+        event, actions = self.event, self._stepper.routes.actions
+        if not self.sources:
             return self._of_start()
         if event.action in self._rules.stuttering:
-            source = self._sources[0]
-            logged = overlay(source.state, event)
+            source = self.sources[0]
+            logged = event.laid_over(source.state)
             notes = self._differences(source.state, logged, "it was")
             return self._plain(f"{event.action} is declared to change nothing", None, notes)
         if event.action is not None and event.action not in actions:
@@ -84,7 +106,7 @@ class Rejection:
         return self._plain(f"{event.action} takes {count(wanted, 'argument')}, not {given}")
 
     def _of_start(self) -> Result:
-        model, name, event = self._model, self._rules.init_names[-1], self._event
+        model, name, event = self.model, self._rules.init_names[-1], self.event
         assert model.init
         self._subject = f"The run does not start in an initial state of {model.name}"
         miss = nearest_step(self._stepper, [self._stepper.init], None, replace(event, args=()))
@@ -103,15 +125,15 @@ class Rejection:
         return self._made(f"it does not satisfy {name}", path, found, notes)
 
     def _of_step(self, routes: Sequence[Route]) -> Result:
-        event, sources = self._event, self._sources[:_MOST_SOURCES]
+        event, sources = self.event, self.sources
         misses = filter(None, (nearest_step(self._stepper, routes, s, event) for s in sources))
         miss = min(misses, key=lambda miss: miss.distance, default=None)
-        is_whole = len(event.state) == len(self._model.variables)
+        is_whole = len(event.state) == len(self.model.variables)
         if is_whole and event.action is None:
             # The action that has just this effect may be one that is not enabled.
             source = miss.source if miss and miss.source else sources[0]
             after = Node(
-                overlay(miss.allowed if miss else source.state, event), None, source, event
+                event.laid_over(miss.allowed if miss else source.state), None, source, event
             )
             found = self._closest([after], True, routes, event)
             if found and not (miss and found[0].case.guard.term.level is Level.ACTION):
@@ -119,21 +141,18 @@ class Rejection:
         if miss:
             return self._of_miss(miss)
         found = self._closest(sources, False, routes, event)
-        if found is None and event.state:  # The spec chooses from a set that cannot be listed.
-            afters = [Node(overlay(s.state, event), self._called(), s, event) for s in sources]
+        if found is None and (event.state or event.parts):  # A set to choose from is infinite.
+            afters = [Node(event.laid_over(s.state), event.called, s, event) for s in sources]
             found = self._closest(afters, True, routes, event)
         if found:
             return self._of_obstacle(*found)
-        return self._plain(f"the spec cannot take {self._called() or 'any step'} here")
-
-    def _called(self) -> Action | None:
-        event = self._event
-        return Action(event.action, tuple(map(LOGS.reading, event.args))) if event.action else None
+        return self._plain(f"the spec cannot take {event.called or 'any step'} here")
 
     def _of_miss(self, miss: Miss) -> Result:
         """The variables that were not logged are taken from this step, so only it is asked."""
-        after = Node(miss.logged, miss.action, miss.source, self._event)
-        event = replace(self._event, args=miss.action.args if miss.action else ())
+        self.is_enabled = True
+        after = Node(miss.logged, miss.action, miss.source, self.event)
+        event = replace(self.event, args=miss.action.args if miss.action else ())
         notes = self._differences(miss.allowed, miss.logged, f"{miss.action or 'the spec'} gives")
         if found := self._closest([after], True, [miss.route], event, miss.allowed):
             return self._of_obstacle(*found, notes)
@@ -151,9 +170,7 @@ class Rejection:
         found: list[tuple[Obstacle, list[Node]]] = []
         for end in ends:
             path = end.path()
-            # What the first step changed is no longer known, so it gets no blame.
-            trace = trace_of(self._model, [replace(path[0], action=None), *path[1:]])
-            behaviour = Behaviour(self._model, trace)
+            behaviour = Behaviour(self.model, trace_of(self.model, path))
             obstacles = Obstacles(self._stepper, behaviour, behaviour.last - is_taken, event)
             with suppress(Cancelled), behaviour.meter.allowance(_WORK // len(ends)):
                 for route in routes:
@@ -164,17 +181,22 @@ class Rejection:
         action, guard = found.case.action, found.case.guard
         where = f"the conjunct that fails is  {cut(guard.text)}  at {guard.term.expr.span}"
         claim = "does not allow this step" if guard.step < len(path) - 1 else "is not enabled"
-        if self._event.action is None:
+        if self.event.action is None:
             claim = f"comes closest, but {claim}"
-        return self._made(f"{action} {claim}", path, self._explained(*found), [where, *notes])
+        explanation = self._explained(*found, path)
+        if guard.step < len(path) - 1:
+            wrong = notes[0] if notes else f"it needs {cut(guard.text)}"
+            explanation = with_last_step(explanation, path[-1], guard.term.expr.span, wrong)
+        return self._made(f"{action} {claim}", path, explanation, [where, *notes])
 
-    def _explained(self, case: Blocked, term: Term) -> Explanation:
+    def _explained(self, case: Blocked, term: Term, path: list[Node]) -> Explanation:
         step = case.guard.step
-        explainer = Explainer(term.behaviour)
+        behaviour = term.behaviour
+        explainer = Explainer(behaviour)
 
         def words(proof: Proof, first: Proof) -> list[str]:
             narrator = explainer.narrator
-            who = "the closest action, {}," if self._event.action is None else "{}"
+            who = "the closest action, {}," if self.event.action is None else "{}"
             clauses = [f"{who.format(case.action)} {case.need(narrator)}"]
             uses = [use for atom in case.guard.atoms() for use in atom.uses]
             is_frame = case.guard.term.site(step).operator == "UNCHANGED"
@@ -185,12 +207,15 @@ class Rejection:
             return [f"{self._subject}: {'; '.join(filter(None, clauses))}."]
 
         found, proof = explainer.false(term, step, f"{self._subject}.", words)
+        if proof and self._is_told:
+            known = path[: step + 1]
+            found = told(found, behaviour.along(trace_of(self.model, known)), explainer.uses, known)
         return explainer.finish(replace(found, formula=term.text), term, proof)
 
     def _differences(self, allowed: State, logged: State, source: str) -> list[str]:
         found = (
             _difference(variable.name, change, source)
-            for variable, ours, theirs in zip(self._model.variables, allowed, logged, strict=True)
+            for variable, ours, theirs in zip(self.model.variables, allowed, logged, strict=True)
             for change in changes(ours, theirs)
         )
         return list(islice(found, _MOST_DIFFERENCES))
@@ -198,7 +223,7 @@ class Rejection:
     def _plain(self, reason: str, advice: str | None = None, notes: Sequence[str] = ()) -> Result:
         """A rejection for which no part of the spec is to blame."""
         found = Explanation("", False, f"{self._subject}: {reason}.")
-        path = self._sources[0].path() if self._sources else []
+        path = self.sources[0].path() if self.sources else []
         return self._made(reason, path, found, notes, advice)
 
     def _made(
@@ -209,31 +234,30 @@ class Rejection:
         notes: Sequence[str],
         advice: str | None = None,
     ) -> Result:
-        name, trace = self._model.name, trace_of(self._model, path) if path else None
-        summary = found.summary
+        name, trace = self.model.name, trace_of(self.model, path) if path else None
+        summary, self.reason = found.summary, reason
         if path and path[0].level > 1:
             summary = summary.replace("the initial state", "step 0")
         remarks = (*found.notes, *self._remarks(path))
         found = replace(found, name=name, summary=summary, trace=trace, notes=remarks)
         message = f"{self._subject[0].lower()}{self._subject[1:]}: {reason}"
-        error = Diagnostic("rejected", message, self._event.span, tuple(notes), advice)
-        return Result(Verdict.VIOLATION, property=name, trace=trace, error=error, explanation=found)
+        error = Diagnostic("rejected", message, self.event.span, tuple(notes), advice)
+        result = Result(Verdict.VIOLATION, property=name, trace=trace, error=error)
+        return replace(result, explanation=found, footprints=found.footprints)
 
     def _remarks(self, path: list[Node]) -> list[str]:
-        """How the steps of the trace correspond to the events."""
+        """What the trace assumes."""
         remarks = []
-        logged = [(step, node.event) for step, node in enumerate(path) if node.event]
-        logged = [(step, event) for step, event in logged if event.line]
-        if any(step != event.line for step, event in logged):
-            ends = dict([logged[0], logged[-1]]).items()
-            pairs = " and ".join(f"step {step} is {event.where}" for step, event in ends)
-            remarks.append(f"In the trace, {pairs}.")
         if hidden := [str(step) for step, node in enumerate(path) if step and not node.event]:
             remarks.append(f"Hidden actions are assumed at step {listed(hidden)}.")
-        if len(self._sources) > 1:
-            states = count(len(self._sources), "state")
+        if self._source_count > 1:
+            states = count(self._source_count, "state")
             remarks.append(f"The run may be in any of {states} before it; one is shown.")
         return remarks
+
+
+def _capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]
 
 
 def _difference(variable: str, change: Change, source: str) -> str:

@@ -7,7 +7,7 @@ whatever surrounds the call still has to hold.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from riata.core.ir import (
     Ref,
 )
 from riata.core.ir.action_tree import ActionTree, Form, Node
+from riata.core.values import Value
 
 
 class Hop(NamedTuple):
@@ -61,6 +62,11 @@ class Route:
                         found.setdefault(arg.local, position)
         return found
 
+    def logged(self, local: Local, args: Sequence[Value | None]) -> Value | None:
+        """What an event's arguments say of a bound variable."""
+        position = self.pinned.get(local)
+        return args[position] if args and position is not None else None
+
 
 class Routes:
     def __init__(self, tree: ActionTree) -> None:
@@ -76,6 +82,10 @@ class Routes:
         if name not in self._named:
             self._named[name] = list(self._towards(name, self._root, ()))
         return self._named[name]
+
+    def of_event(self, action: str | None, arguments: int) -> Sequence[Route]:
+        routes = self.all if action is None else self.through(action)
+        return [r for r in routes if len(r.params) == arguments] if arguments else routes
 
     def _split(self, node: Node, hops: tuple[Hop, ...]) -> Iterator[Route]:
         if not node.branches:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from riata.core.diagnostics import Diagnostic, RiataError, Stage
-from riata.core.ir import Call, Model
+from riata.core.ir import Call, Model, Op, reachable
 from riata.engines.common.planning import plan
 from riata.frontend.syntax.spelling import did_you_mean
 from riata.semantics.evaluate import Evaluator
@@ -14,6 +14,7 @@ from riata.validation.routes import Routes
 
 MAX_HIDDEN = 10
 MAX_STATES = 100_000
+_RANDOM = ("RandomElement", "RandomSubset", "RandomSetOfSubsets")
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,19 @@ class Rules:
     max_hidden: int = MAX_HIDDEN
     max_states: int = MAX_STATES
 
+    def may_stutter(self, action: str | None, arguments: int) -> bool:
+        return action in self.stuttering or not (action or arguments)
+
     @property
     def init_names(self) -> tuple[str, ...]:
         """What an event that gives the initial state may be called. The spec's own name is last."""
         init = self.model.init
         return ("Init", init.definition.name) if isinstance(init, Call) else ("Init",)
+
+
+def random_choice_in(model: Model) -> Op | None:
+    used = (e for e in reachable(*filter(None, (model.init, model.next))) if isinstance(e, Op))
+    return next((each for each in used if each.operator.name in _RANDOM), None)
 
 
 def checked(rules: Rules) -> Rules:

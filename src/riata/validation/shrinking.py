@@ -29,9 +29,9 @@ def shrink(harness: Harness, failure: Failure) -> Failure | None:
     again = harness.play(failure.start, following(failure.steps))
     if again is None:
         return None
-    best, tried = again, {failure.steps}
+    best, tried, known = again, {failure.steps}, harness.arguments()
     while True:
-        fresh = (plan for plan in _proposals(best.steps) if plan not in tried)
+        fresh = (plan for plan in _proposals(best.steps, known) if plan not in tried)
         for plan in islice(fresh, MAX_REPLAYS - len(tried)):
             tried.add(plan)
             found = harness.play(best.start, following(plan))
@@ -46,8 +46,8 @@ def _size(steps: Sequence[Action]) -> Any:
     return len(steps), [sort_key(step.args) for step in steps]
 
 
-def _proposals(steps: tuple[Action, ...]) -> Iterator[tuple[Action, ...]]:
-    """The boldest first."""
+def _proposals(steps: tuple[Action, ...], known: set[Value]) -> Iterator[tuple[Action, ...]]:
+    """The boldest first. `known` are arguments that some action has been seen to take."""
     length = width = len(steps)
     while width > 1:
         width //= 2
@@ -60,7 +60,8 @@ def _proposals(steps: tuple[Action, ...]) -> Iterator[tuple[Action, ...]]:
     values = sorted({arg for step in steps for arg in step.args}, key=sort_key)
     for value in values:
         smaller = [0, 1, value // 2, value - 1] if type(value) is int else []
-        for other in (*smaller, *values[: values.index(value)]):
+        alike = sorted((each for each in known if type(each) is type(value)), key=sort_key)
+        for other in (*smaller, *alike[:1], *values[: values.index(value)]):
             yield _renamed(steps, {value: other})
             yield _renamed(steps, {value: other, other: value})
 

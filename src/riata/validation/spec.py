@@ -5,33 +5,32 @@ from __future__ import annotations
 import math
 import os
 import random
-import threading
-import time
 from collections.abc import Callable, Iterable, Mapping
-from itertools import count
 from typing import Any
 
 from riata.api import arguments
 from riata.api.models import loader
 from riata.core.diagnostics import RiataError
-from riata.core.results import Result, Stop, Verdict
 from riata.core.stack import DeepCall
 from riata.core.trace import Trace
 from riata.validation import testing
 from riata.validation.driving import Harness
-from riata.validation.events import Event
 from riata.validation.exploring import Coverage
 from riata.validation.following import Run, Snapshot
-from riata.validation.judging import Judge
+from riata.validation.judging import Judge, LiveJudge
+from riata.validation.logs import Given
 from riata.validation.outcomes import Validation, exception_for, located
 from riata.validation.rules import MAX_HIDDEN, MAX_STATES, Rules, checked
+from riata.validation.running import ENGINES, LogRun
+
+_Log = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 
 
 class Spec:
     """A TLA+ model that runs of a program can be checked against.
 
     Args:
-        spec, config, lib, init, next: Choose the model, as in `riata.check`.
+        spec, config, lib, init, next, constants: Choose the model, as in `riata.check`.
         invariants: Must hold in every state of the run. The cfg's are not used.
         hidden: The actions that may take steps without an event.
         stuttering: The names of events that are no action, and change no variable.
@@ -52,6 +51,7 @@ class Spec:
         lib: Iterable[str | os.PathLike[str]] = (),
         init: str | None = None,
         next: str | None = None,
+        constants: Mapping[str, str | int] | None = None,
         invariants: Iterable[str] = (),
         hidden: Iterable[str] = (),
         stuttering: Iterable[str] = (),
@@ -60,7 +60,14 @@ class Spec:
         max_states: int = MAX_STATES,
     ) -> None:
         load = loader(
-            spec, config=config, lib=lib, init=init, next=next, invariants=invariants, properties=()
+            spec,
+            config=config,
+            lib=lib,
+            init=init,
+            next=next,
+            constants=constants,
+            invariants=invariants,
+            properties=(),
         )
         unseen = arguments.names("hidden", hidden) or ()
         idle = arguments.names("stuttering", stuttering) or ()
@@ -73,16 +80,15 @@ class Spec:
             raise located(error.diagnostic) from None
 
     def validate(
-        self,
-        log: str | os.PathLike[str] | Iterable[Mapping[str, Any]],
-        *,
-        timeout: float | None = None,
+        self, log: _Log, *more: _Log, timeout: float | None = None, engine: str = "auto"
     ) -> Validation:
         """Say whether a log is a behaviour of the spec.
 
         Args:
             log: An NDJSON file, `-` for standard input, or the events as mappings.
+            more: The logs of other processes in the same run.
             timeout: A limit in seconds.
+            engine: `interpreted`, `compiled`, or `auto` to compile the spec if the log is long.
 
         Returns:
             A `Result` that also has `events` and `unobserved`, and is true only if the log is
@@ -92,19 +98,12 @@ class Spec:
         is_number = isinstance(timeout, int | float) and not isinstance(timeout, bool)
         is_limit = timeout is None or (is_number and 0 < timeout < math.inf)
         arguments.require(is_limit, "timeout", "a positive number", timeout)
-        is_path = isinstance(log, str | os.PathLike)
-        is_events = isinstance(log, Iterable) and not isinstance(log, Mapping | bytes)
-        arguments.require(is_path or is_events, "log", "a path or a list of events", log)
+        arguments.require(engine in ENGINES, "engine", f"one of {', '.join(ENGINES)}", engine)
+        logs = list(map(_given, (log, *more)))
+        files = [os.path.realpath(each) for each in logs if isinstance(each, str)]
+        arguments.require(len(set(files)) == len(files), "the logs", "different files", files)
         judge = DeepCall(lambda: Judge(self._rules)).result()
-        try:
-            result = _judged(judge, log, timeout or math.inf)
-        except RiataError as error:
-            result = Result(Verdict.ERROR, error=error.diagnostic)
-        except (KeyboardInterrupt, _OutOfTime) as end:
-            judge.stepper.eval.cancel_token.cancel()
-            stop = Stop.TIMEOUT if isinstance(end, _OutOfTime) else Stop.INTERRUPTED
-            result = Result(Verdict.UNKNOWN, stopped=stop)
-        return judge.summed_up(result)
+        return LogRun(judge, logs, engine).result(timeout or math.inf)
 
     def follow(self, state: Snapshot | None = None) -> Run:
         """Validate a run as it happens: use the result in a `with`, and call its `step`.
@@ -156,15 +155,11 @@ class Spec:
         arguments.require(callable(driver), "driver", "a class, or a function to make one", driver)
         return Harness(self._judge(), driver)
 
-    def _judge(self) -> Judge:
-        judge = DeepCall(lambda: Judge(self._rules)).result()
+    def _judge(self) -> LiveJudge:
+        judge = DeepCall(lambda: LiveJudge(self._rules)).result()
         if false := DeepCall(judge.false_assumption).result():
             raise exception_for(false)
         return judge
-
-
-class _OutOfTime(Exception):
-    """Not a `TimeoutError`, which a caller's iterable may raise."""
 
 
 def _require_counts(**counts: int) -> None:
@@ -172,28 +167,9 @@ def _require_counts(**counts: int) -> None:
         arguments.require(type(given) is int and given > 0, argument, "a positive integer", given)
 
 
-def _judged(
-    judge: Judge, log: str | os.PathLike[str] | Iterable[Mapping[str, Any]], timeout: float
-) -> Result:
-    """A file or a list is read on the large stack. A generator runs on its caller's thread."""
-    deadline = time.monotonic() + timeout
-
-    def deep(work: Callable[[], Result | None]) -> Result | None:
-        call = DeepCall(work)
-        while (left := deadline - time.monotonic()) > 0:
-            if call.wait(min(left, threading.TIMEOUT_MAX)):
-                return call.result()
-        raise _OutOfTime
-
-    def take(events: Iterable[Event]) -> Result | None:
-        return deep(lambda: next(filter(None, map(judge.take, events)), None))
-
-    batches: Iterable[Iterable[Event]]
+def _given(log: _Log) -> Given:
     if isinstance(log, str | os.PathLike):
-        batches = [judge.events.of_log(str(arguments.path("log", log)))]
-    elif isinstance(log, list | tuple):
-        batches = [map(judge.events.numbered, log, count(1))]
-    else:
-        batches = ([judge.events.numbered(raw, number)] for number, raw in enumerate(log, 1))
-    failure = deep(judge.false_assumption) or next(filter(None, map(take, batches)), None)
-    return failure or judge.close()
+        return str(arguments.path("log", log))
+    is_events = isinstance(log, Iterable) and not isinstance(log, Mapping | bytes)
+    arguments.require(is_events, "log", "a path or a list of events", log)
+    return log

@@ -6,12 +6,12 @@ chooses from a set and the event says what was chosen, the set is not listed, so
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from riata.core.ir import Analysis, Binder, Binds, Expr, Model, Op, Var
 from riata.core.ir.action_tree import ActionTree
 from riata.core.trace import Action
-from riata.core.values import Undefined, Value
+from riata.core.values import Undefined, Value, function
 from riata.semantics.evaluate import EvaluationError, State
 from riata.semantics.evaluate.actions import Actions, Then
 from riata.semantics.evaluate.evaluator import in_library, whole
@@ -21,6 +21,7 @@ from riata.semantics.library import Host, sets
 from riata.semantics.matching import LOGS
 from riata.validation.events import Event
 from riata.validation.logged import Logged
+from riata.validation.parts import fitting
 from riata.validation.routes import Route, Routes
 
 Found = Callable[[State, Action | None], bool]
@@ -33,7 +34,7 @@ _Arrive = Callable[[PartialState, Env], bool]
 class Guided(Actions):
     """Solves an action. For `x' \\in S` it tries only the values that fit the logged `x`."""
 
-    logged: Mapping[int, Logged] = {}
+    event = Event()
 
     def _solve_operator(self, expr: Op, env: Env, at: Context, then: Then) -> bool | None:
         name, args = expr.operator.name, expr.args
@@ -41,10 +42,24 @@ class Guided(Actions):
             return self._eval.actions.solve(expr, env, at, then)
         if name in ("\\in", "\\subseteq") and (opened := self._opened(args[0], env, at)):
             target = opened[0]
-            if type(target) is Var and target.variable.index in self.logged:
-                values = self._fitting(self.logged[target.variable.index], expr, env, at)
-                return self._match_any(opened, values, then)
+            index = target.variable.index if type(target) is Var else -1
+            logged = self.event.state.get(index)
+            if logged is None and name == "\\in":
+                logged = self._from_parts(index, args[1], env, at)
+            if logged is not None:
+                return self._match_any(opened, self._fitting(logged, expr, env, at), then)
         return super()._solve_operator(expr, env, at, then)
+
+    def _from_parts(self, variable: int, among: Expr, env: Env, at: Context) -> Logged | None:
+        """A function that is chosen from `[S -> T]`, if its value at each key was logged."""
+        items = {p[0]: item for (v, p), item in self.event.parts if v == variable and len(p) == 1}
+        if not items or not self._names.is_lazy(among, env):
+            return None
+        head, inner, there = self._names.peel(among, env, at)
+        if type(head) is not Op or head.operator.name != "[S -> T]":
+            return None
+        keys = self._eval.value(head.args[0], inner, there)
+        return function(items) if type(keys) is frozenset and len(keys) == len(items) else None
 
     def _fitting(self, logged: Logged, choice: Op, env: Env, at: Context) -> Sequence[Value]:
         if choice.operator.name == "\\in":
@@ -57,7 +72,7 @@ class Guided(Actions):
             if type(head) is Binder and head.kind is Binds.FILTER and head.bounds[0].domain:
                 values = self.select(logged, head.bounds[0].domain, inner, there)
                 return [v for v in values if self._eval.described.contains(among, env, at, v)]
-        return LOGS.select(logged, self._eval.described.description(among, env, at))
+        return fitting(logged, self._eval.described.description(among, env, at))
 
     def all(self, parts: Iterable[Expr], env: Env, at: Context, then: Then) -> bool:
         return self.conjoin([(part, env) for part in parts], 0, at, then)
@@ -91,27 +106,26 @@ class Stepper:
             raise in_library(problem, expr) from None
 
     def routes_of(self, event: Event) -> Sequence[Route]:
-        routes = self.routes.all if event.action is None else self.routes.through(event.action)
-        if not event.args:
-            return routes
-        return [r for r in routes if len(event.args) == len(r.params)]
+        return self.routes.of_event(event.action, len(event.args))
+
+    def hidden_routes(self, names: Sequence[str]) -> list[Route]:
+        return [route for name in names for route in self.routes.through(name)]
 
     def steps(
         self, route: Route, state: State | None, level: int, event: Event, found: Found
     ) -> bool:
         """Pass `found` each step by this route that agrees with the event."""
         at, call, variables = self.context(state, level), route.call, self.model.variables
-        self.solver.logged = logged = event.state
+        self.solver.event = event
 
         def arrive(next: PartialState, env: Env) -> bool:
             after = whole(variables, next, call or route.end, state is None)
-            for index, value in logged.items():
-                if not LOGS.fits(value, after[index]):
-                    return False
+            if not event.allows(after):
+                return False
             if call is None:
                 return found(after, None)
             args = self.arguments(route, env, at.with_next(next))
-            if event.args and not (args and all(map(LOGS.fits, event.args, args))):
+            if event.args and not (args and event.allows_args(args)):
                 return False
             return found(after, Action(call.definition.name, args, call.definition.span))
 
@@ -198,10 +212,10 @@ class Stepper:
             found = [env]
             for bound in expr.bounds:
                 assert bound.domain
-                if (position := route.pinned.get(bound.local)) is None:
+                if (logged := route.logged(bound.local, event.args)) is None:
                     values = list(self.eval.described.elements(bound.domain, env, at))
                 else:
-                    values = list(self.solver.select(event.args[position], bound.domain, env, at))
+                    values = list(self.solver.select(logged, bound.domain, env, at))
                 found = [bind(bound, value, inner) for inner in found for value in values]
             yield from found
         except Undefined as problem:

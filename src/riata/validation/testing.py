@@ -39,7 +39,7 @@ def drive(harness: Harness, runs: int, steps: int, seed: int) -> Coverage:
     unobserved = harness.judge.unobserved
     if len(unobserved) == len(harness.judge.rules.model.variables):
         warnings.warn("state() gave no variable, so no state was compared", stacklevel=3)
-    return explorer.coverage(seed, runs, unobserved)
+    return explorer.coverage(seed, runs, harness.judge)
 
 
 def replay(harness: Harness, trace: Trace) -> None:
@@ -64,11 +64,11 @@ def replay(harness: Harness, trace: Trace) -> None:
 
 
 def _exception(harness: Harness, failure: Failure, *notes: str) -> Exception:
-    result = harness.judge.summed_up(failure.result)
+    result = harness.judge.summed_up(failure.result, max(len(failure.steps) - 1, 0))
     assert result.error
     steps = [f"the steps are {', '.join(map(str, failure.steps))}"] if failure.steps else []
     error = replace(result.error, notes=(*result.error.notes, *steps, *notes))
-    return exception_for(replace(result, error=error, events=max(len(failure.steps) - 1, 0)))
+    return exception_for(replace(result, error=error))
 
 
 def _inconclusive(message: str, advice: str | None = None) -> Exception:

@@ -1,24 +1,28 @@
 """Keep the states of the spec that could explain the events so far.
 
-There is a layer of states for each event. One state is enough to accept the event, so a layer is
-filled only when the next has nothing left to try: the search is depth first, and backs up as far
-as it has to. A layer that falls out of the window is completed and its past is dropped, so memory
-does not grow with the log. An event that gives every variable makes all earlier layers irrelevant.
+There is a layer of states for each number of events. With several logs, the states of one layer
+may have come different ways in each. One state is enough to go on, so a layer is filled only when
+the next has nothing left to try: the search is depth first, and backs up as far as it has to.
+
+A layer that falls out of the window is completed and its past is dropped, so memory does not grow
+with the log. A hasty search does not complete a costly one, and must be repeated if it then fails.
+In a single log, an event that gives every variable makes all earlier layers irrelevant.
 
 A bound never makes a run pass, and it is remembered where one may have made a run fail.
+`compiled/csrc/tracking.c` makes the same search, step for step.
 """
 
 from __future__ import annotations
 
-import math
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from riata.core.trace import Action
 from riata.semantics.evaluate import EvaluationError, State
-from riata.semantics.matching import LOGS
-from riata.validation.events import Event, bad_log
+from riata.validation.events import Event
+from riata.validation.logs import Progress, ready
 from riata.validation.rules import Rules
 from riata.validation.stepping import Stepper
 
@@ -26,11 +30,15 @@ WINDOW = 100
 """How many events are always remembered, and how many states a trace has."""
 MAX_WINDOW = 10_000
 """While layers are costly to complete, that is put off: the log may end or give a whole state."""
-_EFFORT = 4
+MAX_STORED = 1_000_000
+"""Nor can it be put off once the layers have this many states."""
+EFFORT = 4
 """How often an old layer is grown for each event, until it cannot be put off."""
 LOOK = "a look at the state"
 """The action of an event that is no step, and so has no place in the trace."""
-_ANYTHING = Event()
+ANYTHING = Event()
+
+_Key = tuple[State, Progress]
 
 
 @dataclass(slots=True, eq=False)
@@ -43,6 +51,7 @@ class Node:
     event: Event | None = None
     """`None` for a hidden step, and for an initial state that was not logged."""
     level: int = 1
+    progress: Progress = ()
 
     def path(self) -> list[Node]:
         found = [self]
@@ -54,19 +63,28 @@ class Node:
 @dataclass(slots=True, eq=False)
 class Layer:
     event: Event
+    """The one that led to it, or with several logs the first that was tried."""
+    number: int = 0
     nodes: list[Node] = field(default_factory=list)
     """The states after the event that have been found so far."""
-    seen: set[State] = field(default_factory=set)
+    seen: set[_Key] = field(default_factory=set)
     taken: int = 0
     """How many nodes of the layer before have been tried."""
-    sources: dict[State, tuple[Node, int]] = field(default_factory=dict)
+    sources: dict[_Key, tuple[Node, int]] = field(default_factory=dict)
     """The states in which the event was tried, each after the fewest hidden steps."""
     waiting: deque[tuple[Node, int]] = field(default_factory=deque)
     """Those from which hidden steps have yet to be taken."""
-    beyond: set[State] = field(default_factory=set)
+    beyond: set[_Key] = field(default_factory=set)
     """States that one hidden step too many leads to."""
     is_complete: bool = False
     overflowed: bool = False
+
+
+class Cut(NamedTuple):
+    """A bound that kept the search from some state that still matters."""
+
+    bound: str
+    where: str
 
 
 class Failed(Exception):
@@ -78,14 +96,16 @@ class Failed(Exception):
 
 
 class Tracker:
-    """Call it on a large stack."""
+    """Call it on a large stack. Its methods raise `Failed`."""
 
-    def __init__(self, rules: Rules, stepper: Stepper) -> None:
-        self.rules, self.stepper, routes = rules, stepper, stepper.routes
-        self._hidden = [route for name in rules.hidden for route in routes.through(name)]
-        self._init_names = set(rules.init_names) - routes.actions.keys()
+    def __init__(self, rules: Rules, stepper: Stepper, is_hasty: bool) -> None:
+        self.rules, self.stepper, self._is_hasty = rules, stepper, is_hasty
+        self.has_skipped = False
+        """Whether haste has left out a state that still matters."""
+        self._hidden = stepper.hidden_routes(rules.hidden)
         self._layers: deque[Layer] = deque()
-        self._forgotten: tuple[str, Event] | None = None
+        self._stored = 0
+        self._forgotten: Cut | None = None
         self._pinned: Layer | None = None
         """The last layer whose event gave every variable."""
 
@@ -93,58 +113,14 @@ class Tracker:
     def last(self) -> Layer:
         return self._layers[-1]
 
-    def is_start(self, event: Event) -> bool:
-        return event.action in self._init_names
-
-    def accept(self, event: Event) -> bool:
-        """Whether some behaviour explains the run up to here. Raises `Failed`."""
-        layers = self._layers
-        if self.is_start(event):
-            if layers:
-                message = f"{event.action} gives the initial state, so it must be the first event"
-                raise bad_log(message, event.span, "validate each run by itself")
-            if event.args:
-                message = f"{event.action} takes no arguments"
-                raise bad_log(message, event.span, 'put the initial state under "state"')
-            return self._start(event)
-        is_whole = len(event.state) == len(self.rules.model.variables)
-        if not layers:
-            # If the event can be an initial state, the others need not be listed.
-            if is_whole and not (event.action or event.args) and self._start(event):
-                return True
-            if not self._start(_ANYTHING):
-                return False
-        layers.append(layer := Layer(event))
-        if not self._grow(len(layers) - 1):
-            return False
-        if is_whole:
-            self._pin(layer)
-        while len(layers) > WINDOW and self._finish_oldest():
-            self._forget()
-        return True
-
-    def each_candidate(self) -> Iterator[Node]:
-        """Every state that the run may now be in, each found only when it is asked for."""
-        nodes, given = self.last.nodes, 0
-        while given < len(nodes) or self._grow(len(self._layers) - 1):
-            yield nodes[given]
-            given += 1
-
-    def cut(self) -> tuple[str, Event] | None:
-        """The bound that kept the search from some state that still matters, and where."""
-        for layer in reversed(self._layers):
-            if layer is self._pinned:
-                return None
-            if bound := _bound(layer):
-                return bound, layer.event
-        return self._forgotten
-
-    def _start(self, event: Event) -> bool:
+    def start(self, event: Event, progress: Progress) -> bool:
+        """Whether an initial state agrees with the event."""
         self._layers.clear()
         self._layers.append(layer := Layer(event, is_complete=True))
+        logged = None if event is ANYTHING else event
 
         def found(state: State, _action: Action | None) -> bool:
-            return self._add(layer, Node(state, event=None if event is _ANYTHING else event))
+            return self._add(layer, Node(state, event=logged, progress=progress))
 
         try:
             self.stepper.steps(self.stepper.init, None, 0, event, found)
@@ -152,23 +128,65 @@ class Tracker:
             raise Failed(error, event, None) from None
         return bool(layer.nodes)
 
+    def upcoming(self) -> Event | None:
+        """An event that may come next. `None` if all are explained."""
+        found = ready(self.last.nodes[0].progress, self.last.number + 1)
+        return found[0][0] if found else None
+
+    def advance(self, upcoming: Event) -> bool:
+        """Whether some behaviour explains one more event."""
+        layers = self._layers
+        layers.append(layer := Layer(upcoming, self.last.number + 1))
+        while not self._grow(len(layers) - 1):
+            if layer.is_complete:
+                return False
+            self._forget_now()
+        if len(upcoming.state) == len(self.rules.model.variables) and not upcoming.log:
+            self._pin(layer)
+        while len(layers) > WINDOW and self._finish_oldest():
+            self._forget()
+        if len(layers) > MAX_WINDOW:
+            self._forget_now()
+        return True
+
+    def each_candidate(self) -> Iterator[Node]:
+        """Every state that the run may now be in, each found only when it is asked for."""
+        layer, given = self.last, 0
+        while given < len(layer.nodes) or not layer.is_complete:
+            if given < len(layer.nodes):
+                yield layer.nodes[given]
+                given += 1
+            elif not self._grow(len(self._layers) - 1) and not layer.is_complete:
+                self._forget_now()
+
+    def cut(self) -> Cut | None:
+        for layer in reversed(self._layers):
+            if layer is self._pinned:
+                return None
+            if cut := _cut(layer):
+                return cut
+        return self._forgotten
+
     def _add(self, layer: Layer, node: Node) -> bool:
         """Return whether the layer has no more room."""
-        if node.state not in layer.seen:
+        if (key := (node.state, node.progress)) not in layer.seen:
             if len(layer.nodes) == self.rules.max_states:
                 layer.overflowed = layer.is_complete = True
                 return True
-            layer.seen.add(node.state)
+            layer.seen.add(key)
             layer.nodes.append(node)
+            self._stored += 1
         return False
 
     def _grow(self, goal: int) -> bool:
-        """Find at least one more state for a layer, if there is any."""
+        """Find at least one more state for a layer, if there is any and there is room for it."""
         layers, index = self._layers, goal
-        while not layers[goal].is_complete:
+        while not layers[goal].is_complete and (goal <= WINDOW or self._stored <= MAX_STORED):
             layer, before = layers[index], layers[index - 1]
             known = len(layer.nodes)
-            if layer.taken < len(before.nodes):
+            if layer.is_complete:
+                pass
+            elif layer.taken < len(before.nodes):
                 layer.taken += 1
                 self._try(layer, before.nodes[layer.taken - 1], 0)
             elif layer.waiting:
@@ -185,30 +203,33 @@ class Tracker:
         return False
 
     def _try(self, layer: Layer, source: Node, hidden: int) -> None:
-        """Add the states to which the event leads from one that took so many hidden steps."""
-        state, event = source.state, layer.event
-        known = layer.sources.get(state)
+        """Add the states to which an event leads from one that took so many hidden steps."""
+        known = layer.sources.get(key := (source.state, source.progress))
         if known and known[1] <= hidden:
             return
-        layer.sources[state] = source, hidden
+        layer.sources[key] = source, hidden
         if self._hidden:
             layer.waiting.append((source, hidden))
-        if known:
-            return
+            self._stored += not known
+        if not known:
+            for event, progress in ready(source.progress, layer.number):
+                self._take_event(layer, source, event, progress)
+
+    def _take_event(self, layer: Layer, source: Node, event: Event, progress: Progress) -> None:
+        state, level = source.state, source.level
 
         def found(after: State, action: Action | None) -> bool:
-            return self._add(layer, Node(after, action, source, event, source.level + 1))
+            return self._add(layer, Node(after, action, source, event, level + 1, progress))
 
         stutters = event.action is LOOK or event.action in self.rules.stuttering
-        may_stutter = stutters or not (event.action or event.args)
-        if may_stutter and all(
-            LOGS.fits(value, state[index]) for index, value in event.state.items()
+        if (stutters or self.rules.may_stutter(event.action, len(event.args))) and event.allows(
+            state
         ):
-            stutter = Node(state, None, source, event, source.level)
-            self._add(layer, replace(source) if event.action is LOOK else stutter)
+            stutter = source if event.action is LOOK else Node(state, None, source, event, level)
+            self._add(layer, replace(stutter, progress=progress))
         try:
             for route in () if stutters else self.stepper.routes_of(event):
-                if self.stepper.steps(route, state, source.level, event, found):
+                if self.stepper.steps(route, state, level, event, found):
                     break
         except EvaluationError as error:
             raise Failed(error, event, source) from None
@@ -217,17 +238,18 @@ class Tracker:
         reached: list[Node] = []
 
         def found(after: State, action: Action | None) -> bool:
-            reached.append(Node(after, action, source, None, source.level + 1))
+            reached.append(Node(after, action, source, None, source.level + 1, source.progress))
             return len(reached) > self.rules.max_states
 
         try:
             for route in self._hidden:
-                self.stepper.steps(route, source.state, source.level, _ANYTHING, found)
+                if self.stepper.steps(route, source.state, source.level, ANYTHING, found):
+                    break
         except EvaluationError as error:
             raise Failed(error, layer.event, source) from None
         for node in reached:
             if hidden == self.rules.max_hidden:
-                layer.beyond.add(node.state)
+                layer.beyond.add((node.state, node.progress))
             elif len(layer.sources) < self.rules.max_states:
                 self._try(layer, node, hidden + 1)
             else:
@@ -242,26 +264,34 @@ class Tracker:
             if earlier is self._pinned:
                 break
             earlier.is_complete = True
-        self._pinned, self._forgotten = layer, None
+        self._pinned, self._forgotten, self.has_skipped = layer, None, False
 
     def _finish_oldest(self) -> bool:
         """Work on the layer that needs the oldest one, and return whether it is complete."""
-        effort = _EFFORT if len(self._layers) <= MAX_WINDOW else math.inf
-        while effort and self._grow(1):
-            effort -= 1
+        for _ in range(EFFORT):
+            if not self._grow(1):
+                break
         return self._layers[1].is_complete
+
+    def _forget_now(self) -> None:
+        if self._is_hasty and not self._layers[1].is_complete:
+            self._layers[1].is_complete = self.has_skipped = True
+        while self._grow(1):
+            pass
+        self._forget()
 
     def _forget(self) -> None:
         oldest = self._layers.popleft()
+        self._stored -= len(oldest.nodes) + (len(oldest.sources) if self._hidden else 0)
         if oldest is self._pinned:
             self._pinned = None
-        elif self._pinned is None and (bound := _bound(oldest)):
-            self._forgotten = bound, oldest.event
+        elif self._pinned is None and (cut := _cut(oldest)):
+            self._forgotten = cut
         for node in self._layers[0].nodes:
             node.parent = None
 
 
-def _bound(layer: Layer) -> str | None:
+def _cut(layer: Layer) -> Cut | None:
     if layer.overflowed:
-        return "max_states"
-    return None if layer.beyond <= layer.sources.keys() else "max_hidden"
+        return Cut("max_states", layer.event.where)
+    return None if layer.beyond <= layer.sources.keys() else Cut("max_hidden", layer.event.where)

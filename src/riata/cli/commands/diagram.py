@@ -40,7 +40,7 @@ def diagram_file(
     return parameters.output_file(context, option, given)
 
 
-def write_diagram(result: Result, path: Path) -> None:
+def write_diagram(result: Result, path: Path, heading: str | None = None) -> None:
     """Draw a run's trace, or say why there is nothing to draw. Raises `OSError`."""
     from riata.explaining.messages import recover
     from riata.views.diagram.captions import Diagram
@@ -51,7 +51,8 @@ def write_diagram(result: Result, path: Path) -> None:
             raise _no_messages(trace, "write the trace with --trace, and give `riata diagram`")
         title = "Deadlock" if result.verdict is Verdict.DEADLOCK else "Evaluation fails"
         title = f"{result.property} is violated" if result.property else title
-        return _drawn(Diagram(talk, title, fails=True).explained_by(result.explanation), path)
+        drawing = Diagram(talk, heading or title, fails=result.verdict is not Verdict.OK)
+        return _drawn(drawing.explained_by(result.explanation), path)
 
     if trace := result.trace:
         try:

@@ -41,9 +41,10 @@ class SimPyWatch(Watch):
     def process(self, model: object, generator: Process) -> Any:
         """Start a process, as `env.process` does, whose wakings are transitions of the model.
 
-        Waking from a timeout is `internal`, and any other waking is `external`. A model that was
-        not given to `watch_simpy` is checked only then. Its first run is `init`, and its monitors
-        are closed at the end of the instant in which its last process ends.
+        Waking from a timeout is `internal`, also from `timeout | request` if only the timeout
+        fired. Any other waking is `external`. A model that was not given to `watch_simpy` is
+        checked only then. Its first run is `init`, and its monitors are closed at the end of the
+        instant in which its last process ends.
         """
         if not isinstance(generator, Generator):
             raise TypeError(f"{generator!r} is not a generator")
@@ -91,10 +92,8 @@ class SimPyWatch(Watch):
                 except BaseException as error:
                     resume, received, context = generator.throw, error, "external"
                 else:
-                    resume, context = (
-                        generator.send,
-                        "internal" if _is_timeout(event) else "external",
-                    )
+                    resume = generator.send
+                    context = "internal" if _has_timed_out(event) else "external"
         finally:
             self._processes[subject] -= 1
 
@@ -152,5 +151,11 @@ def watch_simpy(environment: Any, *models: object) -> SimPyWatch:
     return SimPyWatch(environment, models)
 
 
-def _is_timeout(event: object) -> bool:
-    return any(cls.__name__ == "Timeout" for cls in type(event).__mro__)
+def _has_timed_out(event: Any) -> bool:
+    """The value of a condition, such as `timeout | request`, has the events in it that fired."""
+    fired = list(event.value) if _is_a(event, "Condition") else [event]
+    return bool(fired) and all(_is_a(each, "Timeout") for each in fired)
+
+
+def _is_a(event: object, name: str) -> bool:
+    return any(cls.__name__ == name for cls in type(event).__mro__)

@@ -15,7 +15,7 @@ from riata.runtime.temporal.formulas import Formula
 from riata.runtime.temporal.history import Record, as_value
 from riata.runtime.temporal.names import name_of_predicate
 from riata.runtime.temporal.progress import Claim
-from riata.runtime.temporal.terms import Term, negation, subterms
+from riata.runtime.temporal.terms import CoreFormula, negation, subterms
 from riata.runtime.temporal.unfolding import Unfolding
 
 _TIME = "(time)"
@@ -49,7 +49,7 @@ def explain(
     return Explanation(tree.text, False, summary, trace, name, distinct, found, tree)
 
 
-def _names(formula: Formula, record: Record) -> dict[Term, str]:
+def _names(formula: Formula, record: Record) -> dict[CoreFormula, str]:
     """Each predicate has a name of its own, which is also that of its variable in the trace."""
     atoms = {term: term.predicate for term in subterms(formula._term) if term.predicate is not None}
     taken: dict[str, object] = {path: path for path in record.shown}
@@ -63,7 +63,7 @@ def _names(formula: Formula, record: Record) -> dict[Term, str]:
     return names
 
 
-def _trace(records: Sequence[Record], names: dict[Term, str]) -> Trace:
+def _trace(records: Sequence[Record], names: dict[CoreFormula, str]) -> Trace:
     timed = any(record.moment.time is not None for record in records)
     steps = []
     for record in records:
@@ -76,7 +76,9 @@ def _trace(records: Sequence[Record], names: dict[Term, str]) -> Trace:
     return Trace(tuple(steps[0].state), tuple(steps))
 
 
-def _tree(formula: Formula, start: int, unfolding: Unfolding, names: dict[Term, str]) -> Subformula:
+def _tree(
+    formula: Formula, start: int, unfolding: Unfolding, names: dict[CoreFormula, str]
+) -> Subformula:
     values = unfolding.circuit.letters(unfolding.row(formula._term))
     if not formula._operands:
         name = names[formula._term]

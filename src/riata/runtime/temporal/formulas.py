@@ -10,7 +10,7 @@ from riata.core.explanations import Operator
 from riata.runtime.declarations import require_arguments, require_path
 from riata.runtime.rules import is_number
 from riata.runtime.temporal.names import name_of_predicate
-from riata.runtime.temporal.terms import TRUTH, Bound, Predicate, Term, negation
+from riata.runtime.temporal.terms import TRUTH, Bound, CoreFormula, Predicate, negation
 
 MAX_SIZE = 1000
 MAX_DEPTH = 50
@@ -24,7 +24,7 @@ class Formula:
     _word: str
     _operator: Operator
     _operands: tuple[Formula, ...]
-    _term: Term
+    _term: CoreFormula
     _bound: Bound | None = None
 
     def __post_init__(self) -> None:
@@ -67,7 +67,7 @@ def as_formula(operand: Operand) -> Formula:
         raise TypeError(
             f"{operand!r} is not a formula, a function of the model or an attribute's name"
         )
-    return Formula("", Operator.ATOM, (), Term(Operator.ATOM, predicate=operand))
+    return Formula("", Operator.ATOM, (), CoreFormula(Operator.ATOM, predicate=operand))
 
 
 def not_(formula: Operand) -> Formula:
@@ -79,34 +79,34 @@ def not_(formula: Operand) -> Formula:
 def all_of(formula: Operand, *others: Operand) -> Formula:
     """Each of the formulas holds."""
     operands = tuple(map(as_formula, (formula, *others)))
-    term = Term(Operator.AND, tuple(operand._term for operand in operands))
+    term = CoreFormula(Operator.AND, tuple(operand._term for operand in operands))
     return Formula("all_of", Operator.AND, operands, term)
 
 
 def any_of(formula: Operand, *others: Operand) -> Formula:
     """At least one of the formulas holds."""
     operands = tuple(map(as_formula, (formula, *others)))
-    term = Term(Operator.AND, tuple(negation(operand._term) for operand in operands))
+    term = CoreFormula(Operator.AND, tuple(negation(operand._term) for operand in operands))
     return Formula("any_of", Operator.OR, operands, negation(term))
 
 
 def implies(condition: Operand, consequence: Operand) -> Formula:
     """The consequence holds, or the condition does not."""
     first, second = as_formula(condition), as_formula(consequence)
-    term = Term(Operator.AND, (first._term, negation(second._term)))
+    term = CoreFormula(Operator.AND, (first._term, negation(second._term)))
     return Formula("implies", Operator.IMPLIES, (first, second), negation(term))
 
 
 def next_(formula: Operand) -> Formula:
     """There is a next step, and the formula holds there."""
     operand = as_formula(formula)
-    return Formula("next_", Operator.NEXT, (operand,), Term(Operator.NEXT, (operand._term,)))
+    return Formula("next_", Operator.NEXT, (operand,), CoreFormula(Operator.NEXT, (operand._term,)))
 
 
 def weak_next(formula: Operand) -> Formula:
     """If there is a next step, the formula holds there."""
     operand = as_formula(formula)
-    term = Term(Operator.NEXT, (negation(operand._term),))
+    term = CoreFormula(Operator.NEXT, (negation(operand._term),))
     return Formula("weak_next", Operator.NEXT, (operand,), negation(term))
 
 
@@ -141,7 +141,7 @@ def until(
 def previously(formula: Operand) -> Formula:
     """The formula held at the step before this one. False at the first step."""
     operand = as_formula(formula)
-    term = _past("previously", Term(Operator.PREVIOUS, (operand._term,)))
+    term = _past("previously", CoreFormula(Operator.PREVIOUS, (operand._term,)))
     return Formula("previously", Operator.PREVIOUS, (operand,), term)
 
 
@@ -179,13 +179,13 @@ def _search(
     universal = operator in (Operator.ALWAYS, Operator.HISTORICALLY)
     parts = holding, negation(goal) if universal else goal
     if operator in (Operator.ALWAYS, Operator.EVENTUALLY, Operator.UNTIL):
-        term = Term(Operator.UNTIL, parts, bound)
+        term = CoreFormula(Operator.UNTIL, parts, bound)
     else:
-        term = _past(word, Term(Operator.SINCE, parts, bound))
+        term = _past(word, CoreFormula(Operator.SINCE, parts, bound))
     return Formula(word, operator, operands, negation(term) if universal else term, bound)
 
 
-def _past(word: str, term: Term) -> Term:
+def _past(word: str, term: CoreFormula) -> CoreFormula:
     if term.future:
         raise ValueError(f"{word} looks back, and cannot hold an operator that looks ahead")
     return term

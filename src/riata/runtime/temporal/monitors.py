@@ -14,7 +14,7 @@ from riata.runtime.errors import Violation, name_of
 from riata.runtime.temporal import progress
 from riata.runtime.temporal.atoms import holds
 from riata.runtime.temporal.formulas import Formula, Operand, as_formula
-from riata.runtime.temporal.history import Record, plain_attributes, snapshot
+from riata.runtime.temporal.history import Record, attributes_read, plain_attributes, snapshot
 from riata.runtime.temporal.terms import Moment, subterms
 
 HISTORY = 100
@@ -41,8 +41,8 @@ class Monitor:
     Args:
         formula: A formula, a function of the model or the path of an attribute.
         name: What messages call it; by default its text.
-        show: The attributes that a violation's trace shows. By default, up to twelve public
-            ones that hold a number, a string, an enum or `None` at the first step.
+        show: The attributes that a violation's trace shows, besides those that the formula reads.
+            By default, up to twelve public ones that hold a number, a string, an enum or `None`.
         history: How many steps are kept for that trace. The verdict does not depend on it.
     """
 
@@ -107,7 +107,8 @@ class Monitor:
     def _begin(self, model: object) -> None:
         self._model = name_of(model)
         shown = plain_attributes(model) if self._show is None else self._show
-        read = [term.predicate for term in self._terms if isinstance(term.predicate, str)]
+        predicates = (term.predicate for term in self._terms if term.predicate is not None)
+        read = [path for predicate in predicates for path in attributes_read(predicate, model)]
         self._show = list(dict.fromkeys([*read, *shown]))
 
     def _require_time(self, time: Any) -> None:

@@ -13,12 +13,12 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from riata.core.explanations import Operator
-from riata.runtime.temporal.terms import Moment, Term
+from riata.runtime.temporal.terms import CoreFormula, Moment
 
 MAX_ALTERNATIVES = 1000
 """Their number can be exponential in the formula, and each is compared with every other."""
 
-Claim = tuple[Term, bool]
+Claim = tuple[CoreFormula, bool]
 """That a `NEXT` or an `UNTIL` holds, or that it does not. The end of a run refutes the first."""
 
 
@@ -42,7 +42,7 @@ class Progress:
 
     owed: Owed | None
     """`None` before the first step, when the whole formula is owed."""
-    memory: Mapping[Term, Any]
+    memory: Mapping[CoreFormula, Any]
     """Each `PREVIOUS` that is about to hold, and each `SINCE` that holds, with its deadline."""
 
     def may_end(self) -> bool:
@@ -53,7 +53,7 @@ START = Progress(None, {})
 
 
 def advance(
-    before: Progress, terms: list[Term], atoms: Mapping[Term, bool], now: Moment
+    before: Progress, terms: list[CoreFormula], atoms: Mapping[CoreFormula, bool], now: Moment
 ) -> Progress:
     """Take a step at which the atoms have these values. `terms` end with the formula's own."""
     step = _Step(now, dict(atoms))
@@ -69,11 +69,11 @@ def advance(
 
 
 class _Step:
-    def __init__(self, now: Moment, values: dict[Term, bool]) -> None:
+    def __init__(self, now: Moment, values: dict[CoreFormula, bool]) -> None:
         self._now, self.values = now, values
-        self.memory: dict[Term, Any] = {}
+        self.memory: dict[CoreFormula, Any] = {}
 
-    def present(self, term: Term, remembered: Mapping[Term, Any]) -> bool:
+    def present(self, term: CoreFormula, remembered: Mapping[CoreFormula, Any]) -> bool:
         """The value of a term that does not look ahead, once its operands have theirs."""
         operands = [self.values[operand] for operand in term.operands]
         if term.operator is Operator.AND:
@@ -91,7 +91,7 @@ class _Step:
             self.memory[term] = remembered[term]
         return term in self.memory
 
-    def owes(self, term: Term, holds: bool) -> Owed:
+    def owes(self, term: CoreFormula, holds: bool) -> Owed:
         """What later steps owe, if the term is to have this value now."""
         if not term.future:
             return NOTHING if self.values[term] == holds else IMPOSSIBLE
@@ -120,10 +120,10 @@ class _Step:
             return _either(goal, _both(holding, later))
         return _both(goal, _either(holding, later))
 
-    def _deadline(self, term: Term) -> Any:
+    def _deadline(self, term: CoreFormula) -> Any:
         return term.bound.deadline(self._now) if term.bound else 0
 
-    def _in_time(self, term: Term, deadline: Any) -> bool:
+    def _in_time(self, term: CoreFormula, deadline: Any) -> bool:
         return term.bound is None or term.bound.covers(deadline, self._now)
 
 

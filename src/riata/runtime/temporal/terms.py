@@ -39,10 +39,10 @@ class Bound:
 
 
 @dataclass(frozen=True, eq=False)
-class Term:
+class CoreFormula:
     operator: Operator
     """`ATOM`, `NOT`, `AND`, `NEXT`, `UNTIL`, `PREVIOUS` or `SINCE`. `NEXT` is the strong one."""
-    operands: tuple[Term, ...] = ()
+    operands: tuple[CoreFormula, ...] = ()
     bound: Bound | None = None
     predicate: Predicate | None = None
 
@@ -53,13 +53,13 @@ class Term:
         return ahead or any(operand.future for operand in self.operands)
 
 
-TRUTH = Term(Operator.AND)
+TRUTH = CoreFormula(Operator.AND)
 
 
-def negation(term: Term) -> Term:
-    return term.operands[0] if term.operator is Operator.NOT else Term(Operator.NOT, (term,))
+def negation(term: CoreFormula) -> CoreFormula:
+    return term.operands[0] if term.operator is Operator.NOT else CoreFormula(Operator.NOT, (term,))
 
 
-def subterms(root: Term) -> list[Term]:
+def subterms(root: CoreFormula) -> list[CoreFormula]:
     """Each once, after its operands."""
     return list(dict.fromkeys([*(t for operand in root.operands for t in subterms(operand)), root]))

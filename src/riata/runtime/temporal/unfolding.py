@@ -25,12 +25,16 @@ from riata.explaining.ltl.circuit import (
 from riata.explaining.ltl.timeline import Timeline
 from riata.runtime.temporal.history import Record
 from riata.runtime.temporal.progress import Claim, Debt
-from riata.runtime.temporal.terms import Bound, Term
+from riata.runtime.temporal.terms import Bound, CoreFormula
 
 
 class Unfolding:
     def __init__(
-        self, root: Term, records: Sequence[Record], names: Mapping[Term, str], ended: bool
+        self,
+        root: CoreFormula,
+        records: Sequence[Record],
+        names: Mapping[CoreFormula, str],
+        ended: bool,
     ) -> None:
         """Atoms of one name share their inputs."""
         self.circuit = Circuit()
@@ -51,7 +55,7 @@ class Unfolding:
             paid = reduce(self.circuit.both, ([wire] for _, _, wire in wires), [ALWAYS])
             [self.root] = self.circuit.either([self.root], paid)
 
-    def row(self, term: Term) -> Row:
+    def row(self, term: CoreFormula) -> Row:
         if term not in self._rows:
             self._rows[term] = self._apply(term, list(map(self.row, term.operands)))
         return self._rows[term]
@@ -65,7 +69,7 @@ class Unfolding:
             for position, record in enumerate(self._records)
         )
 
-    def _apply(self, term: Term, rows: list[Row]) -> Row:
+    def _apply(self, term: CoreFormula, rows: list[Row]) -> Row:
         time, bound = self._time, term.bound
         recalled = ALWAYS if term in self._memory else NEVER
         match term.operator:
@@ -100,7 +104,7 @@ class Unfolding:
         """The first position that is too late."""
         return bisect_right(self._records, deadline, key=lambda record: bound.clock(record.moment))
 
-    def _until(self, term: Term, bound: Bound, start: int, deadline: Any) -> int:
+    def _until(self, term: CoreFormula, bound: Bound, start: int, deadline: Any) -> int:
         stop = self._stop(bound, deadline)
         if stop <= start:
             return NEVER
@@ -108,7 +112,7 @@ class Unfolding:
         stretch = Timeline(self.circuit, stop - start, 0, self._time.beyond if goes_on else NEVER)
         return stretch.until(*(self.row(operand)[start:stop] for operand in term.operands))[0]
 
-    def _since(self, term: Term, bound: Bound, last: int) -> int:
+    def _since(self, term: CoreFormula, bound: Bound, last: int) -> int:
         now = self._records[last].moment
         start = bisect_left(
             self._records, True, key=lambda record: bound.covers(bound.deadline(record.moment), now)

@@ -236,6 +236,10 @@ class Expressions:
         parts = self._gen.parts
         if all(parts.is_part(arg, scope.env) for arg in expr.args):
             return f"rt_parts_equal(w,{','.join([parts.of(arg, scope) for arg in expr.args])})"
+        cuts = [arg for arg in expr.args if isinstance(arg, Op) and arg.operator.name == "SubSeq"]
+        if len(cuts) == 2:
+            statements, names = self._operands([*cuts[0].args, *cuts[1].args], scope)
+            return block(statements, f"rt_equal_subsequences(w,{','.join(names)})")
         known = [self._gen.fold(arg) for arg in expr.args]
         if any(isinstance(value, ModelValue) and not model_type(value) for value in known):
             return f"({self._value(expr.args[0], scope)}=={self._value(expr.args[1], scope)})"

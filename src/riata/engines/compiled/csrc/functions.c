@@ -148,3 +148,19 @@ V rt_subsequence(W *w, V s, V first, V last) {
     if (!BOTH_SMALL(first, last) || INT_OF(first) < 1 || (u32)INT_OF(last) > size) rt_fail(w);
     return slice(w, s, (u32)INT_OF(first) - 1, (u32)(INT_OF(last) - INT_OF(first)) + 1);
 }
+
+/* The items from `first` to `last`, if there are any and `s` is a sequence that has them. */
+INLINE const V *stretch(W *w, V s, V first, V last) {
+    if (TAG(s) != FUNCTION || NODE(s)->shape || !BOTH_SMALL(first, last)) return NULL;
+    bool is_inside = 1 <= INT_OF(first) && INT_OF(first) <= INT_OF(last) && (u32)INT_OF(last) <= NODE(s)->size;
+    return is_inside ? NODE(s)->item + INT_OF(first) - 1 : NULL;
+}
+
+/* Equal ones are not built. An invariant may compare every prefix of one long log with another's. */
+int rt_equal_subsequences(W *w, V s, V first, V last, V t, V from, V to) {
+    const V *x = stretch(w, s, first, last), *y = stretch(w, t, from, to);
+    if (x && y && last - first == to - from && (x == y || !memcmp(x, y, ((last - first) / 8 + 1) * sizeof(V))))
+        return 1;
+    V a = rt_subsequence(w, s, first, last), b = rt_subsequence(w, t, from, to);
+    return EQUAL(a, b);
+}

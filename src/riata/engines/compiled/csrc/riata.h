@@ -217,6 +217,7 @@ V rt_head(W *w, V s);
 V rt_tail(W *w, V s);
 V rt_concatenate(W *w, V s, V t);
 V rt_subsequence(W *w, V s, V first, V last);
+int rt_equal_subsequences(W *w, V s, V first, V last, V t, V from, V to);
 
 /* bags.c */
 V rt_without_keys(W *w, V f, V keys);

@@ -1,0 +1,56 @@
+"""Choose the event to blame, when the next events of several logs are all without a step.
+
+Usually one process went wrong, and the others wait for what it should have done. An event that
+contradicts its own log cannot be waiting. Failing that, one whose action is enabled is not.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import reduce
+
+from riata.core.results import Result
+from riata.validation.events import Event
+from riata.validation.logs import ready
+from riata.validation.nearest import nearest_step
+from riata.validation.rejection import Rejection
+from riata.validation.rules import Rules
+from riata.validation.searching import Stuck
+from riata.validation.stepping import Stepper
+from riata.validation.suspicion import tells_of
+from riata.validation.tracking import Node
+
+
+def blamed(rules: Rules, stepper: Stepper, stuck: Stuck) -> tuple[Rejection, Result]:
+    if not stuck.sources:
+        start = Rejection(rules, stepper, _wrong_start(stepper, stuck), [], 0)
+        return start, start.result()
+    found: dict[str, tuple[Event, list[Node]]] = {}
+    for node in stuck.sources:
+        for event in stuck.events or [event for event, _ in ready(node.progress)]:
+            found.setdefault(event.where, (event, []))[1].append(node)
+    cases = [Rejection(rules, stepper, *pair, stuck.source_count) for pair in found.values()]
+    best = max(cases, key=_likelihood) if cases[1:] else cases[0]
+    result = best.result()
+    assert result.error
+    others = [f"nor can {c.event.where} come next: {c.reason}" for c in cases if c is not best]
+    error = replace(result.error, notes=(*result.error.notes, *others))
+    return best, replace(result, error=error)
+
+
+def _wrong_start(stepper: Stepper, stuck: Stuck) -> Event:
+    """All that the logs say of the initial state, at the line of the first that is wrong."""
+    first, whole = stuck.events[0], reduce(Event.joined, stuck.events)
+    if stuck.events[1:] and (miss := nearest_step(stepper, [stepper.init], None, whole)):
+        first = next((each for each in stuck.events if not each.allows(miss.allowed)), first)
+    return replace(first, state=whole.state, parts=whole.parts)
+
+
+def _likelihood(case: Rejection) -> tuple[bool, bool, bool, int]:
+    event, explanation = case.event, case.result(is_told=False).explanation
+    assert explanation
+    logged = [event, *(node.event for node in case.sources[0].path()[1:] if node.event)]
+    reads = [read.part for cause in explanation.causes for read in cause.reads]
+    tellers = [{e.log for e in logged if tells_of(e, case.model, part)} for part in reads]
+    is_own = all(logs == {event.log} for logs in tellers)
+    return case.is_misnamed, is_own, case.is_enabled, len(case.sources)

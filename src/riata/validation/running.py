@@ -1,0 +1,185 @@
+"""Validate whole logs: choose the engine, and watch the time.
+
+The evaluator begins. If the logs are long, the spec is compiled meanwhile, and the compiled engine
+starts over on the lines that have been kept for it. The verdict is the same either way.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from queue import Empty, SimpleQueue
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from riata.core.diagnostics import RiataError
+from riata.core.results import Result, Stop, Verdict
+from riata.core.stack import DeepCall
+from riata.engines.common.search import Halted
+from riata.semantics.evaluate import Cancelled
+from riata.validation.judging import Judge
+from riata.validation.logs import Cursor, Given, Line, open_logs
+from riata.validation.outcomes import Validation
+from riata.validation.searching import Ending, Explained, Search
+from riata.validation.tracking import Failed
+
+if TYPE_CHECKING:
+    from riata.validation.compiled.search import CompiledSearch
+
+ENGINES = ("auto", "interpreted", "compiled")
+COMPILE_AFTER = 0.3
+"""Seconds of the processor. A search that has taken this long is likely to go on."""
+_LONG_LOGS = 1 << 20
+"""In bytes. These are compiled for at once."""
+_TICK = 0.02
+
+_Errand = Callable[[], list[Line]]
+
+
+class LogRun:
+    """The search has a large stack. A generator of events runs on the caller's thread."""
+
+    def __init__(self, judge: Judge, logs: Sequence[Given], engine: str) -> None:
+        self._judge, self._engine = judge, engine
+        self._token = judge.stepper.eval.cancel_token
+        self._errands, self._replies = (
+            SimpleQueue[_Errand | None](),
+            SimpleQueue[list[Line] | None](),
+        )
+        self._logs = open_logs(logs, judge.events, self._fetch)
+        self._search: Search | CompiledSearch | None = None
+        self._compiled: CompiledSearch | None = None
+        self._building: DeepCall[None] | None = None
+        self._may_compile = engine != "interpreted"
+        self._is_built = self._is_over = False
+        self._race = Lock()
+        self._is_racing = False
+        """Whether the evaluator is to stop when the build is ready."""
+
+    def result(self, timeout: float) -> Validation:
+        work = DeepCall(self._work)
+        try:
+            result = work.result() if self._serve(timeout) else _stopped(Stop.TIMEOUT)
+        except RiataError as error:
+            result = Result(Verdict.ERROR, error=error.diagnostic)
+        except Halted as halted:
+            result = _stopped(halted.reason)
+        except KeyboardInterrupt:
+            result = _stopped(Stop.INTERRUPTED)
+        finally:
+            self._end()
+        return self._judge.summed_up(result, self._search.accepted if self._search else 0)
+
+    # On the caller's thread
+
+    def _serve(self, timeout: float) -> bool:
+        """Whether the work ended in time."""
+        deadline, began = time.monotonic() + timeout, time.process_time()
+        is_long = sum(log.size for log in self._logs) >= _LONG_LOGS
+        while time.monotonic() < deadline:
+            is_due = is_long or time.process_time() - began >= COMPILE_AFTER
+            if is_due and self._is_racing and self._may_compile and not self._building:
+                self._building = DeepCall(self._build_aside)
+            with suppress(Empty):
+                if (errand := self._errands.get(timeout=_TICK)) is None:
+                    return True
+                self._replies.put(errand())
+        return False
+
+    def _end(self) -> None:
+        with self._race:
+            self._is_over = True
+            self._token.cancel()
+        self._replies.put(None)
+        if self._compiled:
+            self._compiled.cancel()
+
+    # On other threads
+
+    def _fetch(self, errand: _Errand) -> list[Line]:
+        self._errands.put(errand)
+        if (reply := self._replies.get()) is None:
+            raise Cancelled
+        return reply
+
+    def _build(self) -> None:
+        from riata.validation.compiled.search import CompiledSearch
+
+        self._compiled = CompiledSearch(self._judge.rules, self._judge.stepper, self._judge.events)
+        if self._is_over:
+            raise Cancelled
+        self._compiled.build(self._logs)
+        self._is_built = True
+
+    def _build_aside(self) -> None:
+        with suppress(RiataError, Halted, Cancelled):  # The evaluator gives the same verdict.
+            self._build()
+        with self._race:
+            self._may_compile = self._is_built
+            if self._is_built and self._is_racing:
+                self._token.cancel()
+
+    def _work(self) -> Result:
+        try:
+            return self._judge.false_assumption() or self._judged()
+        finally:
+            self._errands.put(None)
+            if self._compiled:
+                self._compiled.cancel()
+            if self._building:
+                self._building.result()
+            if self._compiled:
+                self._compiled.close()
+
+    def _judged(self) -> Result:
+        try:
+            ending = self._searched(all(log.is_repeatable for log in self._logs))
+            if not isinstance(ending, Explained) and ending.has_skipped:
+                for log in self._logs:
+                    log.rewind()
+                ending = self._searched(False)
+            assert self._search
+            result = self._judge.verdict(ending, self._search.accepted)
+        except Failed as failed:
+            result = self._judge.fault(failed)
+        is_compiled = self._search is self._compiled
+        return replace(result, engine="compiled" if is_compiled else "interpreted")
+
+    def _searched(self, is_hasty: bool) -> Ending:
+        judge, logs = self._judge, self._logs
+        cursors = (Cursor.over(log.events_after(0, lambda: not self._may_compile)) for log in logs)
+        search = Search(judge.rules, judge.stepper, judge.events, tuple(cursors), is_hasty)
+        self._search = search
+        if failure := search.begin():
+            return failure
+        if self._engine == "compiled" and not self._is_built:
+            self._build()
+        if ending := self._interpreted(search):
+            return ending
+        assert self._compiled and search.start
+        start, self._search = search.start, self._compiled
+        del search
+        return self._compiled.run(start, is_hasty)
+
+    def _interpreted(self, search: Search) -> Ending | None:
+        """`None` if the compiled engine is to take over."""
+        with self._race:
+            if self._is_built:
+                return None
+            self._is_racing = True
+        try:
+            return search.run()
+        except Cancelled:
+            if self._is_over:
+                raise
+            return None
+        finally:
+            with self._race:
+                self._is_racing = False
+                self._token.cancel(self._is_over)
+
+
+def _stopped(reason: Stop) -> Result:
+    return Result(Verdict.UNKNOWN, stopped=reason)
