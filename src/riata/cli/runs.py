@@ -38,16 +38,6 @@ def _together(*decorators: Callable[[Any], Any]) -> Callable[[_Command], _Comman
     return decorate
 
 
-def _diagram_file(
-    context: click.Context, option: click.Parameter, given: Path | None
-) -> Path | None:
-    if given is None:
-        return None
-    from riata.cli.commands.diagram import diagram_file
-
-    return diagram_file(context, option, given)
-
-
 model_options = _together(
     parameters.spec_argument,
     parameters.config_option,
@@ -130,13 +120,7 @@ output_options = _together(
         help="Write the counterexample, if there is one, to this file as ITF.",
     ),
     parameters.report_option,
-    click.option(
-        "--diagram",
-        metavar="FILE",
-        type=click.Path(readable=False, path_type=Path),
-        callback=_diagram_file,
-        help="Draw the counterexample's messages in this .svg, .pdf or .mmd file.",
-    ),
+    parameters.diagram_option,
     parameters.full_option,
     parameters.json_option,
 )

@@ -52,5 +52,5 @@ def _likelihood(case: Rejection) -> tuple[bool, bool, bool, int]:
     logged = [event, *(node.event for node in case.sources[0].path()[1:] if node.event)]
     reads = [read.part for cause in explanation.causes for read in cause.reads]
     tellers = [{e.log for e in logged if tells_of(e, case.model, part)} for part in reads]
-    is_own = all(logs == {event.log} for logs in tellers)
+    is_own = bool(reads) and all(logs == {event.log} for logs in tellers)
     return case.is_misnamed, is_own, case.is_enabled, len(case.sources)

@@ -48,7 +48,7 @@ class Judge:
     def verdict(self, ending: Ending, accepted: int) -> Result:
         try:
             if isinstance(ending, Stuck):
-                return self._rejection(ending)
+                return self._rejection(ending, self._doubt(ending.cut))
             if isinstance(ending, Breach):
                 return self._violation(ending)
         except Failed as failed:
@@ -80,11 +80,16 @@ class Judge:
             message = f"these keys of the events were not checked: {labels}"
             yield Diagnostic("unchecked-key", message, help='put them under "meta"')
 
-    def _rejection(self, stuck: Stuck) -> Result:
+    def unfinished(self, stuck: Stuck) -> Result:
+        """The nearest miss of a search that was stopped."""
+        doubt = "the search was stopped", "log more, or declare fewer actions hidden"
+        return self._rejection(stuck, doubt)
+
+    def _rejection(self, stuck: Stuck, doubt: tuple[str, str] | None) -> Result:
         rejection, result = blamed(self.rules, self.stepper, stuck)
         event = rejection.event
         assert result.error and result.explanation
-        if rejection.is_misnamed or not (doubt := self._doubt(stuck.cut)):
+        if rejection.is_misnamed or not doubt:
             return result
         message = f"no behaviour was found for {event.where}, but {doubt[0]}"
         notes = (f"as far as was searched, {result.error.message}", *result.error.notes)

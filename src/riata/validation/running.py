@@ -33,7 +33,8 @@ COMPILE_AFTER = 0.3
 """Seconds of the processor. A search that has taken this long is likely to go on."""
 _LONG_LOGS = 1 << 20
 """In bytes. These are compiled for at once."""
-_TICK = 0.02
+_TICK, _NOTICES_WITHIN, _EXPLAINS_WITHIN = 0.02, 0.3, 30
+"""In seconds."""
 
 _Errand = Callable[[], list[Line]]
 
@@ -53,24 +54,32 @@ class LogRun:
         self._compiled: CompiledSearch | None = None
         self._building: DeepCall[None] | None = None
         self._may_compile = engine != "interpreted"
-        self._is_built = self._is_over = False
+        self._is_built = self._is_over = self._is_explaining = False
         self._race = Lock()
         self._is_racing = False
         """Whether the evaluator is to stop when the build is ready."""
 
     def result(self, timeout: float) -> Validation:
-        work = DeepCall(self._work)
+        work, stop = DeepCall(self._work), None
         try:
-            result = work.result() if self._serve(timeout) else _stopped(Stop.TIMEOUT)
-        except RiataError as error:
-            result = Result(Verdict.ERROR, error=error.diagnostic)
-        except Halted as halted:
-            result = _stopped(halted.reason)
+            stop = None if self._serve(timeout) else Stop.TIMEOUT
         except KeyboardInterrupt:
-            result = _stopped(Stop.INTERRUPTED)
+            stop = Stop.INTERRUPTED
         finally:
             self._end()
+        try:
+            result = self._stopped(work, stop) if stop else work.result()
+        except RiataError as error:
+            result = Result(Verdict.ERROR, error=error.diagnostic)
         return self._judge.summed_up(result, self._search.accepted if self._search else 0)
+
+    def _stopped(self, work: DeepCall[Result], stop: Stop) -> Result:
+        """A search that waits for input never notices."""
+        result = Result(Verdict.UNKNOWN)
+        with suppress(Cancelled, KeyboardInterrupt):
+            if work.wait(_NOTICES_WITHIN) or (self._is_explaining and work.wait(_EXPLAINS_WITHIN)):
+                result = work.result()
+        return replace(result, stopped=stop) if result.verdict is Verdict.UNKNOWN else result
 
     # On the caller's thread
 
@@ -144,8 +153,19 @@ class LogRun:
             result = self._judge.verdict(ending, self._search.accepted)
         except Failed as failed:
             result = self._judge.fault(failed)
+        except Halted as halted:
+            result = replace(self._unfinished(), stopped=halted.reason)
+        except Cancelled:
+            result = self._unfinished()
         is_compiled = self._search is self._compiled
         return replace(result, engine="compiled" if is_compiled else "interpreted")
+
+    def _unfinished(self) -> Result:
+        with self._race:
+            self._is_explaining = True
+            self._token.cancel(False)
+        stuck = self._search.unfinished() if self._search else None
+        return self._judge.unfinished(stuck) if stuck else Result(Verdict.UNKNOWN)
 
     def _searched(self, is_hasty: bool) -> Ending:
         judge, logs = self._judge, self._logs
@@ -179,7 +199,3 @@ class LogRun:
             with self._race:
                 self._is_racing = False
                 self._token.cancel(self._is_over)
-
-
-def _stopped(reason: Stop) -> Result:
-    return Result(Verdict.UNKNOWN, stopped=reason)

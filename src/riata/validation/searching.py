@@ -106,6 +106,14 @@ class Search:
         some = [sources[index][0] for index in sampled(len(sources))]
         return Stuck(some, len(sources), tracker.cut(), tracker.has_skipped)
 
+    def unfinished(self) -> Stuck | None:
+        """Where a cancelled search had found no way on. Its last source may be half tried."""
+        if not self.start or self.tracker.last.nodes:
+            return None
+        tried = list(self.tracker.last.sources.values())[:-1]
+        sources = [tried[index][0] for index in sampled(len(tried))]
+        return Stuck(sources, len(tried), None, False) if sources else None
+
     def _breach(self, event: Event, safe: SafeTracker) -> Breach:
         return Breach(event, self.tracker.last.nodes[0], safe.refused, safe.cut(), safe.has_skipped)
 

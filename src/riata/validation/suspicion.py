@@ -63,7 +63,8 @@ def with_last_step(found: Explanation, last: Node, conjunct: Span, wrong: str) -
     if not found.story:
         return found
     step = len(found.story.events) + 1
-    origin, reason = last.event and last.event.origin, "The run first contradicts the spec here."
+    origin = last.event.origin if last.event else None
+    reason = "The run first contradicts the spec here."
     event = stories.Event(step, last.action, True, "", f"is rejected: {wrong}", origin=origin)
     own = Suspect(step, last.action, conjunct, reason, origin=origin)
     story = replace(found.story, events=(*found.story.events, event))

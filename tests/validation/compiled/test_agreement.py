@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from riata import Verdict
+from riata import Stop, Verdict
 from riata.api.simulating import simulate
 from riata.core.values import Function, ModelValue, entries, show
 from riata.formats.itf import encode_value
@@ -200,6 +200,28 @@ def test_a_hasty_search_that_fails_is_made_again(spec_of, on_both, event):
     spec, idle = spec_of(f"VARIABLES x, y\n{steps}\nNext == A"), [event("A")] * 10
     assert on_both(spec, [[*idle, event("A", x=9)]]).verdict is Verdict.OK
     assert on_both(spec, [[*idle, event("A", x=10)]]).verdict is Verdict.VIOLATION
+
+
+@pytest.mark.parametrize("engine", ["interpreted", "compiled"])
+def test_a_search_that_is_stopped_says_where_it_was_stuck(spec_of, event, engine, monkeypatch):
+    serve = running.LogRun._serve
+
+    def until_stuck(run, timeout):
+        while not (run._search and run._search.accepted == 30):
+            serve(run, 0.05)
+        return serve(run, 0.3)
+
+    monkeypatch.setattr(running.LogRun, "_serve", until_stuck)
+    monkeypatch.setattr(running, "_NOTICES_WITHIN", 600)
+    spec = spec_of(
+        "VARIABLES s, n\nInit == s = <<>> /\\ n = 0\n"
+        "Next == n' = n + 1 /\\ \\E v \\in 0..9 : s' = Append(s, v)",
+        max_states=10**9,
+    )
+    result = spec.validate([*[event("Next")] * 30, event("Next", n=0)], engine=engine)
+    assert (result.verdict, result.stopped, result.events) == (Verdict.UNKNOWN, Stop.TIMEOUT, 30)
+    assert result.error.message.startswith("no behaviour was found for event 31, but the search")
+    assert "n is 0, but Next gives 31" in result.error.notes
 
 
 def test_the_compiled_engine_takes_over_a_stream(spec_of, event, monkeypatch):

@@ -138,6 +138,12 @@ class CompiledSearch:
             self._confirm_stuck(source)
         return Stuck(sources, status.sources, self._cut(), bool(status.has_skipped))
 
+    def unfinished(self) -> Stuck | None:
+        """As `Search.unfinished`."""
+        count = max(self._status.sources - 1, 0)
+        sources = [self._node(Shown.SOURCE, index) for index in sampled(count)]
+        return Stuck(sources, count, None, False) if sources else None
+
     def cancel(self) -> None:
         self._cancelled.set()
         self._job.evaluator.cancel_token.cancel()

@@ -75,8 +75,11 @@ EXPORT u32 riata_validate(Validation *v, V given, bool is_hasty) {
     u32 ending = EXPLAINED;
     WORKER->stack_limit = (char *)__builtin_frame_address(0) - RUN->stack_bytes + STACK_KEPT_FREE;
     v->settings.is_hasty = is_hasty;
+    v->status->sources = 0;
     start_work(w);
     if (!attempt(w, start, &given) || !attempt(w, search, &ending)) ending = HALTED;
+    if (ending == HALTED && v->tracker && !v->is_recycling && !layer_at(v, v->trackers, v->trackers->last)->nodes.count)
+        sum_up(w, v);
     stop_work(w);
     return ending;
 }

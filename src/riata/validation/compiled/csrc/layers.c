@@ -90,6 +90,7 @@ static void recycle_values(W *w, Validation *v) {
     u64 bytes = RUN->heap_used - v->mark.next, states = 0;
     need(w, &v->old_heap, bytes);
     memcpy(v->old_heap.base, w->heap + v->mark.next, bytes);
+    v->is_recycling = true;
     rewind_heap(RUN, &v->mark);
     memset(v->remembered, 0, sizeof v->remembered);
     move_all(w, v, RUN->constants, RUN->layout.constants);
@@ -106,6 +107,7 @@ static void recycle_values(W *w, Validation *v) {
             states += set->count;
         }
     }
+    v->is_recycling = false;
     v->recycle_at = 3 * RUN->heap_used + states * v->entry_bytes + v->settings.heap_bytes;
     ask(w, v, RECYCLED, 0, 0, 0);
 }
