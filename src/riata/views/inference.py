@@ -63,7 +63,8 @@ def _larger(inference: Inference, screen: Screen) -> list[str]:
         return screen.wrapped(f"It also holds one size up, for {values}.")
     said = "It was not tried one size up, since no constant could be made larger."
     if inference.holds_larger is False:
-        said = f"It does not hold one size up, for {values}."
+        said = f"It does not hold one size up, for {values}. "
+        said += "Running again with those values (--const) may find lemmas that are more general."
     elif inference.larger:
         said = f"It was not decided one size up, for {values}."
     return screen.wrapped(said, Style.CAUTION)

@@ -47,18 +47,14 @@ class Lemma:
     def cost(self) -> int:
         return sum(each.options[0].cost for each in self.conditions) * 2 + len(self.sorts)
 
+    def ranges(self, vocabulary: Vocabulary) -> list[set[int]]:
+        """For each variable, the elements that it ranges over."""
+        members = vocabulary.members
+        return [set.intersection(*({*members[s].values()} for s in each)) for each in self.sorts]
+
     def bindings(self, vocabulary: Vocabulary) -> Array:
         """A row of elements for each way to give the variables values."""
-        ranges = [
-            tuple(
-                [
-                    vocabulary.number_of[e]
-                    for e in first.elements
-                    if all(e in s.values for s in rest)
-                ]
-            )
-            for first, *rest in self.sorts
-        ]
+        ranges = [tuple(sorted(each)) for each in self.ranges(vocabulary)]
         return _bindings(tuple(ranges), self.distinct)
 
     def guard(self, vocabulary: Vocabulary, when: When) -> Guard:
@@ -139,6 +135,7 @@ def _worded(
         if 0 < len(others) < len(options) and vocabulary.is_exhaustive(family):
             options, truth = tuple(others), not truth
         values = [each.phrase.operands[1] for each in family if each in options]
+        values.sort(key=lambda each: each.text.zfill(20) if each.text.isdigit() else "")
         phrase = infix("\\in", first.subject, listed("{%s}", values))
         phrase = phrase if values[1:] else options[0].phrase
     given = {hole: holes[variable] for hole, variable in zip(first.sorts, variables, strict=True)}

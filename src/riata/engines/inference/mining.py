@@ -24,7 +24,7 @@ from riata.core.ir import (
 )
 from riata.core.values import Value
 from riata.engines.inference.phrases import Meanings, Phrase, bound, entry, infix, negation
-from riata.engines.inference.predicates import Cost, Predicate
+from riata.engines.inference.predicates import Cost, Predicate, Quorums
 from riata.engines.inference.sorts import Sort, Sorts
 
 _Ways = list[list[Phrase]]
@@ -46,6 +46,7 @@ class Miner:
         self._found: dict[Phrase, int] = {}
         self._inside: list[Definition] = []
         self._visits = 0
+        self._families: dict[str, None] = {}
 
     def read(self, formula: Expr) -> None:
         self._visits = 0
@@ -62,6 +63,18 @@ class Miner:
             if (key := (phrase.outline, *sorts.values())) not in seen:
                 seen.add(key)
                 yield Predicate(phrase, sorts, Cost.LONG if len(phrase.outline) > _LONG else cost)
+
+    def quorums(self) -> Iterator[Quorums]:
+        """The sets of sets whose members the spec's guards range over."""
+        seen = set()
+        for hole in self._families:
+            sort, family = self._sort(hole), self._domains[hole]
+            sorts = {each: of for each in family.holes if (of := self._sort(each))}
+            sets = [each for each in (sort.values if sort else ()) if type(each) is frozenset]
+            members = self._sorts.around(frozenset().union(*sets)) if sets else None
+            if members and len(sorts) == len(family.free) and family.outline not in seen:
+                seen.add(family.outline)
+                yield Quorums(family, sorts, members)
 
     def _sort(self, hole: str) -> Sort | None:
         if hole not in self._ranges:
@@ -93,6 +106,8 @@ class Miner:
         phrase, ways = self._printer.phrase(expr, meanings), [list[Phrase]()]
         name = expr.operator.name if isinstance(expr, Op) else ""
         is_simple = name not in ("/\\", "\\/", "=>", "<=>", "IF") and not isinstance(expr, Binder)
+        if phrase and name == "\\subseteq" and phrase.operands[0].text in self._domains:
+            self._families[phrase.operands[0].text] = None
         if name != "~":
             self._note(phrase, Cost.SIMPLE if is_simple else Cost.COMPOUND)
         match expr:
@@ -158,6 +173,8 @@ class Miner:
     def _binder(self, binder: Binder, meanings: Meanings) -> _Ways:
         inner, holes = self._entering(binder, meanings)
         ways = self._formula(binder.body, inner)
+        ranges = [self._domains[hole].text for hole in holes]
+        self._families |= dict.fromkeys(each for each in ranges if each in self._domains)
         if binder.kind is not Binds.EXISTS:
             return [[]]
         for way in ways:
@@ -220,7 +237,11 @@ class Miner:
         elif (phrase := self._printer.phrase(value, meanings)) and target.text not in phrase.text:
             self._note(infix("=", target, phrase), Cost.COMPOUND)
         elif phrase and phrase.operator == "\\cup" and phrase.operands[0].text == target.text:
-            self._note(infix("\\subseteq", phrase.operands[1], target), Cost.COMPOUND)
+            added = phrase.operands[1]
+            if added.operator != "{%s}":
+                self._note(infix("\\subseteq", added, target), Cost.COMPOUND)
+            for element in added.operands if added.operator == "{%s}" else ():
+                self._note(infix("\\in", element, target), Cost.COMPOUND)
 
 
 def _hole(text: str) -> Phrase:

@@ -37,6 +37,7 @@ _HOLE = re.compile("\0[^\0]*\0")
 _WORD = re.compile(r"[\w!]+")
 _OPPOSITE = {"=": "#", "\\in": "\\notin", "<": ">=", ">": "<="}
 _OPPOSITE |= {second: first for first, second in _OPPOSITE.items()}
+_LETTERS = "abcdefghijknmpqrstuvwxyz"
 _LONGEST = 400
 """No longer text is worth reading as a part of a lemma."""
 
@@ -98,7 +99,7 @@ class Phrase:
 
         def name(hole: re.Match[str]) -> str:
             if hole[0] not in names:
-                options = numbered(hole[0].strip("\0").partition(".")[0])
+                options = _variable_names(hole[0].strip("\0").partition(".")[0])
                 names[hole[0]] = next(
                     n for n in options if n not in taken and n not in names.values()
                 )
@@ -110,6 +111,15 @@ class Phrase:
 def numbered(name: str) -> Iterator[str]:
     yield name
     yield from (f"{name}{number}" for number in count(2))
+
+
+def _variable_names(wanted: str) -> Iterator[str]:
+    """Other letters come before numbers, since `n2` would look like a model value."""
+    yield wanted
+    letters = _LETTERS if wanted[0].islower() else _LETTERS.upper()
+    start = max(letters.find(wanted[0]), 0)
+    yield from letters[start:] + letters[:start]
+    yield from numbered(f"{wanted}_")
 
 
 class Holes:
@@ -127,7 +137,8 @@ def composed(text: str, parts: Iterable[Phrase], binding: Binding = Binding.CLOS
 
 def listed(form: str, parts: Sequence[Phrase]) -> Phrase:
     """Such as `<<a, b>>` for the form `<<%s>>`."""
-    return composed(form % ", ".join(part.text for part in parts), parts)
+    text = form % ", ".join(part.text for part in parts)
+    return Phrase(text, Binding.CLOSED, composed("", parts).free, form, tuple(parts))
 
 
 def record(names: Sequence[str], parts: Sequence[Phrase], sign: str = "|->") -> Phrase:
@@ -201,8 +212,8 @@ class _Unprintable(Exception):
 class Printer:
     """A definition that the root module cannot name is written out."""
 
-    def __init__(self, names: Container[str], holes: Holes) -> None:
-        self._names, self._holes = names, holes
+    def __init__(self, names: Container[str], constants: Container[str], holes: Holes) -> None:
+        self._names, self._constants, self._holes = names, constants, holes
         self._analysis = Analysis()
         self._inside: list[object] = []
 
@@ -272,6 +283,8 @@ class Printer:
     def _call(self, call: Call, meanings: Meanings) -> Phrase:
         if self._analysis[call].level > Level.STATE or self._analysis[call].effect:
             raise _Unprintable
+        if call.span.text in self._constants:  # Whatever the cfg has put in its place.
+            return Phrase(call.span.text)
         definition, args = call.definition, self._all(call.args, meanings)
         if definition.name in self._names and not (definition.nested or definition.hidden):
             return _operation(definition.name, args)

@@ -9,7 +9,7 @@ from itertools import combinations
 from math import prod
 
 from riata.core.ir import Binds
-from riata.engines.inference.phrases import Phrase, bound
+from riata.engines.inference.phrases import Holes, Phrase, bound, negation
 from riata.engines.inference.sorts import Sort
 
 
@@ -46,3 +46,24 @@ class Predicate:
                 rest = {hole: sort for hole, sort in self.sorts.items() if hole not in closed}
                 for kind, premise in ((Binds.EXISTS, False), (Binds.FORALL, True)):
                     yield Predicate(bound(kind, ranges, self.phrase), rest, self.cost + 1, premise)
+
+
+@dataclass(frozen=True)
+class Quorums:
+    """A set of subsets of the sort `members`. It may have holes."""
+
+    phrase: Phrase
+    sorts: Mapping[str, Sort]
+    members: Sort
+
+    def agreeing(self, predicate: Predicate, holes: Holes) -> Iterator[Predicate]:
+        """That a predicate is true of all members of some quorum, or false of all."""
+        for hole, sort in predicate.sorts.items():
+            if sort is not self.members:
+                continue
+            quorum, member = holes.new("Q"), Phrase(hole, free=frozenset([hole]))
+            for body in (predicate.phrase, negation(predicate.phrase)):
+                every = bound(Binds.FORALL, [(member, quorum)], body)
+                some = bound(Binds.EXISTS, [(quorum, self.phrase)], every)
+                sorts = {**self.sorts, **predicate.sorts}
+                yield Predicate(some, {each: sorts[each] for each in some.holes}, Cost.COMPOUND)

@@ -89,6 +89,8 @@ class Prover:
                 claim = next((each for each in needed if each not in self._support), None)
                 if claim is None:
                     return True
+                if separator.is_spent:
+                    return False
                 if not self._advance(claim, needed, vocabulary, evidence, separator):
                     return False
         except Unsafe:

@@ -123,6 +123,7 @@ class _Run:
         return Sorts(self._scope, unrolling, [*filter(None, roots), *more])
 
     def _with_stated_type(self) -> Candidate | None:
+        unused = []
         for name in stated_names(self._scope.names):
             try:
                 expr = self._scope.expression(name)
@@ -139,7 +140,8 @@ class _Run:
                     raise Unsafe from None
                 why = "it is false in a reachable state"
             message = f"{name} is not used as the type invariant, since {why}"
-            self._warnings.append(Diagnostic("type-invariant-unused", message, expr.span))
+            unused.append(Diagnostic("type-invariant-unused", message, expr.span))
+        self._warnings += unused
         return None
 
     def _with_derived_type(self) -> Candidate:

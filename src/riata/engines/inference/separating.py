@@ -28,6 +28,8 @@ _MOST_FOUND = 12
 """So many lemmas of the least cost are compared."""
 _REFUTING = 150
 """The work of trying a lemma on the evidence, in nodes of the search."""
+_ALL_WORK = 15_000_000
+"""The nodes of all searches with one reach, so that a hopeless attempt ends."""
 _ABSENT = 2
 """The truth of an atom that a renaming takes outside its sorts."""
 
@@ -53,6 +55,7 @@ class Separator:
         self._check = check
         self._excluded = Evidence(vocabulary)
         self._rivals: list[Array] = []
+        self._spent = 0
         predicates = [predicate for predicate, _ in vocabulary.atoms]
         self._all_costs = np.array([each.cost for each in predicates], np.int64)
         self._order = np.argsort(self._all_costs, kind="stable")
@@ -63,6 +66,10 @@ class Separator:
         ]
         self._elements = [sum({1 << arg for arg in args}) for _, args in vocabulary.atoms]
 
+    @property
+    def is_spent(self) -> bool:
+        return self._spent > _ALL_WORK
+
     def lemma(self, row: Array) -> Lemma | None:
         self._begin(row)
         try:
@@ -72,6 +79,7 @@ class Separator:
                     break
         except _Exhausted:
             pass
+        self._spent += self._reach.work - self._work + 50 * _REFUTING
         if not self._found:
             return None
         self._excluded.add(row)
@@ -105,6 +113,8 @@ class Separator:
         self._work -= 1
         if self._work < 0:
             raise _Exhausted
+        if not self._work % 4096:
+            self._check()
         if not (missed := self._every ^ hit):
             if not chosen:
                 self._add_rival(self._evidence.any_state())
@@ -167,7 +177,8 @@ class Separator:
 
     def _permutation(self, sources: list[int], targets: list[int]) -> Array:
         """It moves few elements, and moves a set of them as it moves its members."""
-        elements, number_of = self._vocabulary.elements, self._vocabulary.number_of
+        elements = self._vocabulary.elements
+        number_of = {element: number for number, element in enumerate(elements)}
         images = list(range(len(elements)))
 
         def send(source: int, target: int) -> None:
@@ -195,7 +206,7 @@ class Separator:
 
     def _generalised(self, lemma: Lemma) -> Lemma:
         """Make it stronger, for as long as the evidence allows."""
-        lemma = _without_idle_pairs(lemma)
+        lemma = self._without_idle_pairs(lemma)
         while stronger := next(filter(self._evidence.allows, self._stronger(lemma)), None):
             lemma = stronger
         for place, (options, truth, _) in enumerate(lemma.conditions):
@@ -209,6 +220,12 @@ class Separator:
                     conditions[place] = conditions[place]._replace(options=wider)
                     lemma = replace(lemma, conditions=tuple(conditions))
         return lemma
+
+    def _without_idle_pairs(self, lemma: Lemma) -> Lemma:
+        """Variables of sorts that share no element need not be said to differ."""
+        ranges = lemma.ranges(self._vocabulary)
+        pairs = frozenset((a, b) for a, b in lemma.distinct if ranges[a] & ranges[b])
+        return replace(lemma, distinct=pairs)
 
     def _stronger(self, lemma: Lemma) -> Iterator[Lemma]:
         """With two variables that may be equal, or with one variable split in two."""
@@ -235,16 +252,8 @@ class Separator:
                 ]
                 split = Lemma(tuple(conditions), lemma.distinct | apart)
                 if not _is_vast(split):
-                    yield _without_idle_pairs(split)
+                    yield self._without_idle_pairs(split)
 
 
 def _is_vast(lemma: Lemma) -> bool:
     return prod(min(len(sort.values) for sort in each) for each in lemma.sorts) > _MOST_BINDINGS
-
-
-def _without_idle_pairs(lemma: Lemma) -> Lemma:
-    """Variables of sorts that share no element need not be said to differ."""
-    ranges = [frozenset.intersection(*(sort.values for sort in each)) for each in lemma.sorts]
-    return replace(
-        lemma, distinct=frozenset(p for p in lemma.distinct if ranges[p[0]] & ranges[p[1]])
-    )

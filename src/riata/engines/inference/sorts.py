@@ -5,15 +5,16 @@ A value has a name only if the spec gives it one, so no lemma mentions a member 
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from riata.core.diagnostics import RiataError
-from riata.core.ir import Binder, Call, Expr, Level, Literal, Op, reachable
+from riata.core.ir import Binder, Call, Expr, Level, Literal, Op, children, reachable
 from riata.core.values import Boolean, ModelValue, Value, ordered, show
 from riata.engines.inference.phrases import Binding, Holes, Phrase, Printer
+from riata.engines.inference.units import Units
 from riata.engines.symbolic.described import fits, is_described, listed
 from riata.engines.symbolic.symbols import Sym
 from riata.engines.symbolic.unrolling import Unrolling
@@ -34,47 +35,57 @@ class Sort:
 
 
 class Sorts:
-    def __init__(self, scope: RootScope, unrolling: Unrolling, roots: Iterable[Expr]) -> None:
+    def __init__(self, scope: RootScope, unrolling: Unrolling, roots: Sequence[Expr]) -> None:
         self.scope, self._encoder = scope, unrolling.encoder
-        self.taken = frozenset(scope.names)
-        """The names that the spec uses."""
         self.holes = Holes()
-        self.printer = Printer(self.taken, self.holes)
+        self.printer = Printer(frozenset(scope.names), scope.constants, self.holes)
         self._sorts: dict[frozenset[Value], Sort] = {}
+        self._sources: dict[Expr, Sort] = {}
         self._names: dict[Value, Phrase] = {}
         self.numbers: dict[Phrase, int] = {Phrase("0"): 0}
         """The integers that the spec mentions."""
-        parts = list(reachable(*roots))
         for name in scope.constants:
             with suppress(RiataError):
-                self._note(scope.expression(name), is_range=True, is_declared=True)
-        named = {expr.definition.body for expr in parts if isinstance(expr, Call)}
+                self._note_declared(Phrase(name), self._constant(scope.expression(name)))
+        members = {member for values in self._sorts for member in values}
+        self.taken = frozenset([*scope.names, *(m.name for m in members if type(m) is ModelValue)])
+        """The names that the spec and its cfg use."""
+        self._names = {value: name for value, name in self._names.items() if value not in members}
+        parts = list(reachable(*roots))
+        bodies = {expr.definition.body for expr in parts if isinstance(expr, Call)}
+        # A Toolbox model lists the members of a set by name, which does not single them out.
+        listing = {part for body in bodies if _is_enumeration(body) for part in children(body)}
         for expr in parts:
-            is_number = isinstance(expr, Literal) and expr not in named
-            if is_number or (isinstance(expr, Call) and not expr.args):
+            is_number = isinstance(expr, Literal) and expr not in bodies
+            if is_number or (isinstance(expr, Call) and not expr.args and expr not in listing):
                 self._note(expr, is_range=False)
         ranges = [b.domain for e in parts if isinstance(e, Binder) for b in e.bounds if b.domain]
         ranges += [e.args[0] for e in parts if isinstance(e, Op) and e.operator.name == "[S -> T]"]
         for domain in sorted(ranges, key=lambda each: not isinstance(each, Call)):
             self._note(domain, is_range=True)
+        self.units = Units(roots, self._sources)
 
-    def _note(self, expr: Expr, is_range: bool, is_declared: bool = False) -> None:
+    def _note_declared(self, name: Phrase, value: Sym) -> None:
+        if type(value) is int:
+            self.numbers[name] = value
+        elif type(value) in (ModelValue, str):
+            self._names.setdefault(value, name)
+        elif _is_sort(value):
+            self._sorts.setdefault(value, Sort(name, value))
+
+    def _note(self, expr: Expr, is_range: bool) -> None:
         facts = self._encoder.analysis[expr]
         if facts.level is not Level.CONSTANT or facts.free or facts.effect:
             return
         value, phrase = self._constant(expr), self.printer.phrase(expr, {})
-        if phrase is None or (isinstance(expr, Call) and phrase.text not in self.taken):
+        if phrase is None or (isinstance(expr, Call) and not is_range and phrase.text not in self.taken):
             return
         if type(value) is int:
             self.numbers[phrase] = value
-        elif (type(value) is ModelValue and isinstance(expr, Call)) or (
-            type(value) is str and is_declared
-        ):
+        elif type(value) is ModelValue and isinstance(expr, Call):
             self._names.setdefault(value, phrase)
-        elif type(value) is frozenset and 0 < len(value) <= _MOST_ELEMENTS:
-            kinds = set(map(type, value))
-            if Boolean not in kinds and (is_range or kinds <= {int, ModelValue}):
-                self._sorts.setdefault(value, Sort(phrase, value))
+        elif _is_sort(value) and (is_range or set(map(type, value)) <= {int, ModelValue}):
+            self._sources[expr] = self._sorts.setdefault(value, Sort(phrase, value))
 
     def _constant(self, expr: Expr) -> Sym:
         encoder, blank = self._encoder, self._encoder.actions.blank
@@ -132,3 +143,12 @@ class Sorts:
         if all(type(each) is frozenset for each in sort.values):
             return letter.upper() if sort.phrase.text in self.taken else "S"
         return letter.lower() if letter.isalpha() else "i"
+
+
+def _is_sort(value: Sym) -> bool:
+    is_small = type(value) is frozenset and 0 < len(value) <= _MOST_ELEMENTS
+    return is_small and Boolean not in map(type, value)
+
+
+def _is_enumeration(expr: Expr) -> bool:
+    return isinstance(expr, Op) and expr.operator.name == "{,}"

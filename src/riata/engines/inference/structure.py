@@ -47,13 +47,16 @@ class _Part(NamedTuple):
     """A part of a variable."""
 
     phrase: Phrase
+    unit: str
+    """The name of the variable, or of the last field."""
     guards: tuple[Phrase, ...] = ()
     """What must hold for it to exist."""
     somewhere: tuple[tuple[Phrase, Phrase], ...] = ()
     """The holes in it that stand for some index of a sequence, with their ranges."""
 
     def at(self, key: Phrase, *guards: Phrase) -> _Part:
-        return _Part(applied(self.phrase, key), self.guards + guards, self.somewhere)
+        unit = key.text.strip('"') if key.text.startswith('"') else self.unit
+        return _Part(applied(self.phrase, key), unit, self.guards + guards, self.somewhere)
 
 
 class Structure:
@@ -67,7 +70,7 @@ class Structure:
     def predicates(self, names: Sequence[str], state: Sequence[Sym]) -> Iterator[Predicate]:
         yield from self._about_elements()
         for name, value in zip(names, state, strict=True):
-            yield from self._about(_Part(Phrase(name)), [value])
+            yield from self._about(_Part(Phrase(name), name), [value])
         yield from self._comparisons()
 
     def _hole(self, sort: Sort) -> Phrase:
@@ -78,7 +81,9 @@ class Structure:
     def _predicate(self, phrase: Phrase, cost: int, *parts: _Part, of: bool = False) -> Predicate:
         """`of` says that it compares its one part with a constant."""
         guards = [guard for part in parts for guard in part.guards]
-        whole = infix("/\\", *guards, phrase)
+        # Of `Len(s) >= 1` and `Len(s) >= 2`, the later says it all.
+        latest = {g.operands[0] if g.operator == ">=" else g: g for g in guards}
+        whole = infix("/\\", *latest.values(), phrase)
         for each in reversed([each for part in parts for each in part.somewhere]):
             whole, cost = bound(Binds.EXISTS, [each], whole), max(cost, Cost.COMPOUND)
         subject = parts[0].phrase if of and whole is phrase else None
@@ -133,13 +138,17 @@ class Structure:
         elif scalars:
             yield from self._about_scalar(part, scalars, len(scalars) == len(options))
         if sets or functions:
-            names = map(self._sorts.name, dict.fromkeys(e for e in scalars if type(e) in PLAIN))
-            guards = tuple([infix("#", part.phrase, name) for name in names if name])
-            part = part._replace(guards=part.guards + guards)
+            part = self._other_than(part, [each for each in scalars if type(each) in PLAIN])
         if sets:
             yield from self._about_set(part, frozenset(e for s in sets for e in guards_of(s)))
         if functions:
             yield from self._about_function(part, functions)
+
+    def _other_than(self, part: _Part, values: Collection[Value]) -> _Part:
+        sorts, rest = self._sorts.covering(values)
+        guards = [infix("\\notin", part.phrase, sort.phrase) for sort in sorts]
+        guards += [infix("#", part.phrase, name) for name in map(self._sorts.name, rest) if name]
+        return part._replace(guards=(*part.guards, *guards))
 
     def _about_scalar(self, part: _Part, options: list[Sym], is_all: bool) -> Iterator[Predicate]:
         place = part.phrase
@@ -150,24 +159,25 @@ class Structure:
         sorts, rest = self._sorts.covering([e for e in values if type(e) is not Boolean])
         numbers = [each for each in values if type(each) is int]
         if numbers or is_open:
-            nones = filter(None, (self._sorts.name(e) for e in rest if type(e) is not int))
-            guards = tuple([infix("#", place, name) for name in nones])
-            self._numbers.append(part._replace(guards=part.guards + guards))
+            self._numbers.append(self._other_than(part, values.difference(numbers)))
         elif is_all:
             self._scalars.append((part, values))
+        if numbers or is_open:
+            sorts += [s for s in self._sorts.all if all(type(each) is int for each in s.values)]
         if is_open or len(numbers) > _FEW_NUMBERS:
-            sorts = [s for s in self._sorts.all if all(type(each) is int for each in s.values)]
             rest = [each for each in rest if type(each) is not int]
             for name in list(self._sorts.numbers)[:_FEW_NUMBERS]:
                 for relation in ("=", "<=", ">="):
-                    yield self._predicate(infix(relation, place, name), Cost.SIMPLE, part)
+                    comparison = infix(relation, place, name)
+                    yield self._predicate(comparison, Cost.SIMPLE, self._numbers[-1])
             values = frozenset(rest)
-        for sort in sorts:
-            yield self._predicate(infix("=", place, self._hole(sort)), Cost.SIMPLE, part)
-            if all(type(each) is int for each in sort.values):
-                for relation in ("<", ">"):
-                    ordering = infix(relation, place, self._hole(sort))
-                    yield self._predicate(ordering, Cost.SIMPLE, self._numbers[-1])
+        for sort in dict.fromkeys(sorts):
+            if not all(type(each) is int for each in sort.values):
+                yield self._predicate(infix("=", place, self._hole(sort)), Cost.SIMPLE, part)
+            elif sort.values == set(numbers) or self._sorts.units.are_alike(part.unit, sort):
+                for relation in ("=", "<", ">"):
+                    comparison = infix(relation, place, self._hole(sort))
+                    yield self._predicate(comparison, Cost.SIMPLE, self._numbers[-1])
         for value in ordered(values):
             is_usual = type(value) is not int or value in self._sorts.numbers.values()
             if constant := self._sorts.name(value):
@@ -215,7 +225,7 @@ class Structure:
         if varies and entries.keys() == set(range(1, len(entries) + 1)):
             length = listed("Len(%s)", [part.phrase])
             yield from self._about_scalar(
-                part._replace(phrase=length), list(range(len(entries) + 1)), True
+                part._replace(phrase=length, unit=length.text), list(range(len(entries) + 1)), True
             )
             for index in range(1, min(len(entries), 3) + 1):
                 key = Phrase(str(index))
@@ -224,6 +234,11 @@ class Structure:
                 key = self._sorts.holes.new("k")
                 inner = part.at(key)._replace(somewhere=(*part.somewhere, (key, domain)))
                 yield from self._about(inner, everything)
+                other = self._sorts.holes.new("j")
+                same = infix("=", inner.phrase, part.at(other).phrase)
+                twice = infix("/\\", infix("#", other, key), same)
+                repeats = bound(Binds.EXISTS, [(other, domain), (key, domain)], twice)
+                yield self._predicate(repeats, Cost.SIMPLE, part)
             if not self._sorts.exactly(entries):
                 return
         names = [self._sorts.name(key) for key in entries]
@@ -239,7 +254,8 @@ class Structure:
     def _twin(self, part: _Part) -> _Part:
         """The same, with holes of its own."""
         fresh = {hole: self._hole(self._ranges[hole]) for hole in part.phrase.holes}
-        return _Part(part.phrase.replace(fresh), tuple([g.replace(fresh) for g in part.guards]))
+        guards = tuple([guard.replace(fresh) for guard in part.guards])
+        return _Part(part.phrase.replace(fresh), part.unit, guards)
 
     def _pairs(self, first: _Part, second: _Part) -> list[tuple[_Part, _Part]]:
         if first.somewhere or second.somewhere or (first is second and not first.phrase.free):
@@ -250,10 +266,9 @@ class Structure:
         for place, first in enumerate(self._numbers):
             for second in self._numbers[place:]:
                 for a, b in self._pairs(first, second):
+                    cost = Cost.SIMPLE if self._sorts.units.are_alike(a.unit, b.unit) else Cost.LONG
                     for relation in ("=", "<", ">"):
-                        yield self._predicate(
-                            infix(relation, a.phrase, b.phrase), Cost.SIMPLE, a, b
-                        )
+                        yield self._predicate(infix(relation, a.phrase, b.phrase), cost, a, b)
         for parts, relations in ((self._scalars, ["="]), (self._sets, ["=", "\\subseteq"])):
             for (first, mine), (second, theirs) in product(parts, repeat=2):
                 for a, b in self._pairs(first, second) if len(mine & theirs) > 1 else ():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from random import Random
 
@@ -124,11 +124,19 @@ class Typist:
         values = self._type({value for each in mappings for value in each.values()}, is_listed)
         if all(type(function) is tuple for each in others.values() for function in each):
             hole = self._sorts.holes.new("n")
-            domain, among = infix("..", Phrase("1"), hole), Phrase(f"0..{max(map(len, others))}")
+            domain, among = infix("..", Phrase("1"), hole), self._lengths(max(map(len, others)), mappings)
         else:
             domain = hole = self._sorts.holes.new("D")
             among = prefix("SUBSET ", self._type({key for each in others for key in each}, True))
         return [*parts, prefix("UNION ", bound(Binds.MAP, [(hole, among)], _arrow(domain, values)))]
+
+    def _lengths(self, longest: int, sequences: list[Mapping[Value, Value]]) -> Phrase:
+        """The bound is in terms of a constant, if one fits."""
+        names = [name.text for name, value in self._sorts.numbers.items() if value == longest]
+        sort = self._sorts.exactly({item for each in sequences for item in each.values()})
+        if sort and len(sort.values) == longest and "Cardinality" in self._sorts.taken:
+            names.insert(0, f"Cardinality({sort.phrase.text})")
+        return infix("..", Phrase("0"), Phrase(next(iter(names), str(longest))))
 
     def _of_domain(
         self, keys: tuple[Value, ...], functions: list[Value], is_listed: bool

@@ -19,8 +19,8 @@ from riata.core.values import FALSE, TRUE, Value
 from riata.engines.inference.circuit import Array, Circuit, to_bytes
 from riata.engines.inference.mining import Miner
 from riata.engines.inference.phrases import Phrase, bound
-from riata.engines.inference.predicates import Predicate
-from riata.engines.inference.sorts import Sorts
+from riata.engines.inference.predicates import Cost, Predicate
+from riata.engines.inference.sorts import Sort, Sorts
 from riata.engines.inference.structure import Structure
 from riata.engines.inference.system import System, When
 from riata.engines.symbolic.faults import EncodeAgain
@@ -39,8 +39,13 @@ class Vocabulary:
 
     def __init__(self, system: System, sorts: Sorts, hints: Sequence[Expr]) -> None:
         self.system, self.sorts = system, sorts
-        self.elements: list[Value] = list(dict.fromkeys(e for s in sorts.all for e in s.elements))
-        self.number_of = {element: number for number, element in enumerate(self.elements)}
+        numbers: dict[tuple[Hashable, Value], int] = {}
+        self.members: dict[Sort, dict[Value, int]] = {}
+        """The number of each element of each sort. Process 1 and ticket 1 have different ones."""
+        for sort in sorts.all:
+            keys = [(sorts.units.of(sort) if type(e) is int else None, e) for e in sort.elements]
+            self.members[sort] = {key[1]: numbers.setdefault(key, len(numbers)) for key in keys}
+        self.elements = [element for _, element in numbers]
         self.predicates: list[Predicate] = []
         self.atoms: list[tuple[Predicate, tuple[int, ...]]] = []
         self.is_useful: list[bool] = []
@@ -52,18 +57,22 @@ class Vocabulary:
         self._of_state: list[Predicate] = []
         self._places = {sort: np.full(len(self.elements) + 1, _OUTSIDE) for sort in sorts.all}
         for sort, places in self._places.items():
-            places[[self.number_of[each] for each in sort.elements]] = range(len(sort.elements))
+            places[list(self.members[sort].values())] = range(len(sort.elements))
         model = system.unrolling.model
         miner = Miner(sorts, self._possible_elements)
         for formula in filter(None, (*hints, model.next)):
             miner.read(formula)
+        self._quorums = list(miner.quorums())
         names = [variable.name for variable in model.variables]
         structural = list(Structure(sorts).predicates(names, system.layout.state))
         self._add(sorted([*structural, *miner.predicates()], key=lambda each: each.cost))
 
     def add_closures(self) -> None:
         small = [each for each in self._of_state if each.instances <= _MOST_TO_CLOSE]
-        self._add([closure for each in small for closure in each.closures()])
+        simple = [each for each in small if each.cost == Cost.SIMPLE]
+        holes = self.sorts.holes
+        agreed = [a for q in self._quorums for each in simple for a in q.agreeing(each, holes)]
+        self._add([*agreed, *(closure for each in small for closure in each.closures())])
 
     def _read(self, phrase: Phrase) -> Expr | None:
         with suppress(RiataError):
@@ -99,7 +108,7 @@ class Vocabulary:
             holes, body = [each.local for each in body.bounds], body.body
         self._bodies[predicate] = holes, body
         unrolling = self.system.unrolling
-        columns = [[self.number_of[e] for e in sort.elements] for sort in predicate.sorts.values()]
+        columns = [self.members[sort].values() for sort in predicate.sorts.values()]
         instances, mark = list(product(*columns)), unrolling.pool.mark()
         guards, faults = [], []
         for args in instances:
