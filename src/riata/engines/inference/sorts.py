@@ -78,7 +78,9 @@ class Sorts:
         if facts.level is not Level.CONSTANT or facts.free or facts.effect:
             return
         value, phrase = self._constant(expr), self.printer.phrase(expr, {})
-        if phrase is None or (isinstance(expr, Call) and not is_range and phrase.text not in self.taken):
+        if phrase is None or (
+            isinstance(expr, Call) and not is_range and phrase.text not in self.taken
+        ):
             return
         if type(value) is int:
             self.numbers[phrase] = value

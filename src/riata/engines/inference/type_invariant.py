@@ -124,7 +124,10 @@ class Typist:
         values = self._type({value for each in mappings for value in each.values()}, is_listed)
         if all(type(function) is tuple for each in others.values() for function in each):
             hole = self._sorts.holes.new("n")
-            domain, among = infix("..", Phrase("1"), hole), self._lengths(max(map(len, others)), mappings)
+            domain, among = (
+                infix("..", Phrase("1"), hole),
+                self._lengths(max(map(len, others)), mappings),
+            )
         else:
             domain = hole = self._sorts.holes.new("D")
             among = prefix("SUBSET ", self._type({key for each in others for key in each}, True))

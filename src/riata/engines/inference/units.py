@@ -41,7 +41,12 @@ class Units:
             if expr in sorts:
                 self._join(expr, sorts[expr])
             is_built = isinstance(expr, Op) and any(arg in sorts for arg in expr.args)
-            if expr in sorts or is_built or analysis[expr].level is not Level.CONSTANT or analysis[expr].free:
+            if (
+                expr in sorts
+                or is_built
+                or analysis[expr].level is not Level.CONSTANT
+                or analysis[expr].free
+            ):
                 self._relate(expr)
 
     def are_alike(self, first: Hashable, second: Hashable) -> bool:
