@@ -271,3 +271,17 @@ Inv == ~late"""
     assert reason_of(explain(body, INVARIANT + " CHECK_DEADLOCK FALSE"), "Go").startswith(
         "It relies on step 1, which found open; step 2 has made that false."
     )
+
+
+def test_a_step_that_only_ends_a_process_is_no_suspect(explain):
+    body = r"""VARIABLES pc, x, limit
+Init == pc = <<"Work", "Idle">> /\ x = 0 /\ limit = 0
+Allow == limit = 0 /\ limit' = 2 /\ UNCHANGED <<pc, x>>
+Set == pc[1] = "Work" /\ UNCHANGED <<limit, pc>> /\ IF limit' > 1 THEN x' = 1 ELSE x' = 0
+End(p) == pc[p] # "Done" /\ pc' = [pc EXCEPT ![p] = "Done"] /\ UNCHANGED <<x, limit>>
+Next == Allow \/ Set \/ End(1) \/ End(2)
+Inv == pc = <<"Done", "Done">> => x = 0"""
+    found = explain(body, INVARIANT + " CHECK_DEADLOCK FALSE")
+    assert {each.action.name for each in found.suspects} == {"Allow", "Set"}
+    assert found.summary.endswith("x was set by Set at step 2.")
+    assert found.story.events[1].because == "limit' > 1 (step 1)"

@@ -14,6 +14,7 @@ from riata.explaining.tla.facts import Fact, facts_of, listed, shown
 from riata.explaining.tla.places import Aspect, Places, Use, differences
 from riata.explaining.tla.proofs import OVER_TIME, Proof
 from riata.explaining.tla.source import cut, with_values
+from riata.explaining.tla.story.wording import COUNTER
 
 _MOST_FACTS = 4
 
@@ -147,7 +148,8 @@ class Narrator:
         places, uses = self._places, _uses(facts)
         if not uses:
             return None
-        use = max(reversed(uses), key=places.written)
+        data = [use for use in uses if use.variable != COUNTER and places.written(use)]
+        use = max(reversed(data or uses), key=places.written)
         name = places.text(use)
         alone = len(facts) == 1 and facts[0].subjects == (name,)
         if not places.written(use):

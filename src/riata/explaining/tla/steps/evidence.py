@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from enum import Enum
 from itertools import islice
 from typing import NamedTuple
@@ -72,7 +73,7 @@ def evidence(
     ask: Ask = WHOLE,
     access: Access = Access.LOOKED_UP,
 ) -> Evidence:
-    """A primed variable stands for the expression that is `assigned` to it."""
+    """A primed variable stands for the expression that is `assigned` to it, or is unchanged."""
     search = _Search(behaviour, assigned, access)
     try:
         with behaviour.meter.allowance(_WORK):
@@ -115,6 +116,8 @@ class _Search(Demand):
         if site.is_primed:
             if variable.name in self._assigned:
                 self.need(self._assigned[variable.name], ask)
+            elif site.at.state[variable.index] == site.at.next[variable.index]:
+                self._use(variable, site._replace(at=replace(site.at, primed=False)), ask)
             return
         super()._use(variable, site, ask)
         whole = site.at.state[variable.index]

@@ -208,7 +208,9 @@ def _does(changes: list[Change], causes: list[Change]) -> str:
     if any(change.matters and change.part.variable != COUNTER for change in telling):
         telling = [c for c in telling if c.matters or (c.edit is Edit.SET and len(c.text) < 48)]
         telling = [change for change in telling if change.part.variable != COUNTER]
-    telling[1:1] = [c for c in causes if c.old == c.new and c not in telling]
+    telling[1:1] = [
+        c for c in causes if c.old == c.new and c not in telling and c.part.variable != COUNTER
+    ]
     return writes_text([change.text for change in telling]) or "changes nothing"
 
 

@@ -60,7 +60,7 @@ def origin_signs(
 def _losses(
     failure: Failure, facts: Mapping[int, StepFacts], places: Places
 ) -> Iterator[tuple[int, Sign]]:
-    """An element that a step picks is consumed, and so is not lost. Only its first loss counts."""
+    """Of an element of a sequence, the first loss counts. One that a step picks is consumed."""
     added: dict[tuple[str, Path, Value | None], int] = {}
     lost: set[Value] = set()
     for step, each in facts.items():
@@ -71,7 +71,7 @@ def _losses(
                 continue
             elif is_lowering(each, write):
                 yield step, Sign(Kind.LOSES, 1, *lowering(places, write))
-            elif write.edit is Edit.REMOVE and write.old:
+            elif write.edit is Edit.REMOVE and write.old and write.position:
                 earlier = added.get((write.variable, write.path, write.old))
                 if earlier and all(element.value != write.old for element in each.elements):
                     reason = f"It {write_text(places, write)}, where step {earlier} put it."

@@ -6,12 +6,14 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from statistics import median
 
 from riata.core.stories import Story, Suspect
 from riata.explaining.tla.behaviour import NO_VALUE
 from riata.explaining.tla.places import Places
 from riata.explaining.tla.steps import StepFacts
 from riata.explaining.tla.story.slicing import Failure
+from riata.explaining.tla.story.wording import COUNTER
 from riata.explaining.tla.suspects.origins import origin_signs
 from riata.explaining.tla.suspects.passing import Variants
 from riata.explaining.tla.suspects.preconditions import Preconditions
@@ -24,28 +26,33 @@ from riata.explaining.tla.suspects.walks import Walks
 from riata.semantics.evaluate import Cancelled
 
 WEIGHTS = {
-    Kind.UNUSED: 1.8,
+    Kind.UNUSED: 2.6,
     Kind.LOSES: 1.2,
     Kind.LOWERS: 2.2,
     Kind.UNCOMPARED: 1.3,
     Kind.STALE: 1.2,
     Kind.UNCOUNTED: 1.5,
-    Kind.OVERWRITES: 1.5,
-    Kind.GUARDS: -0.9,
-    Kind.PASSED_ON: 1.1,
-    Kind.UNUSUAL: 1.4,
-    Kind.FATE: 1.0,
-    Kind.LAST_VALUE: 0.7,
-    Kind.POINT: 0.6,
+    Kind.OVERWRITES: 1.2,
+    Kind.GUARDS: -0.7,
+    Kind.PASSED_ON: 0.9,
+    Kind.UNUSUAL: 2.0,
+    Kind.FATE: 1.5,
+    Kind.LAST_VALUE: 0.6,
+    Kind.POINT: 0.7,
     Kind.CAUSE: 0.3,
-    Kind.OVERTAKEN: 0.8,
-    Kind.FIRST: -1.2,
-    Kind.WRITES: -1.3,
-    Kind.CHOICES: 1.7,
+    Kind.OVERTAKEN: 0.7,
+    Kind.FIRST: -1.4,
+    Kind.WRITES: -1.5,
+    Kind.CHOICES: 2.2,
 }
-"""Log odds, fitted to specs with one known edit. Reasons are told in this order."""
+"""Log odds, fitted to specs with one known edit; those of rare signs are estimates.
+
+Reasons are told in this order.
+"""
 _SAME_ACTION = 0.7
 """Taken off for each suspect so far of the same action, since they would share their fate."""
+_MOST_CHOICES = 0.5
+"""Without this limit, a network full of messages would outweigh every other sign."""
 _MOST = 3
 _MOST_STEPS = 60
 """Of a longer story, only the last steps are weighed."""
@@ -58,7 +65,8 @@ def suspects(
     failure: Failure, facts: Mapping[int, StepFacts], story: Story, places: Places
 ) -> tuple[Suspect, ...]:
     events = {e.step: e for e in story.events if e.matters and e.step in facts}
-    search = Search(failure, facts, sorted(events)[-_MOST_STEPS:], places)
+    steps = [step for step in events if not _only_ends(facts[step])] or list(events)
+    search = Search(failure, facts, steps[-_MOST_STEPS:], places)
     scores = {
         step: sum(WEIGHTS[kind] * sign.strength for kind, sign in signs.items())
         for step, signs in search.signs.items()
@@ -132,10 +140,13 @@ class Search:
             seen.add(name)
 
     def _choices(self) -> Iterator[tuple[int, Sign]]:
+        logs = {}
         for step in self._steps:
             state = self._failure.behaviour.contexts[step - 1].state
-            others = self._walks.successors(state, step).keys() - {state}
-            yield step, Sign(Kind.CHOICES, math.log(len(others) or 1))
+            logs[step] = math.log(len(self._walks.successors(state, step).keys() - {state}) or 1)
+        usual = median(logs.values())
+        for step, each in logs.items():
+            yield step, Sign(Kind.CHOICES, min(max(each - usual, -_MOST_CHOICES), _MOST_CHOICES))
 
     def _fates(self) -> Iterator[tuple[int, Sign]]:
         walks = self._walks
@@ -149,6 +160,12 @@ class Search:
                 )
             if walks.tries[step - 1]:
                 yield step, Sign(Kind.FATE, rise, reason)
+
+
+def _only_ends(facts: StepFacts) -> bool:
+    """A property about termination depends on each such step, and none of them is at fault."""
+    real = [each for each in facts.writes if each.old != each.new]
+    return all((each.variable, each.new) == (COUNTER, "Done") for each in real) and bool(real)
 
 
 def _name(facts: StepFacts) -> str:

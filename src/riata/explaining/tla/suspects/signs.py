@@ -8,7 +8,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from riata.core.diagnostics import Span
-from riata.core.ir import Binder, Binds, Record
+from riata.core.ir import Binder, Binds, Record, Ref
 from riata.core.stories import Edit
 from riata.explaining.tla.places import Places, Use
 from riata.explaining.tla.steps import Guard, Pick, StepFacts, Write
@@ -22,7 +22,7 @@ class Kind(Enum):
     UNCOUNTED = "it follows a step that begins a set which nothing reads"
     OVERWRITES = "the share of a variable's other writers that test it first, as this one does not"
     LOWERS = "it lowers a number, other than by counting down or by a reset"
-    LOSES = "it lowers a number that the failure reads, or removes an element that it misses"
+    LOSES = "it lowers a number that the failure reads, or cuts a sequence that it reads"
     STALE = "it relies on a check by an earlier step, which another step has made untrue"
     UNUSUAL = "a guard of another action is false, and is true for most steps of this one"
     OVERTAKEN = "a later step could be taken before it, and then nothing fails"
@@ -34,7 +34,7 @@ class Kind(Enum):
     FATE = "the rise in the share of random behaviours that fail"
     FIRST = "it is the first of several steps of its action"
     WRITES = "the logarithm of the number of variables that it changes"
-    CHOICES = "the logarithm of the number of steps that could have been taken"
+    CHOICES = "the logarithm of the number of steps that could have been taken, less its median"
 
 
 class Sign(NamedTuple):
@@ -63,13 +63,17 @@ def own_signs(facts: StepFacts, places: Places) -> Iterator[Sign]:
 
 
 def is_lowering(facts: StepFacts, write: Write) -> bool:
-    """Other than by counting down."""
+    """Other than by counting down, or by taking in a whole record such as the next request."""
     old, new = write.old, write.new
     is_lower = write.edit is Edit.SET and type(old) is int and type(new) is int and new < old
     if not is_lower or is_in_bag(write):
         return False
-    is_difference = write.site is not None and facts.behaviour.peel(write.site).operator == "-"
-    return not (is_difference or is_read(write, facts.evidence(write).uses))
+    if write.site:
+        site = facts.behaviour.peel(write.site)
+        is_in_a_copy = isinstance(site.expr, Ref) and facts.behaviour.value(site) != new
+        if site.operator == "-" or is_in_a_copy:
+            return False
+    return not is_read(write, facts.evidence(write).uses)
 
 
 def lowering(places: Places, write: Write) -> tuple[str, Span | None]:

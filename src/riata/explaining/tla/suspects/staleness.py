@@ -30,6 +30,11 @@ def stale_signs(own: StepFacts, facts: Mapping[int, StepFacts], places: Places) 
         flags = [
             each for each in changes(earlier) if each.edit is Edit.SET and is_read(each, tested)
         ]
+        later = [
+            w for s in range(earlier.step + 1, own.step) if s in facts for w in facts[s].writes
+        ]
+        again = {(each.variable, each.path) for each in later}
+        flags = [each for each in flags if (each.variable, each.path) not in again]
         branches = [site for write in flags for site in earlier.evidence(write).branches]
         checks = [*earlier.guards, *(Guard(site, is_branch=True) for site in branches)]
         for check in checks if any(type(write.new) is not int for write in flags) else ():
