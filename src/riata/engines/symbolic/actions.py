@@ -36,7 +36,7 @@ _Step = Callable[[Context], Branches]
 _MAX_GUESSES = 200
 _MAX_HANDLED = 12
 """An action that takes more elements of a set in the state, such as messages, is encoded once."""
-_MAX_TERMS = 2000
+_MAX_TERMS = 1000
 """So is the body of an `\\E` that has come to more terms than this for one element."""
 _MAX_BRANCHES = 256
 """More than these are merged before the next conjunct multiplies them."""

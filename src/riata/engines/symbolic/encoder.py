@@ -27,7 +27,7 @@ from riata.core.ir import (
     Ref,
     Var,
 )
-from riata.core.values import FALSE, TRUE, Boolean, Undefined
+from riata.core.values import FALSE, TRUE, Boolean, Function, Undefined
 from riata.engines.symbolic import clashes, functions, operators
 from riata.engines.symbolic.actions import Actions
 from riata.engines.symbolic.binders import Binders, LazyFunction, Sign
@@ -49,7 +49,16 @@ from riata.engines.symbolic.merging import choose
 from riata.engines.symbolic.names import SharedNames
 from riata.engines.symbolic.options import SymbolicOptions
 from riata.engines.symbolic.stand_ins import StandIns
-from riata.engines.symbolic.symbols import FUNCTIONS, PLAIN, Cases, Sym, domain_of, table
+from riata.engines.symbolic.symbols import (
+    FUNCTIONS,
+    PLAIN,
+    Cases,
+    Sym,
+    Table,
+    Union,
+    domain_of,
+    table,
+)
 from riata.engines.symbolic.terms import Guard, Pool, all_of, both, either, equivalent, negate
 from riata.semantics.evaluate import errors
 from riata.semantics.evaluate.cancellation import CancelToken
@@ -57,6 +66,7 @@ from riata.semantics.evaluate.scope import Context, Env, Thunk
 from riata.semantics.library import Host
 
 _DEFERS = {"\\cup", "\\cap", "\\", "SUBSET", "Seq", "[S -> T]", "\\X"}
+_RECORDS = frozenset({Function, Table})
 _READS_INPUT = {"IOEnv", "JsonDeserialize", "ndJsonDeserialize", "CSVRead", "CSVRecords"}
 
 
@@ -323,6 +333,9 @@ class Encoder:
             if self.semantics.undefined_is_any_value and type(key) is not str:
                 return self.stand_ins.applied(expr, function, key)
             return functions.apply(self.faults, function, key)
+        is_field = type(function) is Union and type(key) is str
+        if is_field and _RECORDS.issuperset(map(type, function.guards)):
+            return functions.field(self.faults, function, key)
         return self.faults.lift(lambda each: self._apply(each, key), function)
 
     def _apply(self, function: Sym, key: Sym) -> Sym:

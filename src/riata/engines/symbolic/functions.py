@@ -52,6 +52,25 @@ def apply(faults: Faults, function: Sym, key: Sym) -> Sym:
     return value
 
 
+def field(faults: Faults, record: Union, name: str) -> Sym:
+    """`record.name`, for many alternatives at once: they may be all the messages of a spec."""
+    place = field, name
+    if place not in record.images:
+        found, missing = [], []
+        for option, guard in record.guards.items():
+            value = option.mapping.get(name)
+            if value is None:
+                missing.append(guard)
+            else:
+                found.append((guard, value))
+        record.images[place] = merge(found) if found else None, any_of(missing)
+    value, is_missing = record.images[place]
+    if value is None:
+        raise undefined()
+    faults.fail_if(is_missing)
+    return value
+
+
 def update(
     faults: Faults, function: Sym, key: Sym, change: Callable[[Sym], Sym], is_fixed: bool
 ) -> Sym:

@@ -104,11 +104,21 @@ _ORDER: dict[str, Callable[[Sym, Sym], Guard]] = {
     "<": lambda a, b: negate(at_most(b, a)),
     ">": lambda a, b: negate(at_most(a, b)),
 }
+_MAY_FAIL = ("\\div", "%", "^", "*")
+"""A product may be too large."""
 NAMES = (*_THEORY, *_ORDER)
 
 
 def apply(name: str, faults: Faults, a: Sym, b: Sym) -> Sym:
     a, b = checked(faults, a), checked(faults, b)
+    if type(a) is not Union or name in _MAY_FAIL:
+        return _computed(name, faults, a, b)
+    if (place := (apply, name, b)) not in a.images:
+        a.images[place] = _computed(name, faults, a, b)
+    return a.images[place]
+
+
+def _computed(name: str, faults: Faults, a: Sym, b: Sym) -> Sym:
     if name in _ORDER:
         return _ORDER[name](a, b)
     plain, theory = OPERATORS[name].function, _THEORY[name]

@@ -55,7 +55,7 @@ class _Compound:
         self.equals: dict[Sym, Guard] = {}
         """When it is equal to each value that it has been compared with."""
         self.images: dict[Sym, Sym] = {}
-        """The value at it of each function that has been applied to it."""
+        """The value at it of each function or operator that has been applied to it."""
         self.outline: Any = None
         self.spelled: Cases | None = None
 
