@@ -25,7 +25,7 @@ from riata.semantics.evaluate import Cancelled
 _UNLIMITED = (1 << 32) - 1
 _GLANCE, _GLANCES = 1_000_000, 50
 """The units of Z3's work, and the queries, that are spent on what only saves later work."""
-_INCREMENTAL = 1_000_000
+_INCREMENTAL = 2_000_000
 """After so much work on arithmetic, a query goes to a solver that first simplifies the facts."""
 _MAX_SIZE = 5000
 """A term that is larger as a tree gets a name. Z3's rewriter may forget which parts are shared."""
@@ -241,7 +241,7 @@ class Solver:
         may_start_afresh = self._has_numbers and self._effort == _UNLIMITED
         effort = self._effort
         if may_start_afresh:
-            effort = _INCREMENTAL // (4 if self._one_shot else 1)
+            effort = _INCREMENTAL // (8 if self._one_shot else 1)
         answer = self._check(self._solver, [flag], effort, self.timeout)
         if answer == 0 and may_start_afresh:
             left = self.timeout and max(self.timeout + started - time.perf_counter(), 0.001)
