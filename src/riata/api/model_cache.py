@@ -12,15 +12,12 @@ import copyreg
 import io
 import os
 import pickle
-import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
-import riata
-from riata.core.cache import Cache, key_of
+from riata.core.cache import Cache, code_stamp, key_of
 from riata.core.decoding import read_text
 from riata.core.diagnostics import RiataError, Source
 from riata.core.ir import Model, Operator
@@ -66,7 +63,7 @@ def _key(spec: Path, config: Path | None, lib: Sequence[Path], choices: str) -> 
         texts = [read_text(file, _MOST_CHARACTERS) for file in (spec, cfg)]
         folders = dict.fromkeys((spec.parent, *lib, Path()))
         found = [(str(folder), _modules_in(folder)) for folder in folders]
-        return key_of(_own_code(), repr((spec, config, found)), choices, *texts)
+        return key_of(code_stamp(*_PACKAGES), repr((spec, config, found)), choices, *texts)
     except (OSError, RiataError):
         return None
 
@@ -74,24 +71,6 @@ def _key(spec: Path, config: Path | None, lib: Sequence[Path], choices: str) -> 
 def _modules_in(folder: Path) -> list[str]:
     with os.scandir(folder) as entries:
         return sorted(e.name for e in entries if e.name.lower().endswith(_FOUND) and e.is_file())
-
-
-@cache
-def _own_code() -> str:
-    """As for Python's byte code, a file is known by its size and its times."""
-
-    def stamps(folder: str) -> Iterator[str]:
-        with os.scandir(folder) as entries:
-            for entry in entries:
-                if entry.name.endswith((".py", ".tla")):
-                    it = entry.stat()
-                    yield f"{entry.path} {it.st_size} {it.st_mtime_ns} {it.st_ctime_ns}"
-                elif entry.name != "__pycache__" and entry.is_dir():
-                    yield from stamps(entry.path)
-
-    home = os.path.dirname(riata.__file__)
-    files = sorted(stamp for name in _PACKAGES for stamp in stamps(os.path.join(home, name)))
-    return key_of(sys.version, riata.__version__, *files)
 
 
 def _files(model: Model, spec: Path, cfg: Path) -> Files:

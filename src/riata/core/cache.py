@@ -11,6 +11,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 _FILES_KEPT = 1000
@@ -18,6 +19,25 @@ _FILES_KEPT = 1000
 
 def key_of(*parts: str) -> str:
     return _digest("\0".join(parts).encode(errors="surrogatepass"))
+
+
+def code_stamp(*packages: str) -> str:
+    """A key for these packages. As for byte code, a file is known by its size and its times."""
+    return key_of(sys.version, *map(_stamp_of, packages))
+
+
+@cache
+def _stamp_of(package: str) -> str:
+    def stamps(folder: str) -> Iterator[str]:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name.endswith((".py", ".tla")):
+                    it = entry.stat()
+                    yield f"{entry.path} {it.st_size} {it.st_mtime_ns} {it.st_ctime_ns}"
+                elif entry.name != "__pycache__" and entry.is_dir():
+                    yield from stamps(entry.path)
+
+    return key_of(*sorted(stamps(str(Path(__file__).parent.with_name(package)))))
 
 
 def _digest(content: bytes) -> str:

@@ -7,16 +7,14 @@ from ctypes import CDLL, c_uint64, string_at
 from dataclasses import replace
 
 from riata.core.ir import Definition, Expr
-from riata.core.values import Value
-from riata.engines.common.branches import branches_of
-from riata.engines.common.job import Formula, Group, Job
+from riata.engines.common.job import Formula, Job
 from riata.engines.common.limits import Limits
 from riata.engines.common.search import Finding, Findings
 from riata.engines.compiled import native
 from riata.engines.compiled.build import Builder
-from riata.engines.compiled.codegen.generator import Generator, Program
-from riata.engines.compiled.lowering import Lowered, lower
+from riata.engines.compiled.lowering import lower
 from riata.engines.compiled.machine import Builds, Machine
+from riata.engines.compiled.programs import program_of
 from riata.engines.compiled.services import Services
 from riata.semantics.evaluate import Cancelled
 
@@ -38,7 +36,7 @@ class Explorer:
             self.level.most_memory = int(self.lib.riata_memory(self.machine.run) * _USED_BY_SLICES)
             self.machine.intern_names(formula.expr for formula in job.formulas)
             lowered = lower(job)
-            self.program = generated(job, lowered, self.machine.heap.word)
+            self.program = program_of(job, lowered, self.machine.heap.word)
             if job.options.dump:
                 from riata.engines.compiled.dumping import dump
 
@@ -130,17 +128,3 @@ class Explorer:
         self._builds.close()
         self.level = self.services.level = native.Level()
         self.machine.close()
-
-
-def generated(job: Job, lowered: Lowered, word: Callable[[Value], int]) -> Program:
-    generator = Generator(job.evaluator, word)
-    if job.model.next:
-        generator.note_branches(branches_of(job.evaluator.action_tree))
-    for formula, expr, _ in lowered.pieces:
-        if formula.group in (Group.INIT, Group.NEXT):
-            generator.add_relation(expr, initial=formula.group is Group.INIT)
-        elif formula.group is Group.VIEW:
-            generator.add_value(expr)
-        else:
-            generator.add_test(expr)
-    return generator.program()

@@ -23,9 +23,9 @@ from riata.engines.common.limits import Limits
 from riata.engines.common.search import Halted
 from riata.engines.compiled import native
 from riata.engines.compiled.build import Builder
-from riata.engines.compiled.codegen.generator import Program
 from riata.engines.compiled.heap import Heap, Tag
 from riata.engines.compiled.lowering import Lowered
+from riata.engines.compiled.programs import Program
 from riata.engines.compiled.services import Services
 from riata.engines.compiled.unpacking import unpacked
 from riata.semantics.evaluate import Cancelled, State

@@ -16,8 +16,8 @@ from riata.core.values import Undefined, Value
 from riata.engines.common.job import Formula, Job
 from riata.engines.common.search import Finding, Findings, Key, Kind
 from riata.engines.compiled import native
-from riata.engines.compiled.codegen.generator import Program
 from riata.engines.compiled.heap import Heap
+from riata.engines.compiled.programs import Program
 from riata.semantics.evaluate import EvaluationError, State
 
 

@@ -16,10 +16,11 @@ from riata.engines.common.job import Formula, Group, Job
 from riata.engines.common.limits import Limits
 from riata.engines.common.search import Halted, Kind
 from riata.engines.compiled.build import Builder
-from riata.engines.compiled.codegen.generator import Generator, Program
+from riata.engines.compiled.codegen.generator import Generator
 from riata.engines.compiled.lowering import as_written
 from riata.engines.compiled.machine import Builds, Machine, room_for_runs
 from riata.engines.compiled.native import declare, words_at
+from riata.engines.compiled.programs import Program
 from riata.engines.compiled.services import Services
 from riata.engines.simulation import native
 from riata.engines.simulation.choices import Choices

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from riata.core.diagnostics import Span
@@ -31,6 +31,7 @@ from riata.engines.compiled.codegen.parts import Parts, whole
 from riata.engines.compiled.codegen.scope import Scope, States, inputs
 from riata.engines.compiled.codegen.updates import Updates
 from riata.engines.compiled.native import FALLBACKS
+from riata.engines.compiled.programs import Program
 from riata.semantics.evaluate import Evaluator
 from riata.semantics.evaluate.folding import Folding
 from riata.semantics.library import OPERATORS
@@ -47,20 +48,6 @@ class Key(NamedTuple):
     word: str
     part: str | None = None
     """The same with its origin, if it is part of a state whose reading is recorded."""
-
-
-@dataclass(frozen=True)
-class Program:
-    """A model as C, and what the numbers in it mean."""
-
-    source: str
-    constants: int
-    sites: list[Span]
-    """The places that may warn, or that remember results."""
-    actions: list[Definition | None]
-    branches: list[Expr]
-    host_operations: list[Operator | Call]
-    """What `rt_host` asks for: an operator, or a constant that replay must agree on."""
 
 
 class Generator:
