@@ -16,7 +16,7 @@ from riata.core.stack import DeepCall
 from riata.engines.common.job import Job
 from riata.engines.common.limits import Limits
 from riata.engines.common.options import Options
-from riata.engines.compiled import lowering
+from riata.engines.compiled import engine, lowering, machine
 from riata.engines.compiled.build import Builder
 from riata.engines.compiled.engine import CompiledSearch
 from riata.engines.explicit.interpreted import InterpretedSearch
@@ -54,9 +54,22 @@ def compare(spec, workers):
 
 
 @pytest.mark.parametrize("seed", seeds(16))
-def test_both_engines_find_the_same_states_in_the_same_order(seed, write_spec):
+def test_both_engines_find_the_same_states_in_the_same_order(seed, write_spec, monkeypatch):
+    monkeypatch.setattr(machine, "_WORTH_RELEASING", 1)
     spec = write_spec(*protocol(Random(seed)))
     DeepCall(lambda: compare(spec, 1 + seed % 2)).result()
+
+
+def test_values_that_no_state_holds_are_released(write_spec, monkeypatch):
+    """Each state makes 1,000 bytes of its own, and there are ten times as many as would fit."""
+    monkeypatch.setattr(engine, "room_for_runs", lambda limits: 24 << 20)
+    body = r"""EXTENDS Naturals, Sequences
+VARIABLES x, y
+Init == x = 0 /\ y = 0
+Next == (x < 499 /\ x' = x + 1 /\ y' = y) \/ (y < 499 /\ y' = y + 1 /\ x' = x)
+Inv == Len(Tail([i \in 1..120 |-> 1000 * x + y + i])) = 119"""
+    result = riata.check(write_spec(body, PLAIN + "INVARIANT Inv"), engine="compiled", workers=2)
+    assert (result.verdict, result.distinct) == ("ok", 250_000)
 
 
 def test_a_set_that_outgrows_its_slots_is_still_one_state(write_spec):

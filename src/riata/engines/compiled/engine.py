@@ -53,7 +53,7 @@ class CompiledSearch:
         """The number of the first state that was not merged."""
         self._stopped_at: float | None = None
         self._open_lock = threading.Lock()
-        explorer.level.make_room = self._callback = native.MakeRoom(self._make_room)
+        explorer.level.make_room = self._callback = native.Notice(self._make_room)
         if not (job.plan.obligations or job.stepwise):
             explorer.level.most_held = _MOST_HELD
 

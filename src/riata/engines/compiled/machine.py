@@ -33,6 +33,7 @@ from riata.semantics.evaluate import Cancelled, State
 _OPTIMISE_AFTER = 0.05  # seconds
 _WORTH_OPTIMISING = 25e-6
 """Seconds of search for each character of C: twice what the optimised build takes to make."""
+_WORTH_RELEASING = 48 << 20
 _LEAST_MEMORY = 4 << 20
 _COMPILER_MEMORY = 128 << 20
 
@@ -73,6 +74,7 @@ class Machine:
         # It is kept, since the runtime points into its arrays.
         layout = self._layout = native.Layout(
             has_effects=job.stepwise or any(job.evaluator.analysis[p.expr].effect for p in pieces),
+            unreleased=_WORTH_RELEASING,
             has_view=bool(job.model.view),
             keep_ordinals=job.options.max_errors > 1,
             after=(c_uint64 * len(pieces))(*[native.mask_of(piece.after) for piece in pieces]),

@@ -31,7 +31,7 @@ Words = POINTER(c_uint32)
 Compute = CFUNCTYPE(c_uint32, c_void_p, c_uint32, c_uint32, c_void_p, c_uint32, c_uint32, Words)
 Report = CFUNCTYPE(c_uint64, c_uint32, c_uint32, c_uint64, c_uint32, c_void_p)
 AbsentKey = CFUNCTYPE(None, c_uint32, c_uint32, c_uint32)
-MakeRoom = CFUNCTYPE(None)
+Notice = CFUNCTYPE(None)
 
 
 def numbers(names: str) -> list[tuple[str, type[c_uint64]]]:
@@ -39,13 +39,16 @@ def numbers(names: str) -> list[tuple[str, type[c_uint64]]]:
 
 
 class Host(Structure):
-    _fields_ = (("compute", Compute), ("report", Report), ("absent_key", AbsentKey))
+    _fields_ = (
+        *(("compute", Compute), ("report", Report)),
+        *(("absent_key", AbsentKey), ("forget_values", Notice)),
+    )
 
 
 class Layout(Structure):
     _fields_ = (
         *numbers("variables slots constants sites actions branches check_deadlock keep_graph"),
-        *numbers("stepwise has_effects has_view keep_ordinals"),
+        *numbers("stepwise has_effects has_view keep_ordinals unreleased"),
         ("after", POINTER(c_uint64)),
         ("columns", POINTER(c_bool)),
         *numbers("orbits permutations"),
@@ -77,7 +80,7 @@ class PlaceSurvey(Structure):
 
 
 class Level(Structure):
-    _fields_ = (*numbers("first end base most_memory most_held is_ending"), ("make_room", MakeRoom))
+    _fields_ = (*numbers("first end base most_memory most_held is_ending"), ("make_room", Notice))
 
 
 class Merge(Structure):

@@ -6,9 +6,10 @@ import pickle
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any
 
 from riata.core.cache import Cache, code_stamp, key_of
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Span
 from riata.core.ir import Call, Definition, Expr, Literal, Operator
 from riata.core.values import Value, show
@@ -21,7 +22,8 @@ Word = Callable[[Value], int]
 """Puts a value on a run's heap."""
 
 
-class Program(NamedTuple):
+@dataclass(frozen=True)
+class Program:
     """A model as C, and what the numbers in it mean."""
 
     source: str

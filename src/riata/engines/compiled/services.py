@@ -51,6 +51,7 @@ class Services:
             native.Compute(self._compute),
             native.Report(self._report),
             native.AbsentKey(self._absent_key),
+            native.Notice(lambda: self.heap.forget()),
         )
 
     def position(self) -> tuple[int, State | None]:

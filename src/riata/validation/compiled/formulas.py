@@ -25,9 +25,10 @@ from riata.core.ir import (
 from riata.core.ir.action_tree import Form, Node
 from riata.core.values import FALSE, Value
 from riata.engines.compiled.codegen.frames import block
-from riata.engines.compiled.codegen.generator import Generator, Program
+from riata.engines.compiled.codegen.generator import Generator
 from riata.engines.compiled.codegen.goals import Goal, Want, ending
 from riata.engines.compiled.codegen.scope import Scope
+from riata.engines.compiled.programs import Program
 from riata.semantics.evaluate import Evaluator
 from riata.semantics.library import OPERATORS
 from riata.validation.compiled.encoding import OPEN, decoded

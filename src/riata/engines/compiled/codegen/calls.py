@@ -61,6 +61,10 @@ class Calls:
         self._variants: dict[Hashable, Function] = {}
         self._unfinished = Counter[Definition]()
 
+    @property
+    def is_in_recursion(self) -> bool:
+        return any(map(self._gen.analysis.is_recursive, +self._unfinished))
+
     def through(self, expr: Expr, scope: Scope, goal: Goal) -> str | None:
         """The C for `expr` if it only stands for another expression, and otherwise `None`."""
         match expr:

@@ -139,6 +139,8 @@ class Generator:
             self._cancel_token.check()
         if goal.want is Want.STEPS:
             return self.actions.solve(expr, scope, goal)
+        if goal.assigns:
+            return self.updates.assigned(goal.assigns, expr, scope)
         if goal.want is Want.PART:
             return self.parts.write(expr, scope)
         if not goal.is_whole:
@@ -216,8 +218,8 @@ class Generator:
         Most steps change few variables, so most parts of an invariant have been seen before.
         The runtime stops looking at a site where it seldom finds anything.
 
-        A recording has to see what is read. So it does without the result, unless recursion could
-        make that ruinous; then it reads the inputs whole.
+        A recording has to see what is read. So it does without the result, except within a
+        recursion, where that could be ruinous; there it reads the inputs whole.
         """
         if goal.want in (Want.STEPS, Want.PART) or self.estimates.cost(expr) < _WORTH_REMEMBERING:
             return write(scope)
@@ -225,7 +227,7 @@ class Generator:
         if keys is None or scope.remembered == (words := frozenset(key.word for key in keys)):
             return write(scope)
         code = write(replace(scope, remembered=words))
-        if not goal.divides and self.estimates.recurses(expr):
+        if not goal.divides and self.calls.is_in_recursion and self.estimates.recurses(expr):
             return self.recalled(expr.span, list(map(self.whole_key, keys)), code, goal.type)
         unless = "w->recording" if goal.divides or any(key.part for key in keys) else ""
         return self.recalled(expr.span, [key.word for key in keys], code, goal.type, unless=unless)

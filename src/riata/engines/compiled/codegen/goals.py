@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
 
+from riata.core.ir import Variable
 from riata.engines.compiled.codegen.frames import PART, Function, Slot
 
 
@@ -43,6 +44,8 @@ class Goal:
     """While the action tree is followed, the number of the action that names the step so far."""
     divides: bool = False
     """Whether nothing is evaluated after this truth, so that its conjuncts are recorded apart."""
+    assigns: Variable | None = None
+    """The primed variable that is sure to be given this value."""
 
     @property
     def type(self) -> str:

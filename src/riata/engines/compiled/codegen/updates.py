@@ -7,8 +7,22 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from riata.core.ir import Binder, Binds, Bound, Call, Except, Expr, Local, Op, Ref, Var, Variable
+from riata.core.ir import (
+    Binder,
+    Binds,
+    Bound,
+    Call,
+    Except,
+    Expr,
+    Let,
+    Local,
+    Op,
+    Ref,
+    Var,
+    Variable,
+)
 from riata.engines.compiled.codegen.frames import PART, Slot, block
+from riata.engines.compiled.codegen.goals import Goal, Want
 from riata.engines.compiled.codegen.scope import Scope
 
 if TYPE_CHECKING:
@@ -116,6 +130,8 @@ class Updates:
     def assigned(self, variable: Variable, expr: Expr, scope: Scope) -> str:
         """A Part that is sure to be given to the primed variable. What it replaces is not read."""
         gen = self._gen
+        if not gen.estimates.is_constant(expr) and (isinstance(expr, Let) or _operands(expr, "IF")):
+            return gen.calls.through(expr, scope, Goal(Want.PART, assigns=variable)) or ""
         if isinstance(expr, Except) and gen.parts.is_function_part(expr.base, scope):
             return gen.parts.excepted(
                 expr, scope, self.assigned(variable, expr.base, scope), variable

@@ -78,7 +78,7 @@ static __attribute__((noinline)) void find_by_view(W *w, Successor *it) {
     Run *run = RUN;
     if (count_of(run, VIEW) && !run->unmerged) it->view = value_in_state(w, (u32)run->layout.first[VIEW], it->state);
     identify(w, it);
-    it->id = find_state(w, it);
+    if (!(it->id = find_state(w, it)) && it->view) keep_for_good(w, it->view);
 }
 
 static void take(W *w, Successor *it, u64 siblings) {

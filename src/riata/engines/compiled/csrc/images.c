@@ -35,6 +35,12 @@ static Images *images_of(W *w) {
     return WORKER->images ?: (WORKER->images = zeros(w, sizeof(Images) + marks));
 }
 
+/* The words of permutations may change. */
+void forget_images(Images *it) {
+    if (it) memset(it->mappings, 0, sizeof it->mappings);
+    for (u32 i = 0; it && i < IMAGES; i++) it->images[i].permutation = 0;
+}
+
 void close_images(Images *it) {
     for (u32 i = 0; it && i <= IMAGES; i++) {
         Image *image = i < IMAGES ? &it->images[i] : &it->marked;

@@ -1,7 +1,7 @@
-/* Hash-consing: the one node for each value, shared by all workers and never freed. */
+/* Hash-consing: the one node for each value, shared by all workers. releasing.c frees some. */
 #include "run.h"
 
-enum { HEAP_CHUNK = 1 << 16, CREDIT = 256 };
+enum { HEAP_CHUNK = 1 << 16, CREDIT = 256, MOST_GAPS_TRIED = 8 };
 static const u64 HEAP_LIMIT = 1ull << 33; /* As far as a word can point. */
 
 void grow_stack(W *w, u64 words) {
@@ -10,15 +10,25 @@ void grow_stack(W *w, u64 words) {
     WORKER->stack_end = (V *)(stack->base + stack->charged);
 }
 
+static Gap find_room(W *w, u64 bytes) {
+    Releases *releases = &RUN->releases;
+    for (u64 tries = 0, i; tries < MOST_GAPS_TRIED && releases->gap_count && (i = ADD(releases->next_gap, 1)) < releases->gap_count; tries++) {
+        Gap gap = ((Gap *)releases->gaps.base)[i];
+        if (gap.end - gap.start >= bytes) return gap;
+    }
+    u64 chunk = bytes > HEAP_CHUNK ? bytes : HEAP_CHUNK, start = ADD(RUN->heap_used, chunk);
+    if (start + chunk > HEAP_LIMIT) halt(w, OUT_OF_NUMBERS);
+    charge(w, &RUN->heap, start, chunk);
+    return (Gap){start, start + chunk};
+}
+
 static u64 allocate(W *w, u64 bytes) {
     Worker *worker = WORKER;
     if (worker->heap_end - worker->heap_next < bytes) {
-        u64 chunk = bytes > HEAP_CHUNK ? bytes : HEAP_CHUNK;
-        u64 start = ADD(RUN->heap_used, chunk);
-        if (start + chunk > HEAP_LIMIT) halt(w, OUT_OF_NUMBERS);
-        charge(w, &RUN->heap, start, chunk);
-        worker->heap_next = start;
-        worker->heap_end = start + chunk;
+        Gap room = find_room(w, bytes);
+        ADD(RUN->releases.allowed, -(i64)(room.end - room.start));
+        worker->heap_next = room.start;
+        worker->heap_end = room.end;
     }
     worker->heap_next += bytes;
     return worker->heap_next - bytes;
@@ -40,8 +50,7 @@ static __attribute__((noinline)) V add(W *w, enum Tag tag, V shape, u32 size, co
         table_promise(w, table, CREDIT);
         WORKER->value_credit = CREDIT;
     }
-    /* A node is padded with zeros to whole vectors, which rt_admits reads. */
-    u64 bytes = (sizeof(Node) + size * sizeof(V) + 15) & ~15ull, offset = allocate(w, bytes);
+    u64 bytes = node_bytes(size), offset = allocate(w, bytes);
     Node *node = (Node *)(w->heap + offset);
     node->size = size;
     node->shape = shape;

@@ -54,6 +54,10 @@ static __attribute__((noinline)) Lanes *open_lanes(W *w) {
     return it;
 }
 
+void forget_lanes(Lanes *it) {
+    if (it) memset(it->cache, 0, it->stride * sizeof(u32) << it->bits);
+}
+
 INLINE Four scramble(Four x) {
     x = (x ^ x >> 16) * 0x7feb352d;
     return x ^ x >> 15;

@@ -96,7 +96,8 @@ typedef struct {
     u32 overwrite_count;
     Overwrite overwrites[MOST_OVERWRITES];
     V delta;          /* Names the step that a formula is about. */
-    Region space;
+    u64 value_count;
+    Region space, values; /* The values that its nodes name, which must not be released. */
 } Memo;
 
 /* A look-up node is its head, a mask, and one more than that many pairs of a key and a link. */

@@ -23,6 +23,9 @@ static void unlock_slots(W *w, bool had_room) {
 /* Where the number that `owner` gave a value is kept, plus one. It is the padding of a node. */
 static u32 *number_cell(W *w, V owner, V v) { return (u32 *)NODE(intern(w, BIG, owner, 1, &v))->item + 1; }
 
+/* So that it is never released. */
+void keep_for_good(W *w, V v) { number_cell(w, SMALL_OF(NO_PLACE), v); }
+
 static bool add_code(Run *run, Type *type, V v) {
     u32 number = type->codes + 1, block = 31 - (u32)__builtin_clz(number);
     if (!type->values[block]) {

@@ -81,19 +81,30 @@ static bool begin_look_up(W *w, u32 head) {
     return w->recording;
 }
 
+INLINE V value_for(W *w, u32 head) {
+    u32 about = head >> 3;
+    return (head & 7) == BY_DELTA ? MEMO->delta : selection_in(about) ? selected_keys(w, about) : value_at(w, about);
+}
+
 __attribute__((noinline)) u32 key_for(W *w, u32 head) {
     u32 about = head >> 3, count;
     switch (head & 7) {
     case BY_SLOT: return WORKER->focus.codes[about];
-    case BY_VALUE: return scattered(selection_in(about) ? selected_keys(w, about) : value_at(w, about));
     case BY_SIZE: return members_of(w, about, &count), count;
-    default: return scattered(MEMO->delta);
+    default: return scattered(value_for(w, head));
     }
+}
+
+static void keep_value(W *w, V v) {
+    need(w, &MEMO->values, (MEMO->value_count + 1) * sizeof(V));
+    ((V *)MEMO->values.base)[MEMO->value_count++] = v;
 }
 
 void note_read(W *w, enum NodeKind kind, u32 about) {
     u32 head = NODE_HEAD(kind, about);
-    if (begin_look_up(w, head)) MEMO->cursor = place_of_link(w, MEMO->cursor, key_for(w, head));
+    if (!begin_look_up(w, head)) return;
+    MEMO->cursor = place_of_link(w, MEMO->cursor, key_for(w, head));
+    if ((kind == BY_VALUE || kind == BY_DELTA) && !MEMO->words[MEMO->cursor]) keep_value(w, value_for(w, head));
 }
 
 /* The rest of the segment will always run. */
@@ -279,7 +290,10 @@ void record_step(W *w, const u32 *to, u64 changed, u32 added, u32 action) {
     u32 node = new_node(w, head, 0, (u32)((sizeof(Emits) + count * sizeof(NewValue)) / sizeof(u32)) + words);
     w->top = top;
     if (!node) return;
-    for (u32 i = 0; i < count; i++) changed |= variable_mask(RUN->slots.places[values[i].place].variable);
+    for (u32 i = 0; i < count; i++) {
+        changed |= variable_mask(RUN->slots.places[values[i].place].variable);
+        keep_value(w, values[i].value);
+    }
     Emits *it = (Emits *)(MEMO->words + node);
     *it = (Emits){head, 0, 0, PASSES, changed, sum_of_bits(w, to) - WORKER->source_sum, action, count};
     if (bitmap_words(delta) > WORKER->focus.width) WORKER->focus.width = bitmap_words(delta);
@@ -300,6 +314,7 @@ static void forget(W *w, u32 revision) {
     for (u32 link = 0; link < FIRST_ROOT; link++) memo->words[link] = NO_NODE;
     copy_words(memo->words + memo->idle, (u32[]){NODE_HEAD(BY_SLOT, RUN->slots.place_count), 0, 0, PASSES}, 4);
     memo->revision = revision;
+    memo->value_count = 0;
     drop_plans(memo);
     for (u32 i = 0; i < RUN->layout.first[GROUPS]; i++)
         if (memo->accounts[i].funds < FIRST_FUNDS) memo->accounts[i].funds = FIRST_FUNDS;

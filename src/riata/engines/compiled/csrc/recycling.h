@@ -39,11 +39,7 @@ static inline void rewind_heap(Run *run, const HeapMark *mark) {
     }
     table->promised = mark->count;
     worker->value_credit = 0;
-
-    memset(worker->operations, 0, sizeof(Operation) << OPERATION_BITS);
-    memset(worker->results, 0, sizeof(Result) << RESULT_BITS);
-    memset(worker->positions, 0, sizeof worker->positions);
-    memset(worker->mixtures, 0, sizeof worker->mixtures);
+    forget_results(worker);
 }
 
 #endif

@@ -11,7 +11,7 @@ static u64 run_bytes(u32 workers) { return sizeof(Run) + workers * sizeof(Worker
 #define LARGE_REGIONS(worker) &(worker)->batch, &(worker)->pool, &(worker)->claims, &(worker)->edges
 #define SMALL_REGIONS(worker) \
     &(worker)->stack, &(worker)->built, &(worker)->focus.code_space, &(worker)->focus.members, \
-    &(worker)->focus.packed, &(worker)->focus.difference, &(worker)->focus.hashed
+    &(worker)->focus.packed, &(worker)->focus.difference, &(worker)->focus.hashed, &(worker)->memo.values
 #define EACH_REGION(region, ...) for (Region *all_[] = {__VA_ARGS__, NULL}, **region = all_; *region; region++)
 
 EXPORT void riata_close(Run *run) {
@@ -27,7 +27,7 @@ EXPORT void riata_close(Run *run) {
         free(worker->lanes);
         free(worker->memo.plans);
     }
-    EACH_REGION(region, &run->heap, &run->rows, &run->order, &run->origins, &run->state_bits, &run->merges) release(*region);
+    EACH_REGION(region, &run->heap, &run->rows, &run->order, &run->origins, &run->state_bits, &run->merges, &run->releases.gaps) release(*region);
     close_slots(&run->slots);
     table_close(&run->values);
     table_close(&run->states);
@@ -101,7 +101,7 @@ EXPORT Run *riata_open(const Host *host, u32 workers, u64 memory, u64 stack_byte
                && reserve(&run->order, memory, false) && reserve(&run->state_bits, memory, false)
                && reserve(&run->merges, memory, false) && reserve(&run->origins, memory, false)
                && reserve(&run->slots.slots, at_most(memory, 1 << 30), false) && reserve(&run->slots.bits, at_most(memory, 1 << 30), false)
-               && table_open(&run->values) && table_open(&run->states);
+               && reserve(&run->releases.gaps, at_most(memory, 1 << 30), false) && table_open(&run->values) && table_open(&run->states);
     for (u32 i = 0; i < workers; i++) opened = opened && open_worker(run, &run->workers[i]);
     W *w = &run->workers->hot;
     if (opened && riata_make(w, SET, SET, 0, NULL) == EMPTY_SET && riata_make(w, FUNCTION, 0, 0, NULL) == EMPTY_TUPLE)

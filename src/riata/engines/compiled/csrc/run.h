@@ -45,6 +45,7 @@ typedef struct {
     /* Returns the last key that still has to be checked. `id` is 0 for a state not kept. */
     u64 (*report)(u32 finding, u32 formula, u64 key, u32 id, const u32 *state);
     void (*absent_key)(u32 site, V function, V key);
+    void (*forget_values)(void); /* Some words are about to stand for other values. */
 } Host;
 
 typedef struct {
@@ -52,6 +53,7 @@ typedef struct {
     u64 stepwise;     /* Whether each successor is taken before the next is generated. */
     u64 has_effects;  /* Then each state is finished before the next is begun. */
     u64 has_view, keep_ordinals;
+    u64 unreleased;   /* The bytes of values that are worth releasing. */
     const u64 *after; /* For each formula, the mask of the variables whose change it must follow. */
     const char *columns; /* For each variable, whether it tells states apart. */
     u64 orbits;       /* A tuple of tuples of model values, or 0 without symmetry. */
@@ -148,6 +150,15 @@ typedef struct { u64 a, b, c; u32 site; V value; } Result;
 enum { MIXTURES = 64 };
 typedef struct { V set; bool mixed; } Mixture; /* Of a large set: whether its kinds differ at some place. */
 
+typedef struct { u64 start, end; } Gap;
+typedef struct {
+    u64 kept;    /* The heap up to here is never released. It is 0 in a run that releases nothing. */
+    u64 least;   /* What may always be made between two releases, in bytes. */
+    i64 allowed; /* What may still be made before the next. */
+    u64 gap_count, next_gap;
+    Region gaps;
+} Releases;
+
 typedef struct Run Run;
 typedef struct Images Images;
 typedef struct Lanes Lanes;
@@ -221,6 +232,7 @@ struct Run {
 
     Level level;
     Slices slices;
+    Releases releases;
     Slots slots;
     Table values, states;
     _Alignas(64) u64 memory_used, heap_used, rows_used, cursor;
@@ -296,6 +308,15 @@ INLINE bool same_words(const V *a, const V *b, u32 size) {
         if (a[i] != b[i]) return false;
     return true;
 }
+
+/* A node is padded with zeros to whole vectors, which rt_admits reads. */
+INLINE u64 node_bytes(u32 size) { return (sizeof(Node) + size * sizeof(V) + 15) & ~15ull; }
+
+/* releasing.c */
+void begin_releases(Run *run);
+void release_values(Run *run);
+void forget_results(Worker *worker);
+INLINE bool is_release_due(Run *run) { return LOAD(run->releases.allowed) < 0; }
 
 /* Operations are cached on their operands. The third is a value, or one of these non-values. */
 enum Cached {
@@ -393,6 +414,7 @@ INLINE V value_in_slot(Run *run, u32 slot, u32 code) {
     return slot_at(run, slot)->key && LOAD(type->division) == ELEMENTS ? 0 : value_of_code(type, code);
 }
 u32 code_of(W *w, Type *type, V v);
+void keep_for_good(W *w, V v);
 u32 slot_of(W *w, u32 place, V key);
 void revise(W *w, u32 *setting, u32 value);
 void flip_change(W *w, Bits *bits, u32 number, V old, V new);
@@ -484,6 +506,7 @@ V key_of_place(W *w, u32 number);
 u32 slot_signature(W *w, u32 slot, u32 code, V of, const u32 *colours);
 void signatures_after(W *w, Changes changes, u32 *sums);
 u32 *image_after(W *w, Changes changes, V permutation);
+void forget_images(Images *images);
 void close_images(Images *images);
 
 /* symmetry.c */
@@ -491,6 +514,7 @@ u32 *canonical_image(W *w, const u32 *visible, V view);
 
 /* lanes.c */
 void list_group(W *w);
+void forget_lanes(Lanes *lanes);
 const Four *lanes_of_change(W *w, const u32 *state, V view);
 const Four *lanes_of_step(W *w, const Successor *it);
 u64 sum_lanes(W *w, Successor *it, const Four *change);

@@ -61,7 +61,7 @@ static void take_chunks(W *w, void *unused) {
             explore(w, (u32)i + 1);
         }
         if (is_full(run)) STORE(run->level.is_ending, true);
-        if (LOAD(run->level.is_ending)) return;
+        if (LOAD(run->level.is_ending) || is_release_due(run)) return;
     }
 }
 
@@ -101,7 +101,11 @@ EXPORT bool riata_number_states(Run *run) { return attempt(&run->workers->hot, c
 /* Explore from where the last slice ended. False if the run has halted. */
 EXPORT bool riata_explore_slice(Run *run) {
     if (!attempt(&run->workers->hot, prepare_slice, NULL)) return false;
-    share_task(run, work_on_slice, run->level.end - run->explored >= SHARE_FROM ? run->worker_count : 1);
+    if (!run->releases.kept) begin_releases(run);
+    do {
+        if (is_release_due(run)) release_values(run);
+        share_task(run, work_on_slice, run->level.end - run->explored >= SHARE_FROM ? run->worker_count : 1);
+    } while (run->cursor < run->level.end && run->last_key == NO_KEY && !LOAD(run->level.is_ending) && !LOAD(run->halt));
     if (LOAD(run->halt) || !riata_number_states(run)) return false;
     run->explored = run->cursor < run->level.end && run->last_key == NO_KEY ? run->cursor : run->level.end;
     STORE(run->cursor, run->explored);

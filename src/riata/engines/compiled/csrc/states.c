@@ -59,6 +59,7 @@ static bool take_over(W *w, Row *row, const Successor *it) {
     Run *run = RUN;
     bool replaced = false;
     if (run->reduced) {
+        if (it->view) keep_for_good(w, it->view);
         u32 copy = keep_copy(w, it);
         LOCK(&run->row_lock);
         replaced = it->parent < LOAD(row->parent);

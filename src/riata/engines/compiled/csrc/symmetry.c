@@ -25,7 +25,10 @@ typedef struct {
 /* The least image stays on top of the stack. */
 static void offer(W *w, Search *search, V permutation) {
     u32 *image = image_after(w, search->changes, permutation);
-    if (search->view) rt_push(w, permute(w, search->view, permutation));
+    if (search->view) {
+        rt_push(w, permute(w, search->view, permutation));
+        keep_for_good(w, w->top[-1]); /* Its word is compared, and hashed. */
+    }
     u32 words = (u32)(w->top - image), i = 0;
     if (!search->least) search->least = image;
     while (i < words && i < search->least_words && image[i] == search->least[i]) i++;
