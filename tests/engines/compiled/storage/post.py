@@ -68,7 +68,7 @@ def check(spec, **options):
     notices = []
 
     def note(progress):
-        notices[:] = progress.notices
+        notices[:] = progress.notices or notices
 
     result = riata.check(spec, **{"engine": "compiled", "on_progress": note, **options})
     return result, "\n".join(notices)

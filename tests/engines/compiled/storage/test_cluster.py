@@ -13,9 +13,11 @@ DRIVER = """
 import json, sys
 import ray
 from engines.compiled.storage.post import check, essence
+from riata.api import checking
 from riata.engines.compiled import machine
-from riata.engines.compiled.storage import cluster, members
+from riata.engines.compiled.storage import cluster
 
+checking.explained = lambda model, result, *_: result
 machine._OPTIMISE_AFTER = 1000
 cluster._LEAST_SHARE = 2
 ray.init(sys.argv[1], log_to_driver=False)
