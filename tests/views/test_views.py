@@ -3,6 +3,7 @@
 import io
 import re
 import threading
+from dataclasses import replace
 
 import click
 import pytest
@@ -286,6 +287,24 @@ def test_a_log_gets_an_occasional_plain_line():
         "Searching: 10,000 states, 1,000/s, depth 5, 7 queued, 300M, 10 s (compiled)\n"
         "Searching: 20,000 states, 1,000/s, depth 5, 7 queued, 300M, 20 s (compiled)\n"
     )
+
+
+def test_progress_says_where_the_queue_tends_and_gives_each_notice_once():
+    written = io.StringIO()
+    with ProgressView(written.write, PLAIN) as view:
+        for depth, queued in enumerate([5, 900, 900, 80]):
+            figures = {"depth": depth, "queued": queued, "disk": 2**31, "notices": ("On disk.",)}
+            view.update(replace(progress(10 * depth, 1000), **figures))
+    assert written.getvalue().splitlines() == [
+        "On disk.",
+        *(
+            f"Searching: 1,000 states, 0/s, depth {n}, {queue}, 300M + 2.0G on disk, {n}0 s "
+            "(compiled)"
+            for n, queue in enumerate(
+                ["900 queued and growing", "900 queued and steady", "80 queued and shrinking"], 1
+            )
+        ),
+    ]
 
 
 def test_the_status_line_fits_and_survives_a_change_of_engine():

@@ -70,7 +70,8 @@ def test_a_timeout_ends_any_evaluation(engine, endless, write_spec):
 
 
 @pytest.mark.parametrize("engine", ["auto", *ENGINES])
-def test_an_infinite_model_ends_within_its_memory(engine, write_spec):
+def test_a_model_with_ever_new_values_ends_within_its_memory(engine, write_spec):
+    """A function this long is one value, and values do not move to disk."""
     wide = GRID.replace("<<0, 0, 0, 0>>", "[i \\in 1..400 |-> 0]")
     megabytes = 80 if engine == "interpreted" else 200
     command = ["check", write_spec(wide), "--engine", engine, "--memory", f"{megabytes}M", "--json"]

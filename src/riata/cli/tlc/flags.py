@@ -28,7 +28,7 @@ SPEC is a module, or a model of the Toolbox (.launch). The options are TLC's:
                          check random behaviours
   -tool                  mark each message with its code
   -coverage MINUTES      count the steps of each action
-  -difftrace, -nowarning, -suppressMessages CODES, -userFile FILE
+  -difftrace, -nowarning, -suppressMessages CODES, -userFile FILE, -metadir DIR
   -dump [dot[,actionlabels][,colorize]] FILE, -dumpTrace json FILE
   -XmxSIZE, -cp PATH, -DTLA-Library=PATH, -Dtlc2.TLC.stopAfter=SECONDS
                          as Java takes them
@@ -36,15 +36,15 @@ SPEC is a module, or a model of the Toolbox (.launch). The options are TLC's:
   --allow-exec           let the spec run programs (IOUtils)
   --allow-write DIR      let the spec write files in this folder too
 
-Flags about fingerprints, checkpoints and the states folder are accepted, and do nothing.
+Flags about fingerprints and checkpoints are accepted, and do nothing.
 """
 _IDLE_SWITCHES = {"-modelcheck", "-cleanup", "-gzip", "-terse", "-debug", "-nogeneratespecte"}
 _IDLE_SWITCHES |= {"-note", "-nogeneratespectebin", "-notebin"}
-_IDLE_OPTIONS = {"-metadir", "-lncheck", "-fpmem", "-tespecoutdir"}
+_IDLE_OPTIONS = {"-lncheck", "-fpmem", "-tespecoutdir"}
 _IDLE_NUMBERS = {"-fp", "-fpbits", "-checkpoint", "-maxsetsize"}
 _REFUSED = {
     "-dfid": "use  riata check --length N  to bound the search",
-    "-recover": "Riata cannot read TLC's checkpoints",
+    "-recover": "Riata cannot read TLC's checkpoints; use  riata check --checkpoint DIR",
     "-loadtrace": "use  riata explain FILE --spec SPEC  to follow a trace",
     "-debugger": "use  riata explore SPEC  to step through a spec",
     "-generatespecte": "use  riata eval --trace FILE  to evaluate expressions on a trace",
@@ -69,6 +69,7 @@ class Flags:
     lib: list[Path] = field(default_factory=list)
     workers: int | None = 1
     memory: int | None = None
+    scratch: Path | None = None
     timeout: int | None = None
     progress_seconds: int = 60
     check_deadlock: bool | None = None
@@ -127,6 +128,8 @@ def _read_tlc(flag: str, rest: deque[str], flags: Flags) -> bool:
         case "-workers":
             text = _value(flag, rest).strip().lower()
             flags.workers = None if text == "auto" else _number(flag, text, 1, MAX_WORKERS)
+        case "-metadir":
+            flags.scratch = Path(_value(flag, rest))
         case "-deadlock":
             flags.check_deadlock = False
         case "-continue":

@@ -81,6 +81,7 @@ class Run:
             options = Options(
                 workers=self._workers,
                 memory=flags.memory,
+                scratch=flags.scratch,
                 timeout=flags.timeout,
                 max_errors=_MOST_VIOLATIONS if flags.goes_on else 1,
                 allow_exec=flags.allow_exec,

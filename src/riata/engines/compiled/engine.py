@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from riata.engines.compiled.storage.keeper import Keeper
     from riata.engines.liveness.graph import Graph, Poll
 
-_MOST_HELD = 1 << 30
+_MOST_HELD = 896 << 20
 """Beyond this many bytes, states are archived even if there is room, since that halves them."""
 _GRACE = 2.0
 """Seconds that a slice is given to end by itself, so that a checkpoint can have it."""

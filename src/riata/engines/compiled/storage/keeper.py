@@ -166,8 +166,6 @@ class Keeper:
         self.has_graph, self._graph = False, None
 
     def archive_all(self, probe: int | None) -> ArchiveStore:
-        if self._graph:
-            self.save()  # This one has the graph, in case the next run has more memory.
         self._drop_graph()
         self.store = store = ArchiveStore(self._archive, self._table.position(), probe, self._add)
         return store

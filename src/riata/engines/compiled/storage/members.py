@@ -18,8 +18,8 @@ from riata.engines.compiled.storage.node import Node, NodeFailure
 from riata.semantics.evaluate import Cancelled
 
 _TICK = 0.05
-_PLACING_SECONDS = 3.0
-"""Then a node is asked for half as many CPUs."""
+_FIRST_PATIENCE, _PATIENCE = 12.0, 2.0
+"""Seconds until a node is asked for half as many CPUs. At first a job may still be leaving it."""
 _LONGEST_WAIT = 20.0
 """For any node at all to have a CPU."""
 
@@ -77,16 +77,17 @@ class Members:
             if time.monotonic() - started > _LONGEST_WAIT:
                 advice = "stop the jobs that hold them, or start a node with --num-cpus"
                 raise refusal("no node of the cluster has a CPU to give", advice)
-            self._pause(_PLACING_SECONDS)
+            self._pause(_PATIENCE)
 
     def _placed(self, nodes: dict[str, Any]) -> list[_Place]:
         """Ray holds a node's CPUs for a group that is placed there."""
         most, places = self._job.options.workers, []
         wanted = {name: int(node["Resources"].get("CPU", 0)) for name, node in nodes.items()}
         wanted = {name: min(cpus, most or cpus) for name, cpus in wanted.items() if cpus}
+        patience = _FIRST_PATIENCE
         while wanted:
             asked = [_Place(name, n, self._group(nodes[name], n)) for name, n in wanted.items()]
-            until = time.monotonic() + _PLACING_SECONDS
+            until, patience = time.monotonic() + patience, _PATIENCE
             while (late := [it for it in asked if not self._has(it)]) and time.monotonic() < until:
                 self._pause(_TICK)
             places += [place for place in asked if place not in late]
@@ -123,7 +124,7 @@ class Members:
         """An actor that has yet to start there would be waited for without end."""
         if time.monotonic() < self._next_look:
             return False
-        self._next_look = time.monotonic() + _PLACING_SECONDS
+        self._next_look = time.monotonic() + _PATIENCE
         states = [self._ray.util.placement_group_table(group)["state"] for group in self._groups]
         return "RESCHEDULING" in states
 
