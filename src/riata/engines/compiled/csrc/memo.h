@@ -25,9 +25,8 @@ enum NodeKind {
 
 INLINE bool is_look_up(const u32 *node) { return (node[0] & 7) <= BY_DELTA && (node[0] & 7) != EMITS; }
 
-/* It begins as a look-up of a slot that is always 0, and that leads to PASSES. See sweep.c. */
 typedef struct __attribute__((packed, aligned(4))) {
-    u32 head, mask, key, link;
+    u32 head, mask; /* The mask is 0, so that a sweep can read it as a look-up. */
     u64 changed, sum; /* What the delta adds to `sum_of_bits`. */
     u32 action, new_values; /* That many of NewValue follow the delta. See overwrites.c. */
     u32 delta[];
@@ -79,6 +78,7 @@ typedef struct {
     u32 *words;
     Account *accounts, *account; /* One for each formula, and that of the one that is running. */
     i32 sweep_credit;
+    i32 returns; /* Rises with each step that is looked up, and falls with each that is recorded. */
     u32 steps_found, branches_found; /* Without running code. They have yet to earn their funds. */
     Plans *plans;
     u32 moved; /* Rises as the plans fall behind the tree. At MOST_MOVED they are made again. */

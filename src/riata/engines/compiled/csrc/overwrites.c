@@ -6,7 +6,8 @@
  */
 #include "run.h"
 
-enum { MOST_VARIANTS = 24, NO_CODE = -1 };
+/* More are worth it while recordings are used often. */
+enum { FEW_VARIANTS = 24, MOST_VARIANTS = 1024, NO_CODE = -1 };
 
 #define MEMO (&WORKER->memo)
 #define PLACE(number) (&RUN->slots.places[number])
@@ -69,13 +70,14 @@ u32 end_overwrites(W *w, NewValue *out) {
         out[count++].place = place;
         if (variants <= MOST_VARIANTS) variants *= variants_of(PLACE(place)->type);
     }
+    bool are_few = variants <= (MEMO->returns > 0 ? MOST_VARIANTS : FEW_VARIANTS);
     for (NewValue *it = out; it < out + count; it++) {
         Type *type = PLACE(it->place)->type;
-        if (variants <= MOST_VARIANTS) read_place(w, it->place);
+        if (are_few) read_place(w, it->place);
         it->value = next_value_at(w, it->place);
         it->code = LOAD(type->division) != ATOM ? (u32)NO_CODE : it->value == value_of_code(type, 0) ? 0 : code_of(w, type, it->value);
     }
-    return variants <= MOST_VARIANTS ? 0 : count;
+    return are_few ? 0 : count;
 }
 
 /* The delta that gives the state in focus these values. It lasts until the next is built. */

@@ -14,7 +14,7 @@
 enum { WIDEST_CHOICE = 1 << 14, CROWDED_FROM = 8 };
 enum {
     FIRST_FUNDS = 1 << 17, MOST_FUNDS = 1 << 22, WORDS_A_MISS = 2, WORDS_A_HIT = 32, WORDS_A_STEP = 16, WORDS_A_BRANCH = 1,
-    SWEEP_TRUST = 64, SWEEP_REST = 256,
+    STEPS_A_RECORDING = 24, MOST_RETURNS = 1 << 14, SWEEP_TRUST = 64, SWEEP_REST = 256,
 };
 enum Followed { FOLLOWED, REFUTED, MISSED };
 
@@ -286,8 +286,8 @@ void record_step(W *w, const u32 *to, u64 changed, u32 added, u32 action) {
     if (!w->recording) return;
     V *top = w->top;
     const u32 *delta = push_delta(w, to, values, count);
-    u32 words = packed_words(delta), head = NODE_HEAD(EMITS, RUN->slots.place_count);
-    u32 node = new_node(w, head, 0, (u32)((sizeof(Emits) + count * sizeof(NewValue)) / sizeof(u32)) + words);
+    u32 words = packed_words(delta);
+    u32 node = new_node(w, EMITS, 0, (u32)((sizeof(Emits) + count * sizeof(NewValue)) / sizeof(u32)) + words);
     w->top = top;
     if (!node) return;
     for (u32 i = 0; i < count; i++) {
@@ -295,10 +295,11 @@ void record_step(W *w, const u32 *to, u64 changed, u32 added, u32 action) {
         keep_value(w, values[i].value);
     }
     Emits *it = (Emits *)(MEMO->words + node);
-    *it = (Emits){head, 0, 0, PASSES, changed, sum_of_bits(w, to) - WORKER->source_sum, action, count};
+    *it = (Emits){EMITS, 0, changed, sum_of_bits(w, to) - WORKER->source_sum, action, count};
     if (bitmap_words(delta) > WORKER->focus.width) WORKER->focus.width = bitmap_words(delta);
     copy_words(it->delta, delta, words);
     memcpy(it->delta + words, values, count * sizeof(NewValue));
+    if (MEMO->returns > -MOST_RETURNS) MEMO->returns -= STEPS_A_RECORDING;
     end_segment(w, node);
 }
 
@@ -309,7 +310,7 @@ static void forget(W *w, u32 revision) {
     memo->forgotten += memo->used;
     memo->idle = FIRST_ROOT + (u32)RUN->layout.first[GROUPS];
     memo->used = memo->idle + 4;
-    need(w, &memo->space, memo->used * sizeof(u32));
+    need(w, &memo->space, (memo->used + 2 * NO_NODE + 4) * sizeof(u32));
     memo->words = memset(memo->space.base, 0, memo->used * sizeof(u32));
     for (u32 link = 0; link < FIRST_ROOT; link++) memo->words[link] = NO_NODE;
     copy_words(memo->words + memo->idle, (u32[]){NODE_HEAD(BY_SLOT, RUN->slots.place_count), 0, 0, PASSES}, 4);
@@ -357,6 +358,7 @@ bool look_up_steps(W *w, u32 formula) {
     found = found || follow(w, top, 0) == FOLLOWED;
     memo->path_length = found ? 0 : memo->path_length;
     earn(account, WORDS_A_MISS + WORDS_A_STEP * memo->steps_found + WORDS_A_BRANCH * memo->branches_found);
+    if (memo->returns < MOST_RETURNS) memo->returns += (i32)memo->steps_found;
     memo->steps_found = memo->branches_found = 0;
     return found;
 }

@@ -271,36 +271,34 @@ static __attribute__((noinline)) bool add_with_misses(W *w, const Plan *plan, co
 
 typedef struct {
     Branch *next, *end; /* Of the queue. */
-    Branch *steps, *others;
+    Branch *others;
 } Ends;
 
 /* Take the queue through look-ups of slots until it is empty. Any other node is left among `others`.
  * A few branches are read before any is written, since a load would wait for the store before it. */
 INLINE bool look_up_slots(const u32 *words, const u32 *codes, Branch idle, Ends *ends, const Branch *limit) {
-    Branch *next = ends->next, *end = ends->end, *steps = ends->steps, *others = ends->others;
+    Branch *next = ends->next, *end = ends->end, *others = ends->others;
     while (next < end) {
+        u64 links[AT_ONCE]; /* Above each is whether it was not found. */
         Branch its[AT_ONCE];
-        u32 links[AT_ONCE], kinds[AT_ONCE];
         if (!LIKELY(end < limit)) return false;
         for (u32 i = 0; i < AT_ONCE; i++) end[i] = idle;
         for (u32 i = 0; i < AT_ONCE; i++) {
             const u32 *node = words + (its[i] = next[i]).link;
-            u32 head = node[0], is_slot = !(head & 6), code = codes[head >> 3 & -is_slot] & -is_slot;
+            u32 head = node[0], code = codes[head >> 3 & -!(head & 7)];
             const u32 *pair = node + 2 + 2 * (code & node[1]);
-            u32 is_found = is_slot & (pair[0] == code);
-            links[i] = pair[1];
-            kinds[i] = is_found ? head & EMITS : 2;
+            u64 link = pair[1], is_other = -(u64)(((head & 7) | (pair[0] ^ code)) != 0);
+            links[i] = link ^ ((link ^ (PASSES | 1ull << 32)) & is_other);
         }
         next = next + AT_ONCE < end ? next + AT_ONCE : end;
         for (u32 i = 0; i < AT_ONCE; i++) {
-            *steps = *others = its[i];
-            *end = (Branch){links[i], its[i].order};
-            steps += kinds[i] & 1;
-            others += kinds[i] >> 1;
-            end += (links[i] != PASSES) & ~kinds[i] >> 1;
+            *others = its[i];
+            *end = (Branch){(u32)links[i], its[i].order};
+            others += links[i] >> 32;
+            end += (u32)links[i] != PASSES;
         }
     }
-    *ends = (Ends){next, end, steps, others};
+    *ends = (Ends){next, end, others};
     return true;
 }
 
@@ -310,23 +308,31 @@ bool sweep(W *w, u32 top) {
     Plans *plans = memo->plans ?: (memo->plans = zeros(w, sizeof(Plans)));
     if (!LIKELY(memo->moved < MOST_MOVED)) drop_plans(memo), memo->moved = 0;
     const Plan *plan = plan_for(w, top);
-    Branch *queue = plans->queue, *missed = plans->missed;
-    Ends ends = {queue, queue + 1, plans->steps, plans->others};
+    Branch *queue = plans->queue, *steps = plans->steps, *missed = plans->missed;
+    Ends ends = {queue, queue + 1, plans->others};
     if (plan) ends.end = begin_branches(w, plan);
     else *queue = (Branch){top, ALL_ROOM};
     while (ends.end && ends.next < ends.end) {
         if (!look_up_slots(memo->words, WORKER->focus.codes, (Branch){memo->idle, 0}, &ends, queue + LONGEST_QUEUE)) return false;
-        for (const Branch *it = plans->others; ends.end && it < ends.others; it++) {
+        Branch *rest = plans->others;
+        for (const Branch *it = rest; it < ends.others; it++) {
+            Branch own = *steps = *it;
+            bool is_step = (memo->words[own.link] & 7) == EMITS;
+            *rest = own;
+            steps += is_step;
+            rest += !is_step;
+        }
+        for (const Branch *it = plans->others; ends.end && it < rest; it++) {
             if (LIKELY(it->link >= FIRST_ROOT)) ends.end = step_from(w, memo->words + it->link, it->order, ends.end);
             else if (plan) *missed++ = *it;
             else return false;
         }
         ends.others = plans->others;
     }
-    u32 count = (u32)(ends.steps - plans->steps);
+    u32 count = (u32)(steps - plans->steps);
     if (!ends.end || count > MOST_STEPS) return false;
     Branch sorted[MOST_STEPS];
-    ends.steps[0] = ends.steps[1] = ends.steps[2] = (Branch){0, ~0u};
+    steps[0] = steps[1] = steps[2] = (Branch){0, ~0u};
     sort_branches(plans->steps, count, sorted);
     if (missed > plans->missed) return add_with_misses(w, plan, sorted, count, plans->missed, (u32)(missed - plans->missed));
     for (u32 i = 0; i < count; i++) add_recorded(w, sorted[i].link);
