@@ -82,7 +82,6 @@ typedef struct {
     u32 steps_found, branches_found; /* Without running code. They have yet to earn their funds. */
     Plans *plans;
     u32 moved; /* Rises as the plans fall behind the tree. At MOST_MOVED they are made again. */
-    u32 idle;  /* A look-up that always passes. */
     u32 floor; /* A choice at less depth than this takes only the branch that the path gives. */
     u32 used, most, revision;
     u64 forgotten; /* The words that were used before, so that a link and this name a node. */

@@ -308,12 +308,10 @@ void record_step(W *w, const u32 *to, u64 changed, u32 added, u32 action) {
 static void forget(W *w, u32 revision) {
     Memo *memo = MEMO;
     memo->forgotten += memo->used;
-    memo->idle = FIRST_ROOT + (u32)RUN->layout.first[GROUPS];
-    memo->used = memo->idle + 4;
-    need(w, &memo->space, (memo->used + 2 * NO_NODE + 4) * sizeof(u32));
+    memo->used = FIRST_ROOT + (u32)RUN->layout.first[GROUPS];
+    need(w, &memo->space, (memo->used + BITMAP_WORDS + 1) * sizeof(u32));
     memo->words = memset(memo->space.base, 0, memo->used * sizeof(u32));
     for (u32 link = 0; link < FIRST_ROOT; link++) memo->words[link] = NO_NODE;
-    copy_words(memo->words + memo->idle, (u32[]){NODE_HEAD(BY_SLOT, RUN->slots.place_count), 0, 0, PASSES}, 4);
     memo->revision = revision;
     memo->value_count = 0;
     drop_plans(memo);
