@@ -48,20 +48,11 @@ _QUICK_FLAGS = ("-O0",)
 _OPTIMISED_FLAGS = ("-O2", "-Xclang", "-O1", "-fomit-frame-pointer")  # Zig raises a plain -O1.
 _LEAST_ROOM = 16 << 20
 _APART_FROM_THE_SEARCH = (
-    *(
-        "assign",
-        "bags",
-        "clashes",
-        "compare",
-        "components",
-        "enabled",
-        "functions",
-        "integers",
-        "intern",
-    ),
-    *("permuting", "sets", "symbolic", "symmetry", "text", "walk"),
+    *("assign", "bags", "clashes", "compare", "components", "enabled", "functions", "images"),
+    *("integers", "intern", "permuting", "releasing", "run", "sets", "survey", "symbolic"),
+    *("symmetry", "text", "walk"),
 )
-"""About half of the runtime: the values, and simulation."""
+"""About half of the runtime: the values, simulation, and what seldom runs."""
 
 
 def _failure(message: str, advice: str, notes: Sequence[str] = ()) -> RiataError:
