@@ -105,6 +105,7 @@ def test_an_argument_may_be_known_in_part(spec_of, tmp_path, engine):
     assert [step.state["got"] for step in validate(*first).trace.steps] == [0, 6, 5]
     summary = validate(*first, {"m.to": 1}).explanation.summary
     assert summary.startswith("Line 3 is not a step of Spec: Take([to |-> 1]) needs m \\in net")
+    assert "net does not contain [to |-> 1]" in summary
     assert not validate({"m.to": 2, "m": {"to": 1, "body": [5]}})
 
 

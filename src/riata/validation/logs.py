@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import count, islice
 from pathlib import Path
 from typing import TypeAlias
 
-from riata.core.decoding import LineReader, name_of, opened
+from riata.core.decoding import LineReader, decode, name_of, opened
 from riata.core.diagnostics import RiataError
 from riata.validation import events
 from riata.validation.clocks import check_order, precedes
 from riata.validation.events import Event, Events, bad_log
 from riata.validation.logged import Unreadable
+
+_LOOK_AHEAD = 4 << 20
+"""In bytes."""
+_ACTION = re.compile(r'"action"\s*:\s*"([\w!]+)"')
 
 Line: TypeAlias = str | Event
 """Of a file; or an event that a program handed over, which counts as one line."""
@@ -55,6 +60,16 @@ class Log:
             return [event] if (event := next(made, None)) else []
 
         yield from iter(one if self.is_repeatable else lambda: self._fetch(one), [])
+
+    def likely_actions(self) -> set[str]:
+        """Those that its beginning seems to name, if that can be looked at ahead of the search."""
+        if isinstance(self._given, list | tuple):
+            first = islice(self._given, _LOOK_AHEAD // 64)
+            return {str(raw.get("action")) for raw in first if isinstance(raw, Mapping)}
+        if not self.size:
+            return set()
+        with opened(str(self._given)) as file:
+            return set(_ACTION.findall(decode(file.read(_LOOK_AHEAD))))
 
     def _has(self, line: int) -> bool:
         while line - self._first >= len(self._lines):

@@ -185,7 +185,7 @@ class _Wording:
     def _membership(self, left: Site, right: Site, inside: bool) -> Fact:
         behaviour, value = self._behaviour, self._behaviour.value(left)
         if behaviour.is_constant(left) and not behaviour.is_constant(right):
-            if not self._atom.term.is_made:
+            if not (self._atom.term.is_made and inside):
                 verb = "contains" if inside else "does not contain"
                 return self._says(f"{self._name(right)} {verb} {shown(value)}")
             witness = self._atom.text.partition(" \\in ")[0]

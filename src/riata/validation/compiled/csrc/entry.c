@@ -78,7 +78,7 @@ EXPORT u32 riata_validate(Validation *v, V given, bool is_hasty) {
     v->status->sources = 0;
     start_work(w);
     if (!attempt(w, start, &given) || !attempt(w, search, &ending)) ending = HALTED;
-    if (ending == HALTED && v->tracker && !v->is_recycling && !layer_at(v, v->trackers, v->trackers->last)->nodes.count)
+    if (ending == HALTED && v->tracker && !layer_at(v, v->trackers, v->trackers->last)->nodes.count)
         sum_up(w, v);
     stop_work(w);
     return ending;

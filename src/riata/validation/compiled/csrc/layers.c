@@ -90,8 +90,8 @@ static void recycle_values(W *w, Validation *v) {
     u64 bytes = RUN->heap_used - v->mark.next, states = 0;
     need(w, &v->old_heap, bytes);
     memcpy(v->old_heap.base, w->heap + v->mark.next, bytes);
-    v->is_recycling = true;
     rewind_heap(RUN, &v->mark);
+    WORKER->value_credit = ~0u; /* The table had room for them, and the run must not halt halfway. */
     memset(v->remembered, 0, sizeof v->remembered);
     move_all(w, v, RUN->constants, RUN->layout.constants);
     move_all(w, v, w->constants, RUN->layout.constants);
@@ -107,7 +107,8 @@ static void recycle_values(W *w, Validation *v) {
             states += set->count;
         }
     }
-    v->is_recycling = false;
+    RUN->values.promised += ~WORKER->value_credit;
+    WORKER->value_credit = 0;
     v->recycle_at = 3 * RUN->heap_used + states * v->entry_bytes + v->settings.heap_bytes;
     ask(w, v, RECYCLED, 0, 0, 0);
 }

@@ -104,7 +104,6 @@ typedef struct {
     HeapMark mark;
     Region old_heap;
     u64 recycle_at;
-    bool is_recycling; /* If the run halts then, the layers cannot be read. */
     Operation remembered[1 << REMEMBERED_BITS];
 
     V level, state[]; /* What a formula is given: the state, the arguments, the logged variables. */
