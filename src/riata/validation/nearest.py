@@ -17,7 +17,7 @@ from riata.validation.tracking import Node
 from riata.views.changes import changes
 
 _WORK = 30_000
-"""For the steps of one route from one state, in calls and turns of loops."""
+"""For one route from one state. Without the logged values, it may have far more cases to try."""
 _MOST_STEPS = 2_000
 
 
@@ -34,11 +34,11 @@ class Miss(NamedTuple):
 
 
 @contextmanager
-def _metered(stepper: Stepper) -> Iterator[None]:
-    """Without the logged values, an action may have far more cases to try than it had."""
+def metered(stepper: Stepper, work: int) -> Iterator[None]:
+    """Raises `Cancelled` after so many calls and turns of loops."""
     cancel_token, stepper.eval.cancel_token = stepper.eval.cancel_token, (meter := WorkCounter())
     try:
-        with meter.allowance(_WORK):
+        with meter.allowance(work):
             yield
     finally:
         stepper.eval.cancel_token = cancel_token
@@ -73,7 +73,7 @@ def nearest_step(
 
         # A set that cannot be listed needs the logged value to choose from it.
         for guide in _guides(event):
-            with suppress(EvaluationError, Cancelled), _metered(stepper):
+            with suppress(EvaluationError, Cancelled), metered(stepper, _WORK):
                 stepper.steps(route, state, level, guide, found)
                 break
     return min(misses, key=lambda miss: miss.distance, default=None)

@@ -100,7 +100,7 @@ class LogRun:
     def _end(self) -> None:
         with self._race:
             self._is_over = True
-            self._token.cancel()
+            self._token.cancel(not self._is_explaining)
         self._replies.put(None)
         if self._compiled:
             self._compiled.cancel()
@@ -150,6 +150,7 @@ class LogRun:
                     log.rewind()
                 ending = self._searched(False)
             assert self._search
+            self._begin_explaining()
             result = self._judge.verdict(ending, self._search.accepted)
         except Failed as failed:
             result = self._judge.fault(failed)
@@ -157,13 +158,17 @@ class LogRun:
             result = replace(self._unfinished(), stopped=halted.reason)
         except Cancelled:
             result = self._unfinished()
-        is_compiled = self._search is self._compiled
+        is_compiled = bool(self._compiled) and self._search is self._compiled
         return replace(result, engine="compiled" if is_compiled else "interpreted")
 
-    def _unfinished(self) -> Result:
+    def _begin_explaining(self) -> None:
+        """What has been found is not lost to the timeout."""
         with self._race:
             self._is_explaining = True
             self._token.cancel(False)
+
+    def _unfinished(self) -> Result:
+        self._begin_explaining()
         stuck = self._search.unfinished() if self._search else None
         return self._judge.unfinished(stuck) if stuck else Result(Verdict.UNKNOWN)
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from ctypes import c_uint32
 from dataclasses import replace
 
@@ -33,6 +34,7 @@ from riata.validation.compiled.formulas import Formulas
 from riata.validation.compiled.native import Shown
 from riata.validation.events import Event, Events
 from riata.validation.logs import Cursor, Log, ready
+from riata.validation.nearest import metered
 from riata.validation.rules import Rules, random_choice_in
 from riata.validation.searching import Breach, Ending, Explained, Start, Stuck, sampled
 from riata.validation.stepping import Stepper
@@ -40,6 +42,8 @@ from riata.validation.tracking import ANYTHING, Cut, Failed, Node
 
 HEAP_BYTES = 2 << 20
 """How much the values may grow before they are recycled, besides what is in use."""
+_REPLAYING = 150_000
+"""In calls and turns of loops: about a second. Earlier steps keep the names of their events."""
 
 _Entry = tuple[int, ...]
 
@@ -58,7 +62,6 @@ class CompiledSearch:
         self._status = native.Status()
         self._handle: int | None = None
         self._cancelled = threading.Event()
-        self._nodes: dict[tuple[Node | None, _Entry], Node] = {}
 
     @property
     def accepted(self) -> int:
@@ -118,23 +121,22 @@ class CompiledSearch:
         assert self._machine
         status, self._start = self._status, start
         status.accepted = sum(map(bool, start.lines))
-        self._nodes.clear()
         layers = zip(map(boolean, start.overflowed), start.states, strict=True)
         given = self._heap.word((start.lines, *((cut, *states) for cut, states in layers)))
         ending = self._lib.riata_validate(self._handle, given, is_hasty)
         if raised := self._answers.raised:
             if isinstance(raised, Failed):
-                raised.node = self._node(Shown.AT_HAND)
+                raised.node = self._ends(Shown.AT_HAND)[0]
             raise raised
         self._machine.raise_if_halted()
         if ending == native.Ending.EXPLAINED:
-            return Explained(self._node(Shown.LAST_NODE))
+            return Explained(*self._ends(Shown.LAST_NODE))
         if ending == native.Ending.BREACH:
-            ends = self._node(Shown.LAST_NODE), self._node(Shown.REFUSED)
+            ends = self._ends(Shown.LAST_NODE)[0], self._ends(Shown.REFUSED)[0]
             event = self._event(status.log, status.line)
             return Breach(event, *ends, self._cut(), bool(status.has_skipped))
         assert ending == native.Ending.STUCK
-        sources = [self._node(Shown.SOURCE, i) for i in sampled(status.sources)]
+        sources = self._ends(Shown.SOURCE, sampled(status.sources))
         for source in sources:
             self._confirm_stuck(source)
         return Stuck(sources, status.sources, self._cut(), bool(status.has_skipped))
@@ -142,7 +144,7 @@ class CompiledSearch:
     def unfinished(self) -> Stuck | None:
         """As `Search.unfinished`."""
         count = max(self._status.sources - 1, 0)
-        sources = [self._node(Shown.SOURCE, index) for index in sampled(count)]
+        sources = self._ends(Shown.SOURCE, sampled(count))
         return Stuck(sources, count, None, False) if sources else None
 
     def cancel(self) -> None:
@@ -187,48 +189,55 @@ class CompiledSearch:
         length = self._lib.riata_validation_path(self._handle, which, index, most, words)
         return [tuple(words[i * size : (i + 1) * size]) for i in reversed(range(length))]
 
-    def _node(self, which: Shown, index: int = 0) -> Node:
-        node = None
-        for entry in self._path(which, index, tracking.WINDOW):
-            if (node, entry) not in self._nodes:
-                self._nodes[node, entry] = self._replayed(node, entry)
-            node = self._nodes[node, entry]
-        assert node
-        return node
+    def _ends(self, which: Shown, indices: Iterable[int] = (0,)) -> list[Node]:
+        """States with the ways to them. The evaluator repeats the last steps, and names them."""
+        made: dict[tuple[Node | None, _Entry], Node] = {}
+        ends = []
+        for index in indices:
+            node = None
+            for entry in self._path(which, index, tracking.WINDOW):
+                node = made[node, entry] = made.get((node, entry)) or self._node(node, entry)
+            assert node
+            ends.append(node)
+        with suppress(Cancelled), metered(self._stepper, _REPLAYING):
+            for node in dict.fromkeys(node for end in ends for node in reversed(end.path())):
+                node.action = self._replayed(node)
+        return ends
 
-    def _replayed(self, parent: Node | None, entry: _Entry) -> Node:
-        """The evaluator takes the step again, and names it."""
+    def _node(self, parent: Node | None, entry: _Entry) -> Node:
         log, lines, level = entry[native.LOG], entry[-len(self._logs) :], entry[native.LEVEL]
-        event = None
+        event = self._start.event if level == 1 else None
         if log != native.HIDDEN_STEP:
             event = self._event(log, lines[log]) if parent else self._logs[log].blank_at(lines[log])
-        elif level == 1:
-            event = self._start.event
-        cursors = (
-            each.events_after(n, lambda: False) for each, n in zip(self._logs, lines, strict=True)
+        rests = zip(self._logs, lines, strict=True)
+        progress = tuple(Cursor.over(each.events_after(n, lambda: False)) for each, n in rests)
+        return Node(
+            self._state(entry), event.called if event else None, parent, event, level, progress
         )
-        node = Node(
-            self._state(entry), None, parent, event, level, tuple(map(Cursor.over, cursors))
+
+    def _replayed(self, node: Node) -> Action | None:
+        stepper, parent, event, taken = (
+            self._stepper,
+            node.parent,
+            node.event,
+            list[Action | None](),
         )
         may_stutter = event and self._rules.may_stutter(event.action, len(event.args))
         if parent is None or (may_stutter and node.state == parent.state):
-            return node
+            return None
 
         def found(after: State, action: Action | None) -> bool:
-            node.action = action
+            taken.append(action)
             return after == node.state
 
-        stepper, guide = (
-            self._stepper,
-            replace(event or ANYTHING, state=dict(enumerate(node.state))),
-        )
+        guide = replace(event or ANYTHING, state=dict(enumerate(node.state)))
         routes = stepper.routes_of(event) if event else stepper.hidden_routes(self._rules.hidden)
         is_taken = any(stepper.steps(r, parent.state, parent.level, guide, found) for r in routes)
         if not is_taken or (event and not event.allows(node.state)):
             raise _disagreement(
                 f"takes no such step at {(event or parent.event or ANYTHING).where}"
             )
-        return node
+        return taken[-1]
 
     def _confirm_stuck(self, source: Node) -> None:
         stepper = self._stepper
