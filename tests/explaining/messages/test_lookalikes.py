@@ -87,3 +87,45 @@ def test_no_receipt_is_guessed_for_an_action_that_also_runs_without_a_message():
     rows = [("Reset", 1, 0, of()), ("Note", 2, 0, note), ("Reset", 2, 1, note)]
     steps = [(Action(name), {"n": {A: a, B: b}, "net": net}) for name, a, b, net in rows]
     assert arrows({"n": {A: 0, B: 0}, "net": of()}, *steps) == [("a", "b", 2, [])]
+
+
+def test_a_bag_whose_counts_fall_below_zero_delivers_a_message_again():
+    rows = [(0, 0, {}), (1, 0, {ASK: 1}), (1, 1, {ASK: 0}), (1, 2, {ASK: -1}), (1, 3, {ASK: -2})]
+    states = [{"n": {A: a, B: b}, "net": net} for a, b, net in rows]
+    assert arrows(*states) == [("a", "b", 1, [("b", 2), ("b", 3), ("b", 4)])]
+
+
+def test_a_node_that_crosses_itself_off_a_message_leaves_it_to_the_others():
+    c = ModelValue("c")
+    both, one, none = (of(record(source=A, dest=of(*to))) for to in ((B, c), (c,), ()))
+    rows = [(0, 0, 0, of()), (1, 0, 0, both), (1, 1, 0, one), (1, 1, 1, none)]
+    states = [{"n": {A: x, B: y, c: z}, "net": net} for x, y, z, net in rows]
+    assert arrows(*states) == [("a", "b", 1, [("b", 2)]), ("a", "c", 1, [("c", 3)])]
+
+
+def test_a_process_may_be_a_pair():
+    p, q = (1, 1), (1, 2)
+    rows = [(0, 0, of()), (1, 0, of(record(src=p, dst=q))), (1, 1, of())]
+    talk = recover(trace(*({"pc": {p: x, q: y}, "net": net} for x, y, net in rows)))
+    assert talk.lanes == ("<<1, 1>>", "<<1, 2>>")
+
+
+def test_where_messages_name_both_ends_other_keys_are_no_nodes():
+    order = of(record(source="client", dest="master"))
+    rows = [(0, 0, of()), (1, 0, order), (1, 1, of())]
+    states = [{"clients": [x, 0], "masters": [0, y], "net": net} for x, y, net in rows]
+    assert arrows(*states) == [("client", "master", 1, [("master", 2)])]
+
+
+@pytest.mark.parametrize(("loop", "receipts"), [(None, (("a", 3),)), (3, ())])
+def test_with_no_names_a_reply_that_has_no_effect_is_lost_only_on_some_sign(loop, receipts):
+    states = exchange(n=[{A: a, B: b} for a, b in ((0, 0), (1, 0), (1, 1), (1, 1))])
+    reply = recover(trace(*states, loop=loop)).messages[1]
+    assert (reply.receipts, reply.guessed) == (receipts, bool(receipts))
+
+
+def test_processes_that_index_nothing_get_lanes():
+    moves = [("Enter", A, of(A)), ("Enter", B, of(A, B)), ("Leave", A, of(B))]
+    steps = [(Action(name, (who,)), {"inside": inside}) for name, who, inside in moves]
+    talk = recover(trace({"inside": of()}, *steps))
+    assert [turn.actor for turn in talk.turns] == [None, "a", "b", "a"]

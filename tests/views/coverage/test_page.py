@@ -118,7 +118,7 @@ def test_the_live_page_follows_a_file(follow, tab, tmp_path):
     process, url = follow
     tab.goto(url)
     runs = tab.locator(".coverage-runs")
-    expect(runs).to_contain_text("waiting for the first sample")
+    expect(runs).to_contain_text("no samples yet")
     with (tmp_path / "stats.ndjson").open("w") as file:
 
         def append(text, shown):

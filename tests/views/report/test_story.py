@@ -138,3 +138,24 @@ def test_stuttering_is_not_worded_as_a_step(show, write_spec):
     for part in (".corner", "#details"):
         assert "nothing more happens" in page.inner_text(part)
     assert "repeats" not in page.inner_text("#main")
+
+
+def test_each_element_of_a_set_that_the_failure_reads_is_named(show, write_spec):
+    spec = write_spec(
+        "VARIABLE inside\nInit == inside = {}\n"
+        "Next == \\E p \\in {1, 2} : inside' = inside \\cup {p}\n"
+        "Alone == \\A p, q \\in inside : p = q",
+        "INIT Init NEXT Next INVARIANT Alone",
+    )
+    page = show("check", spec, "--engine", "interpreted")
+    assert page.locator(".failure .write").all_inner_texts() == ["inside ∋ 1", "inside ∋ 2"]
+    expect(page.locator(".causes")).to_contain_text("inside ∋ 1, set at step 1")
+
+
+def test_a_step_of_a_log_shows_its_line(show, write_spec, tmp_path):
+    spec = write_spec(
+        "EXTENDS Naturals\nVARIABLE x\nInit == x = 0\nNext == x' = x + 1\nSmall == x < 2",
+        "INIT Init NEXT Next INVARIANT Small",
+    )
+    (log := tmp_path / "run.ndjson").write_text('{"state": {"x": 1}}\n{"state": {"x": 2}}\n')
+    expect(show("validate", spec, log).locator("#details")).to_contain_text("In the log: line 2")

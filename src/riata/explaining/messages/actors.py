@@ -36,6 +36,7 @@ def assign(events: Sequence[Event], carriers: Sequence[Carrier], unsure: set[Dra
     ):
         _assign_parties(events, carriers)
         return
+    _follow_arguments(events)
     announced: set[Value | None] = set()
     for event in events[1:]:
         if event.actor is None:
@@ -55,12 +56,42 @@ def assign(events: Sequence[Event], carriers: Sequence[Carrier], unsure: set[Dra
                 event.actor = next(iter(known))
             elif event.globals and announced:
                 event.actor = party()
+    _separate_parties(events)
+
+
+def _follow_arguments(events: Sequence[Event]) -> None:
+    """An action whose first argument is elsewhere always the node that acts is so throughout."""
+    agrees: dict[str | None, bool] = {}
+    for event in events:
+        if event.changer is not None:
+            agrees[event.name] = agrees.get(event.name, True) and event.changer == event.subject
+    for event in events:
+        is_open = event.actor is None and event.changer is None and not event.taken
+        if is_open and agrees.get(event.name) and event.subject in event.named:
+            event.actor = event.subject
+
+
+def _separate_parties(events: Sequence[Event]) -> None:
+    """Nameless parties are several if each has a variable that its actions are named after."""
+    own = [event for event in events if event.actor == party()]
+    variables = sorted({str(variable) for event in own for variable in event.touched})
+    owners = [
+        [
+            n
+            for n, each in enumerate(variables, 1)
+            if (e.name or "").lower().startswith(each.lower())
+        ]
+        for e in own
+    ]
+    if all(len(numbers) == 1 for numbers in owners):
+        for event, [number] in zip(own, owners, strict=True):
+            event.actor = party(number)
 
 
 def _claim_for_servers(events: Sequence[Event]) -> None:
     """A node that indexes no variable, such as a controller, may keep state about the others.
 
-    Its replies show which variables those are. A step that writes only such ones is its own.
+    Its replies show which variables those are. A step that writes them and no node's is its own.
     """
     keys = {key for event in events for place in event.written for key in place.keys}
     owners: dict[Value, set[Value]] = defaultdict(set)
@@ -71,7 +102,7 @@ def _claim_for_servers(events: Sequence[Event]) -> None:
     for event in events:
         tables = [owners[place.path[0]] for place in event.changed if place.keys]
         claims = set[Value]().union(*tables)
-        if len(claims) == 1 and all(tables) and claims.isdisjoint(keys) and not event.sent:
+        if len(claims) == 1 and claims.isdisjoint(keys) and not event.sent:
             event.actor = claims.pop()
 
 

@@ -34,6 +34,8 @@ class Draft:
     place: Place
     sent: int
     taken: int | None = None
+    retaken: list[int] = field(default_factory=list)
+    """The steps that took it again, from a bag that lets its count fall below zero."""
     original: Draft | None = None
     """An equal message that was in the same place when this one came."""
     kind: Value | None = None
@@ -131,7 +133,7 @@ def _form(places: Sequence[Place]) -> Form | None:
         return Form.SLOT
     if is_bag(values, of_atoms=True):
         counts = (count for value in values for count in mapping(value).values())
-        return Form.BAG if max(counts, key=sort_key) in range(-1, MAX_COPIES + 1) else None
+        return Form.BAG if all(abs(_count(count)) <= MAX_COPIES for count in counts) else None
     return None
 
 
@@ -150,15 +152,24 @@ def _drafts(place: Place, form: Form) -> list[Draft]:
     """Equal messages are paired with their removals oldest first."""
     drafts: list[Draft] = []
     waiting: dict[Value, deque[Draft]] = defaultdict(deque)
+    latest: dict[Value, Draft] = {}
+    unsent: set[Value] = set()
+    is_multicast = form is Form.SET and _crosses_off_receivers(place)
     old: Value = frozenset() if form is Form.SET or place.flagged else ()
     for step in (0, *place.changes):
         new = place.values[step]
         if form is Form.COUNT:
             new = function({place.path[0]: new})
-        gone, come = _difference(old, new, form)
+        if is_multicast and isinstance(new, frozenset):
+            new = frozenset(copy for value in new for copy in _one_for_each_receiver(value))
+        gone, come = _difference(old, new, form, unsent)
         come = sorted(come, key=sort_key) if form is not Form.QUEUE else list(come)
         for value in gone:
-            draft = waiting[value].popleft()
+            if not waiting[value]:
+                if value in latest and step not in (latest[value].taken, *latest[value].retaken):
+                    latest[value].retaken.append(step)
+                continue
+            draft = latest[value] = waiting[value].popleft()
             if (older := next((each for each in come if _is_older(each, value)), None)) is None:
                 draft.taken = step
             else:
@@ -172,6 +183,7 @@ def _drafts(place: Place, form: Form) -> list[Draft]:
         if form is Form.BAG:
             lost = [v for v, n in _counts(new).items() if n < 0 and v not in mapping(old)]
             drafts += [Draft(v, place, step, taken=step) for v in sorted(lost, key=sort_key)]
+            unsent.update(lost)
         old = new
     return drafts
 
@@ -186,13 +198,40 @@ def _is_older(new: Value, old: Value) -> bool:
     )
 
 
-def _difference(old: Value, new: Value, form: Form) -> tuple[Iterable[Value], Iterable[Value]]:
+def _one_for_each_receiver(message: Value) -> list[Value]:
+    fields = mapping(message)
+    for key, part in fields.items():
+        if names.is_receiver(key) and isinstance(part, frozenset):
+            return [function({**fields, key: node}) for node in part]
+    return [message]
+
+
+def _crosses_off_receivers(place: Place) -> bool:
+    """Whether a node takes a message by putting it back with one receiver fewer."""
+    for old, new in pairwise(versions(place)):
+        assert isinstance(old, frozenset)
+        assert isinstance(new, frozenset)
+        before = {copy for value in old - new for copy in _one_for_each_receiver(value)}
+        after = {copy for value in new - old for copy in _one_for_each_receiver(value)}
+        if before & after:
+            return True
+    return False
+
+
+def _difference(
+    old: Value, new: Value, form: Form, unsent: Collection[Value]
+) -> tuple[Iterable[Value], Iterable[Value]]:
+    """What went and what came. `unsent` holds a bag's messages that were lost as they were sent."""
     if isinstance(old, frozenset) and isinstance(new, frozenset):
         return old - new, new - old
     if form is Form.SLOT:
         return [old] if mapping(old) else [], [new] if mapping(new) else []
     if form in (Form.BAG, Form.COUNT):
-        before, after = +_counts(old), +_counts(new)
+        before, after = _counts(old), _counts(new)
+        for value in after.keys() & unsent:
+            before[value], after[value] = max(before[value], 0), max(after[value], 0)
+        for value in before.keys() - after.keys():
+            before[value] = max(before[value], 0)
     else:
         assert isinstance(old, tuple) and isinstance(new, tuple)
         for gone in range(len(old)):

@@ -81,6 +81,11 @@ class _Evidence:
         An inbox is filled in the same way, but by steps that do not yet act on the message.
         """
         own, events = self.carrier, self._trace.events
+        if own.grows_only and all(
+            events[each.sent].taken and events[each.sent].changer == each.stated_receiver
+            for each in own.drafts
+        ):
+            return own.drafts[0].stated_receiver is not None
         moves = {
             new: old for other in others if other is not own for old, new in relays(other, own)
         }
@@ -167,7 +172,8 @@ class _Evidence:
         if self._is_private:
             return False
         is_signed = all(p.stated_sender or p.stated_receiver for p in own.drafts)
-        if is_signed and any((own.form, own.depth) == (c.form, c.depth) for c in others):
+        shapes = [(each.form, each.depth, each.grows_only) for each in (own, *others)]
+        if is_signed and shapes[0] in shapes[1:]:
             return not (self._is_store or self._only_appends())
         taken = {draft.taken for other in others for draft in other.drafts}
         if all(draft.sent in taken for draft in own.drafts):

@@ -57,7 +57,10 @@ def mentions(action: str | None, word: str) -> bool:
 
 is_sender = _Field("from|frm|src|source|sender|snd|sndr")
 is_receiver = _Field("to|dst|dest|destination|receiver|rcv|rcvr|recv|recipient|target")
-is_node = _Field("node|proc|process|pid|server|client|replica|peer|acc|acceptor|voter|proposer")
+is_node = _Field(
+    "node|proc|process|pid|server|client|replica|peer|acc|acceptor|voter|proposer|learner"
+    "|follower|participant|worker|broker|bookie"
+)
 is_kind = _Field("type|typ|kind|tag|method")
 is_age = _Field("age|ttl|delay")
 is_everyone = _Field("all|any|anyone|everyone|broadcast|nil|none|null")
@@ -80,4 +83,6 @@ is_send = _Phrase("send|snd|resend")
 is_delivery = _Phrase("receive|rcv|recv|deliver|lose")
 is_receipt = _Phrase("receive|rcv|recv|deliver|handle|process")
 is_disregard = _Phrase("stale|ignore")
-is_loss = _Phrase("drop|lose|loss|lost|crash|restart|disconnect|partition|omit")
+is_loss = _Phrase(
+    "drop|lose|loss|lost|crash|restart|disconnect|connectivity|partition|omit|kill|shutdown"
+)

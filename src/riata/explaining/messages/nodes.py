@@ -32,6 +32,9 @@ class Nodes:
         self._written = {self.family[key] for key in keys if key in self.family}
         self._inner = self._inner_nodes()
         self._topics = self._never_alone()
+        drafts = [draft for carrier in carriers for draft in carrier.drafts]
+        if drafts and all(None not in (d.stated_sender, d.stated_receiver) for d in drafts):
+            self._topics |= {each for each in survey.family.values() if self._ends.isdisjoint(each)}
         self._settle()
         while topics := self._never_subjects() - self._topics:
             self._topics |= topics
@@ -81,7 +84,9 @@ class Nodes:
                 isinstance(event.subject, ModelValue) or event.subject in self._ends
             ):
                 doubted.add(family)
-            if event.sent:
+            if any(draft.stated_sender in self._ends - family for draft in event.sent):
+                doubted.add(family)
+            elif event.sent:
                 senders.add(family)
         acting = [(e, self.family[e.changer]) for e in self._events if e.changer is not None]
         # Where messages name their ends, the nodes are known, and other keys need to prove it.

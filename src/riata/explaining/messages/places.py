@@ -49,9 +49,10 @@ class Survey:
         self.tables: Counter[Value] = Counter()
         """For each possible node, how many variables have it as their first key."""
         self._mentioned = {atom for argument in arguments for atom in atoms(argument)}
+        self._processes = mapping(columns["pc"][0]).keys() if "pc" in columns else ()
         for column in columns.values():
             self._mentioned.update(atoms(column[0]))
-            pairs = [key for key in mapping(column[0]) if len(_nodes(key)) == 2]
+            pairs = [key for key in mapping(column[0]) if len(self._nodes(key)) == 2]
             self._mentioned.update(atoms(tuple(pairs)))
             for old, new in pairwise(column):
                 if old != new:
@@ -84,17 +85,17 @@ class Survey:
         if keys or not table:
             self._by_path.setdefault(path, place := Place(path, pattern, keys, values, changes))
             self.places += [place] if changes and not table else []
-        family = frozenset(node for key in table for node in _nodes(key))
+        family = frozenset(node for key in table for node in self._nodes(key))
         for key in sorted(table, key=sort_key):
             if not indexed:
                 self._walk(table[key], (*path, key), pattern + selector(key), keys)
                 continue
-            for node in _nodes(key):
+            for node in self._nodes(key):
                 self.tables[node] += not keys
                 # Numbers further in are mostly positions in a pair or a log.
                 if not keys or type(node) is not int:
                     self.family.setdefault(node, family)
-            self._walk(table[key], (*path, key), f"{pattern}[_]", keys + _nodes(key))
+            self._walk(table[key], (*path, key), f"{pattern}[_]", keys + self._nodes(key))
 
     def _is_indexed(self, table: Mapping[Value, Sequence[Value]]) -> bool:
         """Fields and nodes can both be strings, but only a node's name occurs as a value."""
@@ -104,11 +105,14 @@ class Survey:
         alike = len({type(column[0]) for column in table.values()}) == 1
         return all(named) or (alike and (any(named) or self._domains[frozenset(table)] > 1))
 
+    def _nodes(self, key: Value) -> Path:
+        """`net[<<p, q>>]` is about two nodes, and `pc[<<zone, number>>]` about one."""
+        is_edge = _is_pair(key) and key not in self._processes
+        return key if isinstance(key, tuple) and is_edge else (key,)
 
-def _nodes(key: Value) -> Path:
-    """`net[<<p, q>>]` is about two nodes, and `pc[<<"client", 1>>]` about one."""
-    is_pair = isinstance(key, tuple) and len(key) == 2 and type(key[0]) is type(key[1])
-    return key if isinstance(key, tuple) and is_pair else (key,)
+
+def _is_pair(key: Value) -> bool:
+    return isinstance(key, tuple) and len(key) == 2 and type(key[0]) is type(key[1])
 
 
 def _changes(values: Sequence[Value]) -> list[int]:
@@ -123,7 +127,7 @@ def _table(values: Sequence[Value], changes: Sequence[int]) -> dict[Value, Seque
     entries = {step: mapping(version) for step, version in versions.items()}
     if not all(each.keys() == entries[0].keys() for each in entries.values()):
         return {}
-    if is_bag(versions.values()) and not all(len(_nodes(key)) == 2 for key in entries[0]):
+    if is_bag(versions.values()) and not all(map(_is_pair, entries[0])):
         return {}
     table: dict[Value, list[Value]] = {key: [] for key in entries[0]}
     current = entries[0]
@@ -140,7 +144,7 @@ def is_bag(values: Iterable[Value], of_atoms: bool = False) -> bool:
         or (
             isinstance(value, Function)
             and all(
-                type(count) is int and count >= -1 and (of_atoms or not is_atom(element))
+                type(count) is int and (of_atoms or not is_atom(element))
                 for element, count in value.mapping.items()
             )
         )

@@ -18,12 +18,14 @@ from riata.explaining.messages.events import Event
 from riata.explaining.messages.places import versions
 
 
-def discount_fault_counters(events: Sequence[Event]) -> None:
+def discount_fault_counters(events: Sequence[Event]) -> bool:
     """Specs often count losses and copies to bound them, and that is no effect of a message.
 
     Such a counter changes only as messages go or are copied and nothing else happens. It is told
     from a node's tally in that like messages are elsewhere handled in the receiver's own state.
+    Gives whether there is one.
     """
+    found = False
     nodes = {event.changer for event in events} - {None}
     handled = {
         (draft.place.pattern, draft.kind)
@@ -48,13 +50,15 @@ def discount_fault_counters(events: Sequence[Event]) -> None:
             and any((p.place.pattern, p.kind) in handled for e in steps for p in e.taken)
         ):
             for event in steps:
-                event.changed, event.written = [], []
+                event.changed, event.written, found = [], [], True
+    return found
 
 
-def settle_removals(events: Sequence[Event], has_state: bool) -> None:
+def settle_removals(events: Sequence[Event], has_state: bool, is_lossy: bool) -> None:
     """A removal is a loss if it has no effect, or if it is another node's step.
 
-    In a spec that has no state but its messages, a receipt need not have an effect either.
+    In a spec that has no state but its messages, a receipt need not have an effect either. Nor
+    need it where no action has a name and nothing shows the network to be unreliable.
     """
     takers = [event for event in events if event.taken]
     effective = {event.name for event in takers if event.sent or event.changed}
@@ -69,16 +73,23 @@ def settle_removals(events: Sequence[Event], has_state: bool) -> None:
         if names.is_loss(event.name) != names.is_receipt(event.name):
             return names.is_receipt(event.name)
         # An action that elsewhere handles a message may also ignore one.
-        is_handler = names_tell and event.name in effective and not event.footprint
+        consulted = {place.keys[0] for place in event.consulted if place.keys}
+        is_aware = not event.footprint or not consulted.isdisjoint(event.taken[0].addressees)
+        is_handler = names_tell and event.name in effective and is_aware
         return bool(event.written) or is_handler or not (effective or has_state)
 
+    is_blind = not (names_tell or any(event.footprint for event in events))
+    ignores = is_blind and not (is_lossy or _shows_faults(events))
     for event in takers:
-        if not is_receipt(event):
+        is_guess = not is_receipt(event)
+        if is_guess and not (ignores and len(event.taken) == 1):
             event.actor = event.changer
             continue
         if event.actor is None:
             event.actor = taker(event)
-        for draft in event.taken:
+        # A step that clears away other nodes' messages does not read its own either.
+        clears = any(d.addressees and event.actor not in d.addressees for d in event.taken)
+        for draft in (each for each in event.taken if each in event.read or not clears):
             # A node may act on a message in one step, and clear it away in the next.
             is_read = any(events[step].actor == event.actor for step in draft.readings)
             if not (event.looks_at(draft.place) or (is_read and len(event.taken) == 1)):
@@ -87,6 +98,23 @@ def settle_removals(events: Sequence[Event], has_state: bool) -> None:
                 draft.receiver = event.actor
             if event.actor in draft.addressees:
                 draft.receipts.append((event.actor, event.index))
+                draft.guessed = is_guess
+
+
+def _shows_faults(events: Sequence[Event]) -> bool:
+    """Whether the network copies a message, or a request lacks the answer that others get."""
+    answered = {
+        draft.kind
+        for event in events
+        for draft in event.taken
+        if [each.receiver for each in event.sent] == [draft.sender]
+    }
+    return any(
+        any(draft.original for draft in event.sent)
+        or (not event.sent and any(draft.kind in answered for draft in event.taken))
+        for event in events
+        if not event.changed
+    )
 
 
 def settle_readings(carrier: Carrier, events: Sequence[Event]) -> None:

@@ -16,8 +16,8 @@ from riata.explaining.messages.ends import Ends, Slot
 from riata.explaining.messages.guesses import Guesser
 from riata.explaining.messages.handovers import handovers
 from riata.explaining.messages.kinds import compact, field_order, find_kinds, label
-from riata.explaining.messages.parts import name, selector
-from riata.explaining.messages.places import Survey
+from riata.explaining.messages.parts import atoms, is_atom, name, selector
+from riata.explaining.messages.places import Survey, versions
 from riata.explaining.messages.steps import TraceSteps
 
 _MOST_IDLE = 6
@@ -66,7 +66,7 @@ class _Recovery:
 
     def conversation(self, loop: int | None) -> Conversation:
         if self._carriers:
-            messages = self._carried()
+            messages = self._carried(is_lasso=loop is not None)
             if all(carrier.form is Form.COUNT for carrier in self._carriers):
                 moves, notes = handovers(self._events, self._survey, self._lane)
                 messages = sorted(messages + moves, key=lambda message: message.sent)
@@ -79,8 +79,7 @@ class _Recovery:
                     f"leave it out, or give --messages too. What was inferred: {self._notes[0]}",
                 )
             if not messages and not self._has_processes():
-                for event in self._events:
-                    event.actor = None
+                self._find_processes_in_sets()
         turns = [
             Turn(
                 event.action,
@@ -105,6 +104,19 @@ class _Recovery:
         if not self._trace.is_informed and not any(event.parameters for event in self._events):
             return 2 * len(events) >= len(self._events) - 1
         return 2 * sum(event.actor in event.named for event in events) >= max(len(events), 1)
+
+    def _find_processes_in_sets(self) -> None:
+        """Where no variable is indexed by processes, their steps move them between collections."""
+        places = [place for place in self._survey.places if not place.keys]
+        held = [value for place in places for value in versions(place) if not is_atom(value)]
+        members = {atom for value in held for atom in atoms(value)}
+        has_tables = len(places) < len(self._survey.places)
+        steps = [e for e in self._events if e.subject in members and not has_tables]
+        for event in self._events:
+            event.actor = None
+        if 2 * len(steps) > len(self._events):
+            for event in steps:
+                event.actor = event.subject
 
     def _overrides(self) -> list[Selector]:
         choices = self._choices
@@ -138,13 +150,13 @@ class _Recovery:
             found += held
         return found
 
-    def _carried(self) -> list[Message]:
+    def _carried(self, is_lasso: bool) -> list[Message]:
         unsure: set[Draft] = set()
         actors.separate_servers(self._events, self._carriers)
         ends = {carrier: self._find_ends(carrier, unsure) for carrier in self._carriers}
         for option in self._overrides():
             self._override(option, unsure)
-        receipts.discount_fault_counters(self._events)
+        counts_faults = receipts.discount_fault_counters(self._events)
         actors.assign(self._events, self._carriers, unsure)
         for event in self._events[1:]:
             for draft in event.sent:
@@ -158,7 +170,8 @@ class _Recovery:
                 elif draft.sender is None and draft.original:
                     draft.sender = draft.original.sender
         variables = {channel[0] for channel in self._channels}
-        receipts.settle_removals(self._events, not variables.issuperset(self._steps[0].state))
+        has_state = not variables.issuperset(self._steps[0].state)
+        receipts.settle_removals(self._events, has_state, is_lossy=counts_faults or is_lasso)
         for carrier in self._carriers:
             receipts.settle_readings(carrier, self._events)
             if not carrier.grows_only:

@@ -65,7 +65,8 @@ class TraceSteps:
             by_value[draft.value].append(draft)
             self.events[draft.sent].sent.append(draft)
             if draft.taken and draft.taken != draft.sent:
-                self.events[draft.taken].taken.append(draft)
+                for step in (draft.taken, *draft.retaken):
+                    self.events[step].taken.append(draft)
         for event in self.events[1:]:
             copies = _copies(event)
             for path, value, is_picked in self._found(event, copies):

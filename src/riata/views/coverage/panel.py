@@ -44,7 +44,7 @@ def _run(name: str, run: Run) -> dict[str, Any]:
     latest = run.samples[-1] if run.samples else None
     return {
         "name": name,
-        "origin": summary.origin(latest) if latest else "waiting for the first sample",
+        "origin": summary.origin(latest) if latest else "no samples yet",
         "totals": summary.headline(latest) if latest else [],
         "remarks": [remark._asdict() for remark in summary.remarks(findings(run))],
     }

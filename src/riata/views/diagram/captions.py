@@ -13,6 +13,8 @@ from riata.views.changes import changes
 
 _MOST_VALUE = 1000
 """Characters of a value, even on hover."""
+_SHORT = 44
+"""Characters that fit a line of a caption."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,10 @@ class Written:
     place: str
     keys: tuple[str, ...]
     text: str
+
+    def rank(self, actor: str | None) -> tuple[bool, bool]:
+        """Only the first few are shown: the actor's own state, and what needs no cutting."""
+        return actor not in self.keys, len(self.text) > _SHORT
 
 
 @dataclass(frozen=True)
@@ -79,14 +85,13 @@ class Diagram:
                 remark = "then nothing more happens" if index == last else "the loop starts here"
             elif index == last and talk.loop is not None:
                 remark = f"back to step {talk.loop}, for ever"
-            # Only the first few are shown, so the actor's own state comes before the rest.
             written = self._written(talk.turns[max(index - 1, 0)].state, turn.state)
             found.append(
                 Caption(
                     index,
                     _heading(index, turn),
                     turn.actor,
-                    tuple(sorted(written, key=lambda each: turn.actor not in each.keys)),
+                    tuple(sorted(written, key=lambda each: each.rank(turn.actor))),
                     remark,
                     talk.loop is not None and index >= talk.loop,
                     fails,

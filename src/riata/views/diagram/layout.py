@@ -48,6 +48,8 @@ class TextLimits:
     lanes: float = 900
     """For all the labels of a row. With many lanes, the diagram is wider than that."""
     lane: float = 130
+    details: float = 90
+    """What a message's contents get even if its kind has used up the label."""
 
     def label(self, lanes: int) -> float:
         return min(max(self.lanes / max(lanes - 1, 1) - _SLOPE - 2 * _INSET, 130), 300)
@@ -155,7 +157,7 @@ class _Layout:
     def _label(self, message: Message) -> list[Text]:
         room = self._room.label(len(self._index))
         kind = self._text(message.label, max(room, _LONGEST_KIND), _SMALL, bold=True)
-        left = room - kind.width - 4
+        left = max(room - kind.width - 4, self._room.details)
         if not message.details or left < 2 * _SMALL:
             return [kind]
         details = self._text(message.details, left, _SMALL, Colour.FAINT)

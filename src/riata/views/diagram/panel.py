@@ -12,7 +12,7 @@ from riata.views.diagram.lettering import Lettering
 from riata.views.diagram.svg import picture
 from riata.views.report.panel import Panel
 
-_NARROW = TextLimits(caption=210, lanes=700, lane=110)
+_NARROW = TextLimits(caption=210, lanes=700, lane=110, details=0)
 _SLICE = 2000
 
 

@@ -83,6 +83,7 @@ class PageData:
             {
                 "variables": variables,
                 "actions": [self._actions.number(step.action) for step in trace.steps],
+                "origins": {n: step.origin for n, step in enumerate(trace.steps) if step.origin},
                 "loop": trace.loop,
                 "loopAction": self._actions.number(trace.loop_action),
                 "panels": [_panel(panel) for panel in panels],

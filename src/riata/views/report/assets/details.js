@@ -20,11 +20,15 @@ function expandable(tag, className, text, whole) {
 
 const shortValue = (value, room) => expandable("span", "", show(value, room), () => show(value, Infinity));
 
-function factText(part, value) {
+/** A part that is an element of a set comes with the element as its value, or with the whole set. */
+function factText(view, part, value) {
   const name = part.text + (part.primed ? "'" : "");
   if (value === ABSENT) return `${name} is absent`;
-  const isElement = part.path.at(-1) === value && !part.text.endsWith(`[${show(value, Infinity)}]`);
-  return `${name} ${isElement ? "∋" : "="} ${show(value, WIDTH * 2)}`;
+  const [row, key] = [view.rowOf(part), part.path.at(-1)];
+  const isElement = row?.isElement && row.depth === part.path.length;
+  if (isElement && (value === key || keysOf(value).includes(key)))
+    return `${name} ∋ ${show(key, WIDTH * 2)}`;
+  return `${name} = ${show(value, WIDTH * 2)}`;
 }
 
 /** The causes, with those that only repeat one at the following steps merged into it. */
@@ -71,7 +75,7 @@ function readLine(view, cause, [number, step, value, changed, action]) {
   const words = last?.isSame
     ? origin(last.step, view.timeline.actionAt(last.step), true)
     : origin(changed, DATA.actions[action]);
-  return element("span", "read", element("code", "", factText(part, value)), `, ${words}`);
+  return element("span", "read", element("code", "", factText(view, part, value)), `, ${words}`);
 }
 
 function origin(step, action, isSame) {
@@ -119,7 +123,7 @@ function chainSection(view) {
       "span",
       "read",
       "← ",
-      element("code", "", factText(DATA.parts[part], value)),
+      element("code", "", factText(view, DATA.parts[part], value)),
       written ? `, from step ${written}` : ", as at the start",
     );
   const item = ({ step, change, sources }) => {
@@ -150,10 +154,12 @@ function stepSection(view) {
   const conditions = view.writes.event(view.turn)?.conditions.filter((c) => c.sources.length) ?? [];
   const condition = ({ text }) => element("div", "", text);
   const isLast = position === timeline.steps - 1 && timeline.period && !closes;
+  const logged = !closes && timeline.trace.origins[view.step];
   const ending = `Then ${timeline.ending()}.`;
   return section(
     closes ? `Step ${timeline.steps}, back to step ${timeline.loop}` : `Step ${view.step}`,
     action && element("p", "", element("code", "taken", actionText(action))),
+    logged && element("p", "aside", `In the log: ${logged}`),
     !found.length && element("p", "aside", before < 0 ? "The initial state." : "Nothing changes."),
     listed("changes", found, changeLine, MOST_LISTED),
     conditions.length && element("p", "aside", "It could be taken because:"),

@@ -133,7 +133,7 @@ class StoryPanel {
     for (const [part, step, value] of view.property.causes.flatMap((cause) => cause.reads))
       if (!reads.has(part)) reads.set(part, { part: DATA.parts[part], step, value });
     const read = ({ part, step, value }) =>
-      button("write", () => view.explainPart(part, step), factText(part, value));
+      button("write", () => view.explainPart(part, step), factText(view, part, value));
     return element(
       "div",
       "event failure",
