@@ -129,3 +129,9 @@ def test_processes_that_index_nothing_get_lanes():
     steps = [(Action(name, (who,)), {"inside": inside}) for name, who, inside in moves]
     talk = recover(trace({"inside": of()}, *steps))
     assert [turn.actor for turn in talk.turns] == [None, "a", "b", "a"]
+
+
+def test_a_round_that_sorts_the_messages_is_not_their_receiver():
+    vote = of(record(type="vote", src=A, round=0))
+    states = [{"n": {A: x, B: 0}, "msgs": {0: net, 1: of()}} for x, net in ((0, of()), (1, vote))]
+    assert arrows(*states) == [("a", None, 1, [])]

@@ -6,7 +6,7 @@ from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
-from explaining.messages.chatter import chatter
+from explaining.messages.chatter import chatter, trace
 from pypdf import PdfReader
 
 from riata.explaining.messages import recover
@@ -93,3 +93,10 @@ def test_work_grows_linearly():
         return len(counted) / len(made.steps)
 
     assert calls(600) < 1.2 * calls(60)
+
+
+def test_a_caption_keeps_only_the_modules_that_tell_variables_apart():
+    variables = ("main::a::x", "main::b::x", "main::b::y")
+    talk = recover(trace(dict.fromkeys(variables, 0), dict.fromkeys(variables, 1)))
+    written = Diagram(talk, "").captions()[1].written
+    assert [each.text for each in written] == ["a::x = 1", "b::x = 1", "y = 1"]

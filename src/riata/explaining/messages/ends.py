@@ -108,6 +108,8 @@ class Ends:
         has_names = any(map(is_named, self._values))
 
         def fits(slot: Slot, values: set[Value]) -> bool:
+            if slot.is_key and self._is_topic(slot):
+                return False
             if is_named(slot) or int not in map(type, values):
                 return is_named(slot) or not values.isdisjoint(nodes)
             tallies = (self._sends[slot], self._uses[slot])
@@ -131,6 +133,17 @@ class Ends:
         }
         pairs = [(a, b) for a, b in combinations(fields, 2) if len(fields[a] & fields[b]) > 1]
         return list(pairs[0]) if pairs and not self._trace.nodes else []
+
+    def _is_topic(self, key: Slot) -> bool:
+        """In `msgs[round]`, the key only sorts the messages by one of their fields."""
+        if any(event.changer in self._values[key] for event in self._events):
+            return False
+        ends = (names.is_sender, names.is_receiver, names.is_node)
+        return any(
+            all(slots.get(field) == slots.get(key) for slots in self._slots.values())
+            for field in self._values
+            if type(field.path[-1]) is str and not any(is_end(field.path[-1]) for is_end in ends)
+        ) and all(draft.stated_sender is not None for draft in self._slots)
 
     def _tallies(self, drafts: Iterable[Draft]) -> tuple[dict[Slot, _Tally], dict[Slot, _Tally]]:
         sends: dict[Slot, _Tally] = defaultdict(_Tally)

@@ -148,9 +148,10 @@ def _kind(draft: Draft) -> _Kind:
 def _payload(draft: Draft, carrier: Carrier) -> dict[Value, set[Value]]:
     fields = mapping(draft.value) or {0: draft.value}
     return {
-        field: set(atoms(value))
+        field: parts
         for field, value in fields.items()
         if field != carrier.kind_field and (field,) not in draft.end_fields
+        if (parts := set(atoms(value)))
     }
 
 

@@ -64,6 +64,7 @@ def label(draft: Draft, kind_field: Value | None, order: Mapping[Value, int]) ->
         f"{key}={compact(part)}" if is_record(draft.value) else compact(part)
         for key, part in sorted(mapping(draft.value).items(), key=lambda entry: order[entry[0]])
         if key != kind_field and (key,) not in draft.end_fields
+        if (kind_field, key, part) != ("tag", "value", ())  # A variant that carries nothing.
     ]
     if kind_field is not None and draft.kind is not None:
         return name(draft.kind), " ".join(rest)

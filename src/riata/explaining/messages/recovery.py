@@ -176,10 +176,12 @@ class _Recovery:
             receipts.settle_readings(carrier, self._events)
             if not carrier.grows_only:
                 receipts.address_to_parties(carrier)
+        kept = [each for each in self._carriers if each.grows_only and each.keeps_messages]
         if not self._trace.is_informed:
-            kept = [each for each in self._carriers if each.grows_only and each.keeps_messages]
             Guesser(kept, self._events, self._trace.family).guess()
         self._notes = [self._note(carrier, ends[carrier]) for carrier in self._carriers]
+        if not self._trace.is_informed and kept:
+            self._notes.append("without the spec, receipts are guessed, and some may be missing")
         earlier = relays.join(self._carriers, self._events)
         actors.dismiss_silent_parties(self._events, self._carriers)
         found = [

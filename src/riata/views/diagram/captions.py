@@ -118,13 +118,24 @@ class Diagram:
                     verb = "gains" if change.element else "="
                 value = change.subject if change.new is None else change.new
                 keys = tuple(map(name, change.path[:2]))
-                yield Written(place, keys, f"{place} {verb} {brief(value, _MOST_VALUE)}")
+                text = f"{change.place(_unqualified(variable, new))} {verb}"
+                yield Written(place, keys, f"{text} {brief(value, _MOST_VALUE)}")
 
     def sent_by_step(self) -> list[list[Message]]:
         found: list[list[Message]] = [[] for _ in self.conversation.turns]
         for message in self.conversation.messages:
             found[message.sent].append(message)
         return found
+
+
+def _unqualified(variable: str, state: Mapping[str, Value]) -> str:
+    """Quint writes a variable after all of its modules, which would fill a caption."""
+    parts = variable.split("::")
+    for start in range(len(parts) - 1, 0, -1):
+        end = "::".join(parts[start:])
+        if sum(f"::{other}".endswith(f"::{end}") for other in state) == 1:
+            return end
+    return variable
 
 
 def _heading(index: int, turn: Turn) -> str:
