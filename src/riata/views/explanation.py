@@ -17,7 +17,7 @@ from riata.core.values import Function, Value, show
 from riata.views.diagnostic import diagnostic_lines
 from riata.views.formula import Row, bindings_text, formula_rows, formula_variables
 from riata.views.screen import Screen, Style
-from riata.views.story import MOST_LINES, conclusion_lines, has_story, story_lines
+from riata.views.story import MOST_LINES, conclusion_lines, has_story, story_lines, value_of
 from riata.views.tables import GAP, Cell, clip, table_lines
 from riata.views.trace import trace_lines
 
@@ -172,17 +172,6 @@ def _column(part: Part) -> Part:
     return Part(part.variable, part.path, part.text)
 
 
-def _value_of(part: Part, trace: Trace, step: int) -> Value | None:
-    """A path that goes on into a set names an element, but the part is the set."""
-    value = trace.steps[step].state.get(part.variable)
-    for key in part.path:
-        if isinstance(value, Function):
-            value = value.mapping.get(key)
-        elif isinstance(value, tuple):
-            value = value[key - 1] if type(key) is int and 0 < key <= len(value) else None
-    return value
-
-
 def _variable_table(
     explanation: Explanation, trace: Trace, parts: list[Part], screen: Screen
 ) -> list[str]:
@@ -202,9 +191,9 @@ def _variable_table(
     for part in distinct:
         column = [Cell(f" {clip(part.text, widest, screen)}", Style.STRONG)]
         for step in steps:
-            value = None if step is None else _value_of(part, trace, step)
+            value = None if step is None else value_of(part, trace, step)
             text = "" if step is None else "-" if value is None else show(value)
-            same = step and value == _value_of(part, trace, step - 1)
+            same = step and value == value_of(part, trace, step - 1)
             style = Style.FAINT if same else Style.PLAIN
             column.append(_marked(clip(text, widest, screen), (part.text, step) in blamed, style))
         columns.append(column)

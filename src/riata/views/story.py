@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Mapping
 from textwrap import wrap
 
-from riata.core.explanations import Explanation
+from riata.core.explanations import Explanation, Part
 from riata.core.stories import Event, Suspect
 from riata.core.text import count
-from riata.core.values import Value, show
+from riata.core.trace import Trace
+from riata.core.values import Function, Value, show
 from riata.views.screen import Screen, Style
 from riata.views.tables import clip
 
 MOST_LINES = 60
 """For all that a failed run prints."""
 _LEAST_LINES = 16
-_LEAST_VALUES, _MOST_VALUES = 4, 12
+_LEAST_VALUES, _MOST_VALUES = 4, 8
+_LONG_VALUE, _MOST_PARTS = 72, 3
 _MARK = ">"
 _VERDICT_STYLES = {True: Style.GOOD, False: Style.BAD, None: Style.CAUTION}
 _LEADS = ("Look first at", "Then at", "Then at")
@@ -81,16 +83,36 @@ def story_lines(explanation: Explanation, title: str, screen: Screen, room: int)
     return [screen.paint(heading, Style.STRONG), "", *start, *steps, *closing, ""]
 
 
+def value_of(part: Part, trace: Trace, step: int) -> Value | None:
+    """A path that goes on into a set names an element, but the part is the set."""
+    value = trace.steps[step].state.get(part.variable)
+    for key in part.path:
+        if isinstance(value, Function):
+            value = value.mapping.get(key)
+        elif isinstance(value, tuple):
+            value = value[key - 1] if type(key) is int and 0 < key <= len(value) else None
+    return value
+
+
 def _initial(explanation: Explanation) -> dict[str, Value]:
-    """The variables whose initial values the story or the failure reads."""
-    assert explanation.story
-    assert explanation.trace
-    read = {read.part.variable for cause in explanation.causes for read in cause.reads}
-    for event in explanation.story.events:
+    """The initial values that the story or the failure reads. Of a long one, just those parts."""
+    story, trace = explanation.story, explanation.trace
+    assert story
+    assert trace
+    parts = [read.part for cause in explanation.causes for read in cause.reads]
+    for event in story.events:
         sources = [source for each in event.conditions for source in each.sources]
         sources += [source for each in event.changes if each.matters for source in each.sources]
-        read |= {source.part.variable for source in sources if event.matters and not source.written}
-    return {name: value for name, value in explanation.trace.steps[0].state.items() if name in read}
+        parts += [source.part for source in sources if event.matters and not source.written]
+    found: dict[str, Value] = {}
+    for name, whole in trace.steps[0].state.items():
+        own = {part.text: value_of(part, trace, 0) for part in parts if part.variable == name}
+        if own and (name in own or len(show(whole)) <= _LONG_VALUE):
+            found[name] = whole
+        else:
+            known = [(text, value) for text, value in own.items() if value is not None]
+            found.update(known[:_MOST_PARTS])
+    return found
 
 
 def _chosen(events: list[Event], explanation: Explanation, most: int) -> list[Event]:

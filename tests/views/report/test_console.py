@@ -140,3 +140,13 @@ def test_a_long_story_fits_in_sixty_lines(run, write_spec):
     assert 50 < len(lines) <= 60
     assert any(line.endswith("more steps") for line in lines)
     assert any(line.endswith("70  Next sets x to 70") for line in lines)
+
+
+def test_of_a_long_initial_value_the_story_shows_the_parts_that_are_read(run, write_spec):
+    body = """EXTENDS Naturals
+VARIABLE rows
+Init == rows = [i \\in 1..40 |-> 100 + i]
+Next == rows[7] > 0 /\\ rows' = [rows EXCEPT ![7] = 0]
+Kept == rows[7] > 0"""
+    lines = run("check", write_spec(body, "INIT Init NEXT Next INVARIANT Kept")).lines
+    assert "  0  initial state: rows[7] = 107" in lines

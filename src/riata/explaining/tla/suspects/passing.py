@@ -14,7 +14,7 @@ from riata.explaining.tla.source import cut
 from riata.explaining.tla.steps import Refusal, StepFacts, Write
 from riata.explaining.tla.steps.writes import writes
 from riata.explaining.tla.story.slicing import Failure
-from riata.explaining.tla.story.wording import COUNTER, write_text
+from riata.explaining.tla.story.wording import COUNTER, is_in_bag, write_text
 from riata.explaining.tla.suspects.signs import Kind, Sign
 from riata.explaining.tla.suspects.walks import Walks
 from riata.semantics.evaluate.scope import Context, PartialState
@@ -114,7 +114,12 @@ class Variants:
             own = writes(self._behaviour, variable.name, old, ours, None)
             other = writes(self._behaviour, variable.name, old, theirs, None)
             found += [write for write in other if write not in own]
-        found.sort(key=lambda write: (write.variable == COUNTER, write.edit is Edit.REMOVE))
+        found.sort(
+            key=lambda write: (
+                write.variable == COUNTER,
+                write.edit is Edit.REMOVE or is_in_bag(write),
+            )
+        )
         return write_text(self._places, found[0]) if found else "does less"
 
     def _variants(self, step: int) -> Iterator[tuple[str, _Variant | None]]:

@@ -27,7 +27,7 @@ from riata.semantics.evaluate import Cancelled
 
 WEIGHTS = {
     Kind.UNUSED: 2.6,
-    Kind.LOSES: 1.2,
+    Kind.LOSES: 2.2,
     Kind.LOWERS: 2.2,
     Kind.UNCOMPARED: 1.3,
     Kind.STALE: 1.2,
@@ -53,6 +53,8 @@ _SAME_ACTION = 0.7
 """Taken off for each suspect so far of the same action, since they would share their fate."""
 _MOST_CHOICES = 0.5
 """Without this limit, a network full of messages would outweigh every other sign."""
+_MOST_WRITES = 4
+"""Nor should a crash, which resets everything, be cleared by that alone."""
 _MOST = 3
 _MOST_STEPS = 60
 """Of a longer story, only the last steps are weighed."""
@@ -134,7 +136,7 @@ class Search:
         for step in self._steps:
             name = _name(self._facts[step])
             changed = {write.variable for write in changes(self._facts[step])}
-            yield step, Sign(Kind.WRITES, math.log1p(len(changed)))
+            yield step, Sign(Kind.WRITES, math.log1p(min(len(changed), _MOST_WRITES)))
             if counts[name] > 1 and name not in seen:
                 yield step, Sign(Kind.FIRST)
             seen.add(name)
