@@ -19,6 +19,7 @@ from riata.explaining.tla.story.wording import COUNTER, compact, guard_text, wri
 
 _MOST_SOURCES = 24
 _GUARDS_WIDTH = 100
+_SHORT_WRITE = 48
 
 
 class StoryBuilder:
@@ -206,11 +207,12 @@ def _does(changes: list[Change], causes: list[Change]) -> str:
         )
     )
     if any(change.matters and change.part.variable != COUNTER for change in telling):
-        telling = [c for c in telling if c.matters or (c.edit is Edit.SET and len(c.text) < 48)]
+        telling = [
+            c for c in telling if c.matters or (c.edit is Edit.SET and len(c.text) < _SHORT_WRITE)
+        ]
         telling = [change for change in telling if change.part.variable != COUNTER]
-    telling[1:1] = [
-        c for c in causes if c.old == c.new and c not in telling and c.part.variable != COUNTER
-    ]
+    repeats = [c for c in causes if c.old == c.new and c.part.variable != COUNTER]
+    telling[1:1] = [c for c in repeats if c not in telling and len(c.text) < _SHORT_WRITE]
     return writes_text([change.text for change in telling]) or "changes nothing"
 
 

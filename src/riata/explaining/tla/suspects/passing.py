@@ -22,6 +22,7 @@ from riata.semantics.evaluate.scope import Context, PartialState
 _FURTHEST = 8
 """How many places a step is moved."""
 _MOST_REPLACEMENTS = 6
+_MOST_LISTED = 4
 _STEP_WORK = 10
 """Charged for each step of a variant, which is built and tested whole."""
 
@@ -97,7 +98,9 @@ class Variants:
         assert variant
         stopped = [str(each) for each in variant.left_out]
         outcome = "every other step can still be taken, and nothing fails"
-        if stopped:
+        if len(stopped) > _MOST_LISTED:
+            outcome = f"{len(stopped)} of the later steps cannot be taken"
+        elif stopped:
             outcome = f"step{'s' * (len(stopped) > 1)} {listed(stopped)} cannot be taken"
         elif step == self._failure.step:
             outcome = "nothing fails"

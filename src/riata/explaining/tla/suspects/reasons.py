@@ -13,6 +13,7 @@ from riata.explaining.tla.suspects.signs import Kind, Sign
 
 _LONG_ACTION = 30
 """In lines. Within a longer definition, the place to look at is the step's first write."""
+_MOST_READERS = 4
 _MOST_GUARDS, _GUARDS_WIDTH = 3, 130
 
 
@@ -60,6 +61,8 @@ def _role(event: Event, story: Story, failure: Failure) -> str:
     does, loop = f"It {cut([*changes, event.does][0], 120)}", failure.behaviour.loop
     if event.step == failure.step and loop is None:
         return f"{does}, which completes the failure."
+    if len(readers) > _MOST_READERS:
+        return f"{does}, and {len(readers)} later steps read what it writes."
     if readers:
         verb = "steps {} read" if readers[1:] else "step {} reads"
         return f"{does}, and {verb.format(listed(readers))} what it writes."
