@@ -38,7 +38,7 @@ from riata.cli import parameters, runs
 )
 @click.option(
     "--inductive",
-    metavar="NAME",
+    metavar="NAME|EXPR",
     callback=parameters.name,
     help="Prove this invariant by induction, and that it implies those of --inv.",
 )
