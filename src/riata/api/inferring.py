@@ -187,6 +187,7 @@ class _Inferrer:
         constants = {n: show(value) for n, value in DeepCall(lambda: sizes(scope)).result().items()}
         inference = Inference(name, found.conjuncts, constants)
         proof = answered(_to_prove(scope, inference), self._rest())
+        inference = replace(inference, modules=tuple(sorted(scope.borrowed)))
         if proof.verdict is Verdict.OK:
             proved = tuple(replace(each, is_proved=True) for each in found.conjuncts)
             inference = replace(inference, conjuncts=proved)

@@ -33,6 +33,8 @@ class Inference:
     """The constants that were changed to try it one size up."""
     holds_larger: bool | None = None
     """Whether it is inductive there too; `None` if that was not tried, or not decided."""
+    modules: tuple[str, ...] = ()
+    """The built-in modules that it uses, and that the spec does not extend."""
 
     @property
     def lemmas(self) -> tuple[Conjunct, ...]:
@@ -40,7 +42,7 @@ class Inference:
 
     @property
     def invariant(self) -> str:
-        """The whole, as one expression that uses only the spec's own names."""
+        """The whole, as one expression that needs no new definition."""
         typed, *rest = self.conjuncts
         first = " ".join(typed.text.split()).removeprefix("/\\ ") if typed.text else typed.name
         return " /\\ ".join([first, *map(_inline, rest)])
@@ -50,7 +52,8 @@ class Inference:
         """The whole, as definitions to paste at the end of the spec."""
         texts = {each.name: each.text for each in self.conjuncts if each.text}
         texts[self.name] = "\n".join(f"/\\ {each.name}" for each in self.conjuncts)
-        return "\n".join(_definition(name, text) for name, text in texts.items()) + "\n"
+        lines = [f"LOCAL INSTANCE {module}" for module in self.modules]
+        return "\n".join([*lines, *(_definition(*each) for each in texts.items())]) + "\n"
 
 
 def _inline(conjunct: Conjunct) -> str:

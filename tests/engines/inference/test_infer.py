@@ -176,6 +176,20 @@ TypeOK == queue \in Seq(Job)
     ]
 
 
+def test_the_definitions_bring_the_modules_that_they_need(spec):
+    path = spec(
+        "VARIABLE x\nInit == x = 0\nNext == x' = x + 2\nInv == x # 1", "CONSTANT Nat <- Few"
+    )
+    text = (
+        path.read_text().replace("Integers", "Naturals").replace("VARIABLE", "Few == 0..3 VARIABLE")
+    )
+    path.write_text(text)
+    found = riata.infer(path).inference
+    assert found.definitions.startswith("LOCAL INSTANCE Integers\nTypeOK == x \\in Int\n")
+    path.write_text(text.replace("\n====", f"\n{found.definitions}===="))
+    assert riata.check(path, inductive="IndInv").verdict is Verdict.OK
+
+
 def test_a_step_with_no_value_is_excluded_if_unreachable_and_reported_if_not(spec):
     body = r"""
 VARIABLES armed, n

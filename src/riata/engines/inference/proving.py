@@ -118,7 +118,7 @@ class Prover:
                 return True
             values, moves = system.solution(), system.start
         elif claim is self.typed:
-            if system.is_true(moves.fails, values):
+            if system.truths(values)(moves.fails):
                 return False
             raise Untyped([system.reached(moves, values)])
         elif claim.lemma is None:
@@ -159,10 +159,12 @@ class Prover:
                 return claims
             if (core := self._core(claim, claims)) is not None:
                 support[claim] = core
-            elif claim in vital:
+                continue
+            is_true = self._system.truths(self._system.solution())
+            broken = [each for each in claims if each is claim or is_true(each.breaks)]
+            if any(each in vital for each in broken):
                 return None
-            else:
-                claims.remove(claim)
+            claims = [each for each in claims if each not in broken]
 
     def minimal(self) -> dict[Claim, list[Claim]]:
         """After a proof: claims of which none can go, each with the others that it needs."""

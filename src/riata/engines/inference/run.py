@@ -141,7 +141,7 @@ class _Run:
                 why = "it is false in a reachable state"
             message = f"{name} is not used as the type invariant, since {why}"
             unused.append(Diagnostic("type-invariant-unused", message, expr.span))
-        self._warnings += unused
+        self._warnings += unused[:1]
         return None
 
     def _with_derived_type(self) -> Candidate:
@@ -153,9 +153,8 @@ class _Run:
         name = next(each for each in numbered("TypeOK") if each not in sorts.taken)
         found, tried = Candidate(), set()
         for _ in range(_WIDENINGS):
-            text = "\n".join(
-                f"/\\ {each}" for each in Typist(sorts, complete).invariant(names, states)
-            )
+            parts = Typist(sorts, complete).invariant(names, states)
+            text = "\n".join(f"/\\ {each}" for each in parts) if parts[1:] else "".join(parts)
             if text in tried:
                 break
             tried.add(text)

@@ -63,6 +63,8 @@ class Sorts:
         ranges += [e.args[0] for e in parts if isinstance(e, Op) and e.operator.name == "[S -> T]"]
         for domain in sorted(ranges, key=lambda each: not isinstance(each, Call)):
             self._note(domain, is_range=True)
+        self.has_all_naturals = type(self._constant(scope.expression("(Nat)"))) is not frozenset
+        """False if the cfg has put a finite set in place of `Nat`."""
         self.units = Units(roots, self._sources)
 
     def _note_declared(self, name: Phrase, value: Sym) -> None:

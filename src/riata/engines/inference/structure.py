@@ -85,7 +85,7 @@ class Structure:
         latest = {g.operands[0] if g.operator == ">=" else g: g for g in guards}
         whole = infix("/\\", *latest.values(), phrase)
         for each in reversed([each for part in parts for each in part.somewhere]):
-            whole, cost = bound(Binds.EXISTS, [each], whole), max(cost, Cost.COMPOUND)
+            whole = bound(Binds.EXISTS, [each], whole)
         subject = parts[0].phrase if of and whole is phrase else None
         return Predicate(whole, {h: self._ranges[h] for h in whole.holes}, cost, None, subject)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
@@ -127,8 +127,8 @@ class System:
     def solution(self) -> dict[SmtTerm, Any]:
         return self.unrolling.solver.values()
 
-    def is_true(self, guard: Guard, values: dict[SmtTerm, Any]) -> bool:
-        return Solution(dict(values), self.unrolling.is_possible).holds(guard)
+    def truths(self, values: dict[SmtTerm, Any]) -> Callable[[Guard], bool]:
+        return Solution(dict(values), self.unrolling.is_possible).holds
 
     def reached(self, moves: Moves, values: dict[SmtTerm, Any]) -> State:
         """The state that the moves lead to, for these values of the variables."""

@@ -103,7 +103,7 @@ class Typist:
                 return infix("\\cup", sort.phrase, *extra)
         is_small = self._complete and most - least < _WIDE
         if not (is_listed or is_small or {*numbers} <= {0, 1}):
-            return Phrase("Nat" if least >= 0 else "Int")
+            return Phrase("Nat" if least >= 0 and self._sorts.has_all_naturals else "Int")
         if len(numbers) <= 2:
             return Phrase(show(frozenset(numbers)))
         names = {value: phrase for phrase, value in reversed(self._sorts.numbers.items())}

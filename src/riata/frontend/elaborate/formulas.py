@@ -48,10 +48,12 @@ def define(modules: Modules, root: Module, config: Config) -> None:
             raise error("level", message, word.span, "riata check --temporal checks such formulas")
 
 
-def define_one(modules: Modules, root: Module, config: Config, formula: Formula) -> None:
+def define_one(modules: Modules, root: Module, config: Config, formula: Formula) -> set[str]:
+    """Gives the built-in modules that it uses, and that the spec does not extend."""
     resolver = _Resolver(modules, root, config)
     resolver.formula(formula, formula.name)
     resolver.check_levels()
+    return resolver.borrowed
 
 
 class _Resolver(Resolver):
@@ -65,6 +67,7 @@ class _Resolver(Resolver):
             if not isinstance(entry.value, Word)
             for value in _model_values(entry.value)
         }
+        self.borrowed: set[str] = set()
         self._formulas = Counter[str]()
         self._constant: str | None = None
         """The constant whose value is being resolved."""
@@ -130,6 +133,7 @@ class _Resolver(Resolver):
                 return self._model_values[name]
             for module in _AT_HAND:
                 if symbol := self._find_file(tree.Name(span, module)).exports.get(name):
+                    self.borrowed.add(module)
                     return symbol
         return super()._lookup(name, span)
 

@@ -19,6 +19,8 @@ class RootScope:
         self, model: Model, modules: Modules, root: Module, config: Config, builder: Builder
     ) -> None:
         self.model = model
+        self.borrowed: set[str] = set()
+        """The built-in modules that the named expressions use, and the spec does not extend."""
         self._modules, self._root, self._config, self._builder = modules, root, config, builder
 
     @property
@@ -36,5 +38,6 @@ class RootScope:
         word = formula(text, name or origin)
         word = replace(word, name=name or word.name)
         if name or word.name not in self._root.names:
-            formulas.define_one(self._modules, self._root, self._config, word)
+            borrowed = formulas.define_one(self._modules, self._root, self._config, word)
+            self.borrowed |= borrowed if name else set()
         return self._builder.state_formula(Word(word.name)).expr
