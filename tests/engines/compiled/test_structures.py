@@ -37,7 +37,7 @@ def step_claims():
     [
         ("run.h", [*claims(native), *(f"{g.name} == {g.value}" for g in native.Group)]),
         ("walk/walk.h", [*claims(walking), *step_claims()]),
-        ("archive/portable.h", [*claims(archiving), f"1 + SHARDS == {archiving.FILES}"]),
+        ("archive/portable.h", [*claims(archiving), f"FILES == {archiving.FILES}"]),
     ],
     ids=["search", "simulation", "archive"],
 )

@@ -26,6 +26,7 @@ def environment() -> dict[str, str]:
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Or Ray finds its address by a route outside.
         "RAY_worker_niceness": "0",  # Or any other program starves the workers.
+        "RAY_raylet_start_wait_time_s": "300",  # The machine may be busy.
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN": secrets.token_hex(32),  # Or Ray leaves one in the home folder.
     }

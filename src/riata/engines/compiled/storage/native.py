@@ -9,8 +9,8 @@ from riata.engines.compiled.build import RUNTIME
 from riata.engines.compiled.native import Signatures, numbers
 
 SOURCE = "".join(f'#include "archive/{it.name}"\n' for it in sorted(RUNTIME.glob("archive/*.c")))
-FILES = 65
-"""The log, and the shards of the index."""
+FILES = 129
+"""The log, and two for each shard of the index."""
 
 
 class ArchiveSurvey(Structure):

@@ -18,6 +18,7 @@ typedef unsigned char u8;
 
 enum {
     SHARD_BITS = 6, SHARDS = 1 << SHARD_BITS,
+    FILES = 1 + 2 * SHARDS,
     MOST_RUNS = 64,
     BLOCK_UNIT = 256, /* A location is an offset in the log, in these. */
     PIECE_STATES = 1024,
@@ -29,9 +30,10 @@ typedef struct {
     int descriptor; /* Or -1, while it is in memory. */
 } File;
 
-/* The part of the index for some of the hashes. An entry is 32 more bits of one, above a location. */
+/* The part of the index for some of the hashes. An entry is 32 more bits of one, above a location.
+ * The halves are in files of their own, since a pass over the index needs few of the locations. */
 typedef struct {
-    File file;
+    File hashes, locations;
     u32 run_count;
     u64 run_end[MOST_RUNS];
 } Shard;
@@ -159,6 +161,7 @@ u64 *sort_entries(u64 *entries, u64 *spare, u64 count);
 void divide_into_shards(W *w, const u64 *hashes, const u32 *locations, u64 count);
 void find_in_shard(W *w, u32 shard, u64 *entries, u64 count);
 void index_pending(W *w);
+void shorten_shard(W *w, Shard *shard, u64 entries);
 void make_filter(W *w, u64 bytes);
 
 /* repeats.c */

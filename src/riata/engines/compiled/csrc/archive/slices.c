@@ -9,21 +9,21 @@ enum {
     LEAST_SHARE = 32, /* With less than this part of the memory for a slice, a search would crawl. */
 };
 
+static File *file_at(Archive *archive, u32 index) {
+    return !index ? &archive->log : index % 2 ? &archive->shards[index / 2].hashes : &archive->shards[index / 2 - 1].locations;
+}
+
 EXPORT bool riata_open_archive(Run *run) {
     Archive *archive = run->slices.archive = calloc(1, sizeof(Archive) + run->worker_count * sizeof(Scratch));
     if (!archive) return false;
     archive->lock = NEW_LOCK;
-    archive->log.descriptor = -1;
-    for (u32 i = 0; i < SHARDS; i++) archive->shards[i].file.descriptor = -1;
+    for (u32 i = 0; i < FILES; i++) file_at(archive, i)->descriptor = -1;
     return true;
 }
 
-/* The log, and then each shard. */
-static File *file_at(Archive *archive, u32 index) { return index ? &archive->shards[index - 1].file : &archive->log; }
-
 EXPORT void riata_close_archive(Run *run) {
     Archive *archive = run->slices.archive;
-    for (u32 i = 0; i <= SHARDS; i++) {
+    for (u32 i = 0; i < FILES; i++) {
         free_pages(run, file_at(archive, i), 0);
         free(file_at(archive, i)->pages);
     }
@@ -48,14 +48,14 @@ EXPORT void riata_survey_archive(Run *run, ArchiveSurvey *survey) {
         .room = room_for_slice(run), .spare = spare_memory(run), .rows = run->rows_used, .merged = run->merged,
         .row_bytes = run->rows_used / (run->states.promised + 4096),
     };
-    for (u32 i = 0; i <= SHARDS; i++) survey->bytes += LOAD(file_at(archive, i)->size);
+    for (u32 i = 0; i < FILES; i++) survey->bytes += LOAD(file_at(archive, i)->size);
 }
 
 static void move_files(W *w, void *descriptors) {
-    for (u32 i = 0; i <= SHARDS; i++) move_to_disk(w, file_at(ARCHIVE, i), ((int *)descriptors)[i]);
+    for (u32 i = 0; i < FILES; i++) move_to_disk(w, file_at(ARCHIVE, i), ((int *)descriptors)[i]);
 }
 
-/* It takes one empty file for the log, and one for each shard. */
+/* It takes FILES empty ones. */
 EXPORT bool riata_move_to_disk(Run *run, int *descriptors) { return guarded(run, move_files, descriptors); }
 
 static void add_filter(W *w, void *bytes) { make_filter(w, *(u64 *)bytes); }
@@ -174,7 +174,7 @@ static void forget_index(W *w, void *unused) {
     archive->pending = 0;
     for (Shard *it = archive->shards; it < archive->shards + SHARDS; it++) {
         it->run_count = 0;
-        check_file(w, shorten(RUN, &it->file, 0));
+        shorten_shard(w, it, 0);
     }
     make_filter(w, archive->filter_words * SHARDS * sizeof(u64));
     RUN->unmerged = true;
