@@ -10,7 +10,7 @@ from engines.compiled.storage.post import check, essence, write_post
 from engines.simulation.heads import LOCAL, started_head, tell
 
 DRIVER = """
-import json, sys
+import json, sys, time
 import ray
 from engines.compiled.storage.post import check, essence
 from riata.api import checking
@@ -26,7 +26,9 @@ commit = cluster.ClusterStore._commit
 def commit_or_pause(store, *arguments):
     global pause
     if store.at.depth == pause:
-        pause = print(flush=True) or input()
+        pause = print("paused", flush=True) or input()
+        while all(node["Alive"] for node in ray.nodes()):
+            time.sleep(0.05)
     commit(store, *arguments)
 
 cluster.ClusterStore._commit = commit_or_pause
@@ -55,7 +57,7 @@ def spread(head):
             print(json.dumps([spec, at_depth, options], default=str), file=driver.stdin, flush=True)
             while not (line := driver.stdout.readline()).startswith("["):
                 assert line, "the driver has ended"
-                if line == "\n":
+                if line == "paused\n":
                     then()
                     print(file=driver.stdin, flush=True)
             return json.loads(line)
