@@ -249,7 +249,7 @@ class ClusterStore(SlicedStore):
     def close(self) -> None:
         if found := self.at.distinct - self._first_found:
             each = f"{count(round(self._sent / found), 'byte')} for each distinct state"
-            self._notify(f"The cluster sent {size(self._sent)} between machines, {each}.")
+            self._notify(f"The cluster sent {size(self._sent)}, {each}.")
         self._resources.close()
 
 
