@@ -5,6 +5,7 @@ import json
 import pytest
 from frontend.elaborate.well_formed import assert_well_formed
 
+import riata
 from riata.core import ir
 from riata.core.diagnostics import RiataError, Stage
 from riata.core.stack import DeepCall
@@ -140,3 +141,31 @@ def test_the_conformance_models_are_well_formed(suites):
 
     cases = json.loads((examples / "models.json").read_text())
     assert len(DeepCall(lambda: [check(case) for case in cases]).result()) > 100
+
+
+INNER = """EXTENDS Naturals
+VARIABLE x
+Limit == 2
+Init == x = 0
+Next == x' = (x + 1) % Limit"""
+OUTER = """VARIABLE x
+I == INSTANCE Inner
+Limit == {}
+Nine == 9
+Init == I!Init
+Next == I!Next"""
+
+
+@pytest.mark.parametrize("entry", ["Limit = 9", "Limit <- Nine"])
+def test_a_replacement_reaches_a_constant_that_is_passed_on_from_an_instance(write_spec, entry):
+    write_spec(INNER, name="Inner")
+    spec = write_spec(OUTER.format("I!Limit"), f"INIT Init NEXT Next CONSTANT {entry}")
+    assert riata.check(spec, engine="interpreted").distinct == 9
+
+
+@pytest.mark.parametrize("entry", ["Limit = 9", "Limit <- Nine"])
+def test_a_replacement_that_misses_the_namesake_in_use_is_refused(write_spec, entry):
+    write_spec(INNER, name="Inner")
+    spec = write_spec(OUTER.format("2"), f"INIT Init NEXT Next CONSTANT {entry}")
+    error = riata.check(spec, engine="interpreted").error
+    assert (error.code, "[Inner]" in error.help) == ("missed-override", True)

@@ -98,8 +98,11 @@ class Builder:
         named = {keyword: self._section(keyword) for keyword in _HIGHEST_LEVEL}
         single = {keyword: found[0] if found else None for keyword, found in named.items()}
         assumptions = tuple(map(self._assumption, self._root.assumptions))
-        used = (each.expr for section in (assumptions, *named.values()) for each in section)
+        used = [each.expr for section in (assumptions, *named.values()) for each in section]
         refuse_cycles(self._root, self._config.assignments, used)
+        if self._config.assignments and not named["an export"]:
+            calls = (expr for expr in ir.reachable(*used) if isinstance(expr, ir.Call))
+            self._overrides.refuse_missed({call.definition.span for call in calls})
         self._check_rivals()
         init, next, fairness = self._behaviour(single)
         if init is None:

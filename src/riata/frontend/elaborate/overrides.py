@@ -7,7 +7,7 @@ replaces the definition itself, in every instance.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from riata.core.dataclass import dataclass
@@ -29,7 +29,7 @@ from riata.frontend.elaborate.symbols import (
     origin,
     signature,
 )
-from riata.frontend.syntax import Config
+from riata.frontend.syntax import Config, tree
 from riata.frontend.syntax.config import KEYWORDS, Assignment, Word
 from riata.frontend.syntax.spelling import did_you_mean
 
@@ -54,7 +54,7 @@ class Overrides:
         """The names that the cfg gives a value, and the spec does not have."""
         self._root = root
         self._modules = list(modules.loaded.values())
-        self._levels = modules.levels
+        self._levels, self._uses = modules.levels, modules.uses
         self._entered = {entry.target.name for entry in config.assignments}
         self._by_path: dict[tuple[tuple[Instance, ...], Symbol], Symbol | Given] = {}
         self._by_name: dict[Symbol, Symbol | Given] = {}
@@ -65,7 +65,7 @@ class Overrides:
             for module in self._modules
             if module.span.source.builtin and not module.parameters
         }
-        entries = config.assignments
+        self._entries = entries = config.assignments
         for entry in sorted(entries, key=lambda entry: isinstance(entry.value, Word)):
             self._enter(entry)
         self._check_chains(entries)
@@ -128,7 +128,44 @@ class Overrides:
             raise config_error("repeated-entry", message, entry.span, "keep one of them", *notes)
         table.update(dict.fromkeys(targets, meaning))
         for target in () if entry.module else targets:
-            self._reach_inside(target, meaning)
+            self._reach_inside(self._passed_on(target) or target, meaning)
+
+    def _passed_on(self, target: Symbol) -> Symbol | None:
+        """`I!Limit`, for a constant that is defined as `Limit == I!Limit`."""
+        if not (isinstance(target, Defined) and isinstance(target.body, tree.Apply | tree.Path)):
+            return None
+        use = self._uses.get(target.body)
+        if use and isinstance(use.symbol, Imported) and self._is_setting(target) and not use.args:
+            source = origin(use.symbol)
+            if isinstance(source, Defined) and source.name == target.name:
+                return use.symbol
+        return None
+
+    def refuse_missed(self, used: Collection[Span]) -> None:
+        """Refuse an entry that changes nothing, while the model uses a namesake of its target.
+
+        `used` has the place of each definition that the model calls.
+        """
+        for entry in self._entries:
+            name, value = entry.target.name, entry.value
+            target = self._root.names.get(name)
+            if entry.module or not isinstance(target, Defined):
+                continue
+            new = origin(self._root.names[value.name]) if isinstance(value, Word) else entry
+            if not isinstance(new, Defined | Assignment) or new.span in used:
+                continue
+            for module in self._modules:
+                other = module.names.get(name)
+                if (
+                    isinstance(other, Defined)
+                    and other.span in used
+                    and not other.span.source.builtin
+                ):
+                    message = f"the model uses the `{name}` of module {other.module.name}, "
+                    message += "and this replaces another"
+                    raise config_error(
+                        "missed-override", message, entry.span, _inside(entry, other)
+                    )
 
     def _reach_inside(self, target: Symbol, meaning: Symbol | Given) -> None:
         source = origin(target)
@@ -189,8 +226,7 @@ class Overrides:
         for module in self._modules:
             symbol = module.names.get(name)
             if isinstance(symbol, Defined) and not symbol.span.source.builtin:
-                how = "<-" if isinstance(entry.value, Word) else "="
-                return f"to replace it in its module, write  {name} {how} [{symbol.module.name}]..."
+                return _inside(entry, symbol)
         return None
 
     def _misspelt(self, entry: Assignment) -> str | None:
@@ -234,6 +270,11 @@ class Overrides:
                 f"add to {file}:  CONSTANT {first.name} {how}" + option * (not config.source),
                 *(f"{warning.span}: {warning.message}" for warning in self.warnings),
             )
+
+
+def _inside(entry: Assignment, symbol: Defined) -> str:
+    how = "<-" if isinstance(entry.value, Word) else "="
+    return f"to replace it in its module, write  {symbol.name} {how} [{symbol.module.name}]..."
 
 
 def _reached(symbol: Symbol, path: tuple[Instance, ...]) -> tuple[tuple[Instance, ...], Symbol]:
