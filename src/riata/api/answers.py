@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 from riata.core.diagnostics import TOO_DEEP, Diagnostic, RiataError, Stage
 from riata.core.results import Progress, Result, Stop, Verdict
 from riata.core.stack import DeepCall
+from riata.core.trace import Trace
+from riata.core.values import Function
 from riata.engines.common.limits import TICK, Limits, resident_memory
 
 if TYPE_CHECKING:
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 
 _GRACE = 4.0
 """Seconds past the timeout that an explanation may take."""
+_MOST_ELEMENTS = 30_000
+"""Of one collection. Explaining follows each element, so a million would take many minutes."""
 
 
 def explained(
@@ -33,6 +37,13 @@ def explained(
     """
     if result.verdict in (Verdict.OK, Verdict.UNKNOWN) or not result.replayed:
         return result
+    if result.trace and (name := _with_huge_value(result.trace)):
+        message = (
+            f"this is not explained, since `{name}` holds more than {_MOST_ELEMENTS:,} elements"
+        )
+        advice = "run again with smaller constants, to learn why"
+        huge = Diagnostic("unexplained", message, help=advice)
+        return replace(result, warnings=(*result.warnings, huge))
 
     def work() -> Result:
         from riata.explaining.tla import explain_failure
@@ -63,6 +74,21 @@ def explained(
         message = f"Riata failed to explain the verdict: {type(error).__name__}: {error}"
         fault = Diagnostic("internal", message, help="please report this", stage=Stage.INTERNAL)
         return replace(result, warnings=(*result.warnings, fault))
+
+
+def _with_huge_value(trace: Trace) -> str | None:
+    seen: set[int] = set()
+    for name in trace.variables:
+        pending = [step.state[name] for step in trace.steps if name in step.state]
+        while pending:
+            value = pending.pop()
+            if isinstance(value, frozenset | tuple | Function) and id(value) not in seen:
+                seen.add(id(value))
+                parts = value.mapping.values() if isinstance(value, Function) else value
+                if len(parts) > _MOST_ELEMENTS:
+                    return name
+                pending += parts
+    return None
 
 
 def _limit_reached(call: DeepCall[Result], result: Result, limits: Limits) -> Stop | None:

@@ -7,6 +7,7 @@ It has no model values either: they become strings.
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from riata.core.trace import Action, Step, Trace
@@ -31,7 +32,7 @@ def encode_value(value: Value) -> Any:
     if type(value) is str:
         return value
     if type(value) is int:
-        return {"#bigint": show(value)}
+        return _integer(value)
     if type(value) is Boolean:
         return bool(value)
     if type(value) is ModelValue:
@@ -39,6 +40,8 @@ def encode_value(value: Value) -> Any:
     if type(value) is tuple:
         return [encode_value(item) for item in value]
     if type(value) is frozenset:
+        if set(map(type, value)) == {int}:
+            return {"#set": list(map(_integer, sorted(value)))}  # type: ignore[type-var]
         return {"#set": [encode_value(element) for element in ordered(value)]}
     if type(value) is Function:
         # A field that starts with "#" would be read as one of ITF's own forms.
@@ -46,6 +49,12 @@ def encode_value(value: Value) -> Any:
             return {key: encode_value(item) for key, item in entries(value)}
         return {"#map": [[encode_value(key), encode_value(item)] for key, item in entries(value)]}
     return {"#unserializable": show(value)}
+
+
+@lru_cache(maxsize=1 << 12)
+def _integer(value: int) -> dict[str, str]:
+    """Shared, since a large state repeats a few integers millions of times."""
+    return {"#bigint": show(value)}
 
 
 def _state(index: int, step: Step) -> dict[str, Any]:

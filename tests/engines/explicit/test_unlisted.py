@@ -4,6 +4,7 @@ import pytest
 from engines.explicit.outcomes import outcomes
 
 import riata
+from riata.core.values import ordered, sort_key
 
 DEFINITIONS = r"""
 Wide == 1..70
@@ -89,3 +90,15 @@ def test_a_simulation_ranges_over_a_set_made_from_unlisted_ones(write_spec):
         "INIT Init\nNEXT Next\nINVARIANT Inv",
     )
     assert riata.simulate(spec, engine="interpreted", seed=1, workers=1).verdict == "violation"
+
+
+def test_a_failure_with_a_huge_value_is_given_without_an_explanation(write_spec):
+    spec = write_spec("EXTENDS Naturals\nVARIABLE x\nInit == x = <<1..40000>>\nNext == FALSE")
+    result = riata.check(spec, engine="interpreted")
+    assert (result.verdict, result.explanation) == ("deadlock", None)
+    assert [warning.code for warning in result.warnings] == ["unexplained"]
+
+
+def test_many_sets_of_integers_are_in_the_usual_order():
+    subsets = riata.evaluate("SUBSET (-2..8)")
+    assert list(ordered(subsets)) == sorted(subsets, key=sort_key)

@@ -13,6 +13,8 @@ from typing import Any
 
 from riata.core.values.kinds import TRUE, Boolean, Function, ModelValue, SymbolicSet, Value
 
+_MANY = 1 << 10
+
 
 def sort_key(value: Value) -> tuple[Any, ...]:
     """A key under which Python sorts values in their order."""
@@ -41,6 +43,10 @@ def _collection_key(value: Value) -> tuple[Any, ...]:
 @lru_cache(maxsize=1 << 12)
 def ordered(elements: frozenset[Value]) -> tuple[Value, ...]:
     """A set's elements, least first."""
+    if len(elements) >= _MANY and set(map(type, elements)) == {frozenset}:
+        sets: frozenset[Any] = elements
+        if set(map(type, frozenset().union(*sets))) == {int}:  # As in SUBSET (1..20).
+            return tuple(sorted(sorted(sets, key=sorted), key=len))
     return tuple(sorted(elements, key=sort_key))
 
 
