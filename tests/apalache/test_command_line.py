@@ -112,7 +112,7 @@ def test_flags_beat_the_environment_which_beats_the_file(cli, counter, monkeypat
     [
         ('{"checker": {"lenght": 1}}', "$.checker.lenght: unknown configuration key"),
         ('{"checker": {"length": "1"}}', "$.checker.length: expected an integer"),
-        ('{"debug": true, "debug": false}', "is given twice"),
+        ('{"debug": true, "debug": false}', 'the key "debug" twice'),
         ("[" * 200_000, "nested too deeply"),
     ],
     ids=lambda each: each[:30],
