@@ -135,3 +135,10 @@ def test_a_round_that_sorts_the_messages_is_not_their_receiver():
     vote = of(record(type="vote", src=A, round=0))
     states = [{"n": {A: x, B: 0}, "msgs": {0: net, 1: of()}} for x, net in ((0, of()), (1, vote))]
     assert arrows(*states) == [("a", None, 1, [])]
+
+
+def test_a_table_that_a_coordinator_keeps_of_its_workers_does_not_make_its_steps_theirs():
+    job, done = of(record(src="boss", dst=A)), of(record(src=A, dst="boss"))
+    rows = [(0, 0, of()), (1, 0, job), (1, 1, of()), (1, 2, done), (0, 2, of())]
+    states = [{"given": {A: g, B: 0}, "pc": {A: pc, B: 0}, "net": net} for g, pc, net in rows]
+    assert arrows(*states) == [("boss", "a", 1, [("a", 2)]), ("a", "boss", 3, [("boss", 4)])]

@@ -158,4 +158,6 @@ def test_a_step_of_a_log_shows_its_line(show, write_spec, tmp_path):
         "INIT Init NEXT Next INVARIANT Small",
     )
     (log := tmp_path / "run.ndjson").write_text('{"state": {"x": 1}}\n{"state": {"x": 2}}\n')
-    expect(show("validate", spec, log).locator("#details")).to_contain_text("In the log: line 2")
+    page = show("validate", spec, log, "--inv", "Small")
+    expect(page.locator("#details")).to_contain_text("In the log: line 2")
+    expect(page.locator(".event[data-step='1']")).to_contain_text("line 1")

@@ -27,7 +27,8 @@ class Nodes:
     ) -> None:
         self._events, self._tables = events, survey.tables
         self._ends = set(_named_ends(carriers))
-        self.family = _families(self._ends - survey.family.keys()) | survey.family
+        self._servers = self._ends - survey.family.keys()
+        self.family = _families(self._servers) | survey.family
         keys = {key for event in events for place in event.written for key in place.keys}
         self._written = {self.family[key] for key in keys if key in self.family}
         self._inner = self._inner_nodes()
@@ -99,6 +100,8 @@ class Nodes:
         found = self._owner(event, event.written)
         if found is not None and (replier := _replier(event)) in self.family:
             return replier
+        if (found is not None or event.consulted) and (server := self._server(event)) is not None:
+            return server
         if found is None:
             found = self._owner(event, event.consulted)
             if found is not None and (self._is_party_table(event, found) or _serves(event, found)):
@@ -115,6 +118,19 @@ class Nodes:
             if (server := self._owner(event, places)) is not None:
                 return server
         return found
+
+    def _server(self, event: Event) -> Value | None:
+        """A node that indexes no variable, if the step sends in its name or takes what is for it.
+
+        Its state cannot show that it acts, and what it keeps about a peer looks like the peer's.
+        """
+        if event.sent:
+            ends = {draft.stated_sender for draft in event.sent}
+        elif len(event.taken) == 1 and event.changed and not names.is_loss(event.name):
+            ends = {event.taken[0].stated_receiver}
+        else:
+            return None
+        return ends.pop() if len(ends) == 1 and ends <= self._servers else None
 
     def _is_party_table(self, event: Event, key: Value) -> bool:
         """Whether a nameless party consults a table of its own, or one that no step writes."""

@@ -51,6 +51,7 @@ class StoryPanel {
         button("link", () => this.view.selectTurn(suspect.step), `Step ${suspect.step}`),
         action && element("code", "taken", cutText(actionText(action), 120)),
         excerpt && element("span", "aside", `${fileName(excerpt)}:${excerpt.line}`),
+        this.#logLine(suspect.step),
       ),
       element("p", "", suspect.reason),
       excerpt && excerpt.text !== action?.name && element("pre", "quoted", firstLines(excerpt)),
@@ -61,6 +62,11 @@ class StoryPanel {
       card.append(both);
     }
     return card;
+  }
+
+  #logLine(step) {
+    const origin = this.view.timeline.trace.origins[step];
+    return origin && element("span", "actor aside", `log ${origin}`);
   }
 
   /** Runs of steps that do not matter are folded, and so is the start of a long story. */
@@ -112,6 +118,7 @@ class StoryPanel {
         "div",
         "",
         element("code", "taken", action ? cutText(actionText(action), 120) : "A step"),
+        this.#logLine(step),
         actor && !action?.args && element("span", "actor", `on ${actor}`),
         rank !== undefined && element("span", "tag", `suspect ${rank + 1}`),
         remark && element("span", "loop-note", remark),
