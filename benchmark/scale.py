@@ -100,7 +100,8 @@ def growth(options: argparse.Namespace, folder: Path) -> None:
 def cluster(options: argparse.Namespace, folder: Path) -> None:
     environment = local_ray.environment() | {"RAY_TMPDIR": str(folder)}
     head = [sys.executable, str(ROOT / "tests" / "engines" / "simulation" / "ray_head.py")]
-    print("| run | start | search | bytes sent for each state |\n|---|--:|--:|--:|")
+    print("| run | start | search | CPU of the command | bytes for a state |")
+    print("|---|--:|--:|--:|--:|")
     with subprocess.Popen(
         head, env=os.environ | environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as process:
@@ -110,10 +111,13 @@ def cluster(options: argparse.Namespace, folder: Path) -> None:
         alone = ["--engine", "compiled", "--workers", "2"]
         for name, flags in {"one process": alone, "two nodes": ["--ray", address]}.items():
             config = register_config(folder, options.operations or 4)
-            start = [checked(config, [*flags, "--length", "1"], environment) for _ in range(2)][1]
-            run = checked(config, flags, environment)
+            clock, runs = [], []
+            for more in (["--length", "1"], ["--length", "1"], []):  # The first fills the cache.
+                runs.append(checked(config, [*flags, *more], environment))
+                clock.append(cpu_of_children())
+            (_, start, run), cpu = runs, clock[2] - 2 * clock[1] + clock[0]
             sent = re.search(r"([\d,]+) bytes for each", run.errors)
-            times = f"{start.seconds:.1f} s | {run.seconds - start.seconds:.1f} s"
+            times = f"{start.seconds:.1f} s | {run.seconds - start.seconds:.1f} s | {cpu:.2f} s"
             print(f"| {name} | {times} | {sent[1] if sent else ''} |", flush=True)
 
 

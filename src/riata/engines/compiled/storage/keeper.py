@@ -161,7 +161,7 @@ class Keeper:
 
     def _drop_graph(self) -> None:
         if self.has_graph:
-            self._notify("The graph of states is not kept, so only safety can be checked.")
+            self._notify("The graph that liveness needs cannot be kept, so only safety is checked.")
             self._explorer.lib.riata_drop_graph(self._explorer.machine.run)
         self.has_graph, self._graph = False, None
 
