@@ -1,5 +1,6 @@
 """The `riata` command."""
 
+import atexit
 import gc
 import os
 import sys
@@ -8,8 +9,22 @@ INTERRUPTED = 3
 """The exit code of `unknown`, which is also the verdict of a search ended by Ctrl-C."""
 
 
+def _leave_threads_behind(code: int | None) -> None:
+    """Cancelled work may still be winding up, and can crash while Python frees its locks."""
+    import threading
+    from contextlib import suppress
+
+    if code is not None and threading.active_count() > 1:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            with suppress(OSError, ValueError):
+                stream.flush()
+        os._exit(code)
+
+
 def main() -> None:
     """Run the command. The imports are inside the guard, since Ctrl-C can come during them."""
+    code = None
+    atexit.register(lambda: _leave_threads_behind(code))  # The first to be registered runs last.
     # A run makes many lasting objects and few cycles, so frequent collections only cost time.
     gc.set_threshold(50_000)
     # NumPy's idle threads would spin, and take a core from the search.
