@@ -74,6 +74,13 @@ def test_a_quorum_is_found_under_an_existential(spec):
     assert result.inference.holds_larger is True
 
 
+def test_a_member_of_a_set_is_not_named_just_because_it_could_be(spec):
+    body = ELECTION.replace("Party, None", "Red, Blue, None\nParty == {Red, Blue}")
+    result = riata.infer(spec(body, VOTERS.replace("Party = {p1, p2}", "Red = Red Blue = Blue")))
+    assert result.verdict is Verdict.OK
+    assert not re.search("Red|Blue", result.inference.definitions)
+
+
 def test_the_definitions_can_be_pasted_and_no_lemma_is_spare(directory):
     path = directory()
     found = riata.infer(path).inference

@@ -50,7 +50,7 @@ class Sorts:
         members = {member for values in self._sorts for member in values}
         self.taken = frozenset([*scope.names, *(m.name for m in members if type(m) is ModelValue)])
         """The names that the spec and its cfg use."""
-        self._names = {value: name for value, name in self._names.items() if value not in members}
+        declared, self._names = self._names, {}
         parts = list(reachable(*roots))
         bodies = {expr.definition.body for expr in parts if isinstance(expr, Call)}
         # A Toolbox model lists the members of a set by name, which does not single them out.
@@ -63,6 +63,8 @@ class Sorts:
         ranges += [e.args[0] for e in parts if isinstance(e, Op) and e.operator.name == "[S -> T]"]
         for domain in sorted(ranges, key=lambda each: not isinstance(each, Call)):
             self._note(domain, is_range=True)
+        members = {member for values in self._sorts for member in values}
+        self._names |= {value: name for value, name in declared.items() if value not in members}
         self.has_all_naturals = type(self._constant(scope.expression("(Nat)"))) is not frozenset
         """False if the cfg has put a finite set in place of `Nat`."""
         self.units = Units(roots, self._sources)
