@@ -39,7 +39,7 @@ def _guards(facts: StepFacts, event: Event) -> list[str]:
     texts = [
         f"{each.name} \\in {with_values(facts.behaviour, each.site.operands[1])}" for each in picks
     ]
-    own = [each.site.expr.span for each in facts.guards]
+    own = [each.site.expr.span for each in facts.guards if each.site.expr.span.text != "TRUE"]
     texts += dict.fromkeys(each.text for each in event.conditions if each.span in own)
     is_whole = not facts.conditions
     if not (is_whole and 0 < len(texts) <= _MOST_GUARDS and sum(map(len, texts)) <= _GUARDS_WIDTH):

@@ -20,24 +20,7 @@ def stale_signs(own: StepFacts, facts: Mapping[int, StepFacts], places: Places) 
     tested, now = guard_uses(own), own.step - 1
     steps = {places.written(use) for use in tested if use.ask.element is None}
     for earlier in (facts[step] for step in sorted(steps, reverse=True) if step in facts):
-        if (
-            len(
-                {each.action.args[0] for each in (own, earlier) if each.action and each.action.args}
-            )
-            > 1
-        ):
-            continue  # Another process made the check.
-        flags = [
-            each for each in changes(earlier) if each.edit is Edit.SET and is_read(each, tested)
-        ]
-        later = [
-            w for s in range(earlier.step + 1, own.step) if s in facts for w in facts[s].writes
-        ]
-        again = {(each.variable, each.path) for each in later}
-        flags = [each for each in flags if (each.variable, each.path) not in again]
-        branches = [site for write in flags for site in earlier.evidence(write).branches]
-        checks = [*earlier.guards, *(Guard(site, is_branch=True) for site in branches)]
-        for check in checks if any(type(write.new) is not int for write in flags) else ():
+        for check in _checks(earlier, own, facts):
             uses = [use._replace(step=now) for use in earlier.evidence(check).uses]
             is_changed = any(places.written(u) > earlier.step for u in uses if u not in tested)
             is_own = any(is_read(write, uses) for write in changes(earlier))
@@ -51,6 +34,24 @@ def stale_signs(own: StepFacts, facts: Mapping[int, StepFacts], places: Places) 
                 )
                 yield Sign(Kind.STALE, 1, reason)
                 return
+
+
+def _checks(earlier: StepFacts, own: StepFacts, facts: Mapping[int, StepFacts]) -> list[Guard]:
+    """The conditions under which the same process set a flag that this step tests."""
+    actors = {each.action.args[0] for each in (own, earlier) if each.action and each.action.args}
+    between = (facts[step] for step in range(earlier.step + 1, own.step) if step in facts)
+    again = {(write.variable, write.path) for each in between for write in each.writes}
+    tested = guard_uses(own)
+    flags = [
+        each
+        for each in changes(earlier)
+        if each.edit is Edit.SET and is_read(each, tested)
+        if (each.variable, each.path) not in again
+    ]
+    if len(actors) > 1 or all(type(write.new) is int for write in flags):
+        return []
+    branches = [site for write in flags for site in earlier.evidence(write).branches]
+    return [*earlier.guards, *(Guard(site, is_branch=True) for site in branches)]
 
 
 def _has_ceased(behaviour: Behaviour, check: Guard, step: int) -> bool:
