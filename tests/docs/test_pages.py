@@ -72,3 +72,21 @@ def test_every_option_is_in_the_manual(name):
     manual = "".join(page.read_text() for page in PAGES[2:])
     shown = [p for p in riata.get_command(None, name).params if not getattr(p, "hidden", True)]
     assert [p.opts for p in shown if not any(option in manual for option in p.opts)] == []
+
+
+@pytest.mark.parametrize(
+    ("page", "command"),
+    [
+        ("README.md", "check examples/Lease.tla"),
+        ("docs/commands.md", "check examples/Lease.tla"),
+        ("docs/commands.md", "actions examples/Lease.tla"),
+        ("docs/causes.md", "check examples/Lease.tla"),
+        ("docs/liveness.md", "check examples/Courier.tla --config examples/CourierWeak.cfg"),
+    ],
+)
+def test_a_command_prints_what_a_page_shows(page, command, run, monkeypatch):
+    after = (ROOT / page).read_text().partition(f"riata {command}")[2]
+    shown = re.search(r"^```text\n(.*?)^```", after, re.MULTILINE | re.DOTALL)[1]
+    monkeypatch.chdir(ROOT)
+    printed = run(*command.split()).out
+    assert [part for part in shown.split("...\n") if part.rstrip() not in printed] == []

@@ -1,4 +1,4 @@
-"""The public door to log validation and model-based testing."""
+"""The public interface of log validation and model-based testing."""
 
 from __future__ import annotations
 
