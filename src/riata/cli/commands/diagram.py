@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from riata.cli import parameters
-from riata.cli.outcome import USAGE, cannot_write
+from riata.cli.outcome import cannot_write, refuse, warn
 from riata.cli.streams import write_aside, write_output
 from riata.core.atomic import write_atomically
 from riata.core.diagnostics import Diagnostic, RiataError
@@ -21,7 +21,6 @@ from riata.core.finding import Finding, Format
 from riata.core.results import Result, Verdict
 from riata.core.stack import DeepCall
 from riata.core.trace import Trace
-from riata.views.diagnostic import diagnostic_lines
 from riata.views.screen import Screen
 
 if TYPE_CHECKING:
@@ -58,7 +57,7 @@ def write_diagram(result: Result, path: Path, heading: str | None = None) -> Non
         try:
             write_atomically(path, DeepCall(lambda: draw(trace)).result())
         except RiataError as error:
-            _report(error.diagnostic, warning=True)
+            warn(error.diagnostic)
 
 
 @dataclass(frozen=True)
@@ -135,7 +134,7 @@ class _Request:
             if finding.format in (Format.ITF, Format.TLC_JSON):
                 raise
             note = "the diagram is drawn from the trace alone"
-            _report(replace(error.diagnostic, notes=(note,)), warning=True)
+            warn(replace(error.diagnostic, notes=(note,)))
             return None
 
 
@@ -194,8 +193,7 @@ def diagram(file: str, output: Path | None, as_json: bool, **options: Any) -> in
             lambda: _deliver(_drawings(file, request, bool(output) or not as_json), output, as_json)
         ).result()
     except RiataError as error:
-        _report(error.diagnostic, warning=False)
-        return USAGE
+        return refuse(error.diagnostic)
     except OSError as error:
         return cannot_write("the diagram", error)
     return 0
@@ -211,7 +209,7 @@ def _drawings(file: str, request: _Request, marked: bool) -> list[Diagram]:
     drawings, first = [], None
     for finding in findings:
         for warning in finding.warnings:
-            _report(warning, warning=True)
+            warn(warning)
         if trace := settled(finding):
             first = first or trace
             title = (finding.reason or "").split("\n")[0].rstrip(".:")
@@ -232,7 +230,7 @@ def _drawings(file: str, request: _Request, marked: bool) -> list[Diagram]:
         )
     if silent := len(drawings) - len(drawn):
         message = f"{silent} of the {len(drawings)} traces are left out, having no messages"
-        _report(Diagnostic("no-messages", message), warning=True)
+        warn(Diagnostic("no-messages", message))
     return drawn
 
 
@@ -244,7 +242,7 @@ def _deliver(drawings: Sequence[Diagram], output: Path | None, as_json: bool) ->
         write_output(json.dumps(document(drawings[0].conversation)) + "\n")
         if len(drawings) > 1:
             message = f"the JSON is of the first of {len(drawings)} traces"
-            _report(Diagnostic("several-traces", message), warning=True)
+            warn(Diagnostic("several-traces", message))
     elif not output:
         write_output("\n".join(console(drawing, Screen.of(sys.stdout)) for drawing in drawings))
     if output:
@@ -277,8 +275,3 @@ def _no_messages(trace: Trace, advice: str) -> RiataError:
             "and --label m.FIELD",
         )
     )
-
-
-def _report(diagnostic: Diagnostic, *, warning: bool) -> None:
-    lines = diagnostic_lines(diagnostic, Screen.of(sys.stderr), warning=warning)
-    write_aside("".join(f"{line}\n" for line in lines))
