@@ -20,7 +20,8 @@ from riata.engines.symbolic.terms import Guard, both, exactly_one
 from riata.semantics.evaluate.scope import PartialState
 
 _FEW = 6
-"""The solver learns soon enough that so few alternatives exclude each other."""
+"""So few alternatives cost less than a query about them, and the solver soon learns that they
+exclude each other."""
 
 
 def narrowed(
@@ -39,7 +40,7 @@ def narrowed(
 def _new(old: Sym, value: Sym) -> Iterator[Guard]:
     if value is old:
         return
-    if type(value) is Union:
+    if type(value) is Union and len(value.guards) > _FEW:
         known = {option for _, option in cases(old)}
         yield from (g for n, g in value.guards.items() if type(n) is int and n not in known)
     elif type(value) is Table:
