@@ -83,6 +83,8 @@ def budget(seed, monkeypatch):
         monkeypatch.setattr(binders, "MAX_COPIES", 1)
         monkeypatch.setattr(actions, "_MAX_BRANCHES", 1)
         monkeypatch.setattr(solver, "_MAX_SIZE", 20)
+    if seed % 4 > 1:  # Each query on integers then goes to a solver of its own.
+        monkeypatch.setattr(solver, "_INCREMENTAL", 8)
 
 
 @pytest.mark.parametrize("seed", seeds(24))

@@ -27,10 +27,20 @@ _GLANCE, _GLANCES = 1_000_000, 50
 """The units of Z3's work, and the queries, that are spent on what only saves later work."""
 _INCREMENTAL = 2_000_000
 """After so much work on arithmetic, a query goes to a solver that first simplifies the facts."""
+_FOR_LINEAR = {
+    "auto_config": False,
+    "relevancy": 0,
+    "arith.solver": 2,
+    "arith.propagate_eqs": False,
+}
+"""Z3's older simplex is two or three times as fast on sums and comparisons under many choices."""
+_TUNED = 100_000_000
+"""It is weaker at integer reasoning, so after this much work Z3's own settings take over."""
 _MAX_SIZE = 5000
 """A term that is larger as a tree gets a name. Z3's rewriter may forget which parts are shared."""
 _ELIMINATION = 500
 """The milliseconds that are spent on removing one quantifier, before it is left to the search."""
+_PRODUCTS = (Form.MULTIPLY, Form.DIVIDE, Form.REMAINDER)
 
 
 class Undecided(Exception):
@@ -96,6 +106,8 @@ class Solver:
         """For each guard that `conflict` was given, a variable that implies it."""
         self._is_checking = self.is_cancelled = False
         self._has_numbers = self._expects_numbers = False
+        self._is_linear = True
+        """Whether no term so far has had a quantifier, a division or a product of unknowns."""
         self.timeout: float | None = None
         """For each query, in seconds."""
         self.seconds = 0.0
@@ -243,9 +255,11 @@ class Solver:
         if may_start_afresh:
             effort = _INCREMENTAL // (8 if self._one_shot else 1)
         answer = self._check(self._solver, [flag], effort, self.timeout)
-        if answer == 0 and may_start_afresh:
-            left = self.timeout and max(self.timeout + started - time.perf_counter(), 0.001)
-            answer = self._check(self._afresh(goal), [], _UNLIMITED, left)
+        for is_tuned in (True, False) if self._is_linear else (False,):
+            if answer == 0 and may_start_afresh and not self.is_cancelled:
+                left = self.timeout and max(self.timeout + started - time.perf_counter(), 0.001)
+                effort = _TUNED if is_tuned else _UNLIMITED
+                answer = self._check(self._afresh(goal, is_tuned), [], effort, left)
         if answer == 0 and (self._effort == _UNLIMITED or self.timeout or self.is_cancelled):
             self._is_spoilt = True  # What it could not decide would weigh on later queries.
         if self.is_cancelled:
@@ -256,17 +270,35 @@ class Solver:
             self._assert(z3.Z3_mk_not(self._context, self._ast(goal)))
         return answer > 0
 
-    def _afresh(self, goal: Guard) -> Any:
+    def _afresh(self, goal: Guard, is_tuned: bool) -> Any:
         """Z3 preprocesses, and tunes itself to the kind of problem, only for a single query."""
         context = self._context
         if self._one_shot:
             z3.Z3_solver_dec_ref(context, self._one_shot)
-        solver = self._one_shot = z3.Z3_mk_solver(context)
+        solver = self._one_shot = self._tuned() if is_tuned else z3.Z3_mk_solver(context)
         z3.Z3_solver_inc_ref(context, solver)
         self._set(solver, {"random_seed": self._seed, "ctrl_c": False})
+        if is_tuned:
+            self._set(solver, _FOR_LINEAR)
+        self._limits = {}
         for ast in (self._ast(goal), *self._asserted):
             z3.Z3_solver_assert(context, solver, ast)
         return solver
+
+    def _tuned(self) -> Any:
+        context = self._context
+        with ExitStack() as stack:
+
+            def held(tactic: Any) -> Any:
+                z3.Z3_tactic_inc_ref(context, tactic)
+                stack.callback(z3.Z3_tactic_dec_ref, context, tactic)
+                return tactic
+
+            whole = held(z3.Z3_mk_tactic(context, "simplify"))
+            for name in ("propagate-values", "solve-eqs", "simplify", "smt"):
+                step = held(z3.Z3_mk_tactic(context, name))
+                whole = held(z3.Z3_tactic_and_then(context, whole, step))
+            return z3.Z3_mk_solver_from_tactic(context, whole)
 
     def _check(self, solver: Any, flags: list[Any], effort: int, seconds: float | None) -> int:
         timeout = min(math.ceil(seconds * 1000), _UNLIMITED) if seconds else _UNLIMITED
@@ -339,6 +371,8 @@ class Solver:
             self._has_numbers |= not term.is_boolean
         else:
             ast = self._quantified(term) if term.form is Form.EXISTS else self._built(term)
+            if term.form is Form.EXISTS or term.form in _PRODUCTS:
+                self._is_linear &= term.form is Form.MULTIPLY and type(term.args[0]) is int
             size = 1 + sum([self._sizes.get(arg, 1) for arg in term.args])
             if term.is_named or size > _MAX_SIZE:
                 body, ast, size = ast, self._fresh(term.is_boolean), 1
