@@ -20,7 +20,7 @@ from riata.engines.symbolic.descriptions import Subsets
 from riata.engines.symbolic.faults import EncodeAgain, Found, Refused, Unassigned, cannot
 from riata.engines.symbolic.merging import merge
 from riata.engines.symbolic.sharing import SharedVariables
-from riata.engines.symbolic.symbols import Set, Sym
+from riata.engines.symbolic.symbols import MAX_NUMBERS, Set, Sym
 from riata.engines.symbolic.terms import Guard, all_of, any_of, both, either, exists, negate
 from riata.semantics.evaluate.scope import Context, Env, PartialState, Thunk
 
@@ -163,7 +163,8 @@ class Actions:
     def _is_better_chosen(self, domain: Sym) -> bool:
         """Whether the elements of a range are so unknown that a copy for each would gain little."""
         if type(domain) is Subsets:
-            return domain.is_of_unknown_set and not (self.is_exact or fits(domain, _MAX_HANDLED))
+            is_many = fits(domain, MAX_NUMBERS) and not fits(domain, _MAX_HANDLED)
+            return is_many and not self.is_exact and domain.is_of_unknown_set
         return type(domain) is Set and not (self.is_exact or domain.is_plain)
 
     def _give_up_copying(self, expr: Binder) -> NoReturn:

@@ -15,7 +15,8 @@ from riata.core.values import FALSE, TRUE, Shape, SymbolicSet
 from riata.engines.symbolic import clashes
 from riata.engines.symbolic.comparing import cardinality, has, members
 from riata.engines.symbolic.faults import Faults, Found, Refused, cannot, undefined
-from riata.engines.symbolic.symbols import SETS, Sym, Text, Union, cases, is_number, union
+from riata.engines.symbolic.merging import merge
+from riata.engines.symbolic.symbols import SETS, Set, Sym, Text, Union, cases, is_number, union
 from riata.engines.symbolic.terms import (
     Guard,
     Variables,
@@ -245,4 +246,8 @@ def select_one(pool: Variables, guards: list[Guard]) -> tuple[Guard, list[Guard]
 def joined(picks: list[Pick]) -> Pick:
     """One of several picks that exclude each other."""
     possible = [each for each in picks if each[0] is not FALSE]
-    return (any_of(guard for guard, _ in possible), union(possible)) if possible else NO_PICK
+    if not possible:
+        return NO_PICK
+    # Sets of unknown elements would otherwise be merged anew at each use.
+    is_costly = all(type(value) is Set and not value.is_plain for _, value in possible)
+    return any_of(guard for guard, _ in possible), (merge if is_costly else union)(possible)

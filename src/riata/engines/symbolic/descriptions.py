@@ -139,7 +139,7 @@ class Subsets(Described):
 
     @property
     def is_of_unknown_set(self) -> bool:
-        return type(self._base) is Set
+        return type(listed(self.faults, self._base)) is Set
 
     def size(self) -> int | None:
         bound = size(self._base)

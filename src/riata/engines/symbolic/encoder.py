@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import TypeGuard
 
 from riata.core.ir import (
     Analysis,
@@ -409,24 +410,51 @@ class Encoder:
         keys = [self.value(key, env, at) for key in expr.path]
         values: dict[Sym, tuple[Sym, Found]] = {}
         reads_old = expr.old in self.analysis[expr.value].free
+        added = None if reads_old else self._added(expr, base, keys, env, at)
+
+        def new(old: Sym) -> Sym:
+            if added is None:
+                return self.value(expr.value, {**env, expr.old: old}, at)
+            joined = operators.ON_DESCRIPTIONS["\\cup"](faults, old, self.value(added, env, at))
+            return settled(faults, joined)
 
         def changed(old: Sym, depth: int) -> Sym:
             if depth < len(keys):
                 return faults.lift(lambda each: updated(each, depth), old)
-            key = old if reads_old else None
+            key = old if reads_old or added else None
             if key not in values:
-                values[key] = faults.apart(self.value, expr.value, {**env, expr.old: old}, at)
+                values[key] = faults.apart(new, old)
             return faults.again(*values[key])
 
         def updated(function: Sym, depth: int) -> Sym:
             key = keys[depth]
             if faults.checks_kinds:
                 faults.fail_if(clashes.among(key, domain_of(functions.checked(function))))
-            is_fixed = not reads_old and depth + 1 == len(keys)
+            is_fixed = not (reads_old or added) and depth + 1 == len(keys)
             change = partial(changed, depth=depth + 1)
             return functions.update(faults, function, key, change, is_fixed)
 
         return changed(base, 0)
+
+    def _added(
+        self, expr: Except, base: Sym, keys: list[Sym], env: Env, at: Context
+    ) -> Expr | None:
+        """The `S` of `[f EXCEPT ![k] = f[k] \\cup S]`, if `k` is not known.
+
+        Read as `@ \\cup S`, it keeps the elements of the sets of `f` apart.
+        """
+        if len(keys) > 1 or type(keys[0]) in PLAIN or not _is_use_of("\\cup", expr.value):
+            return None
+        old, added = expr.value.args
+        if not _is_use_of("f[x]", old):
+            return None
+        operands, found = self.faults.apart(lambda: [self.loose(arg, env, at) for arg in old.args])
+        is_same = operands and not found and operands[0] is base and operands[1] is keys[0]
+        return added if is_same else None
+
+
+def _is_use_of(name: str, expr: Expr) -> TypeGuard[Op]:
+    return type(expr) is Op and expr.operator.name == name
 
 
 def _failure(expr: Expr, env: Env, at: Context, sign: Sign) -> Sym:
