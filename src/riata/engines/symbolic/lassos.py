@@ -37,6 +37,8 @@ class Lassos:
         """The atoms of steps, for a step from the last state to itself."""
         self.applied: set[str] = set()
         """The properties for which there has been a fair lasso to check."""
+        self.unmet = [premise for premise in plan.premises if premise.span]
+        """The fairness that properties themselves assume, and that no lasso has had so far."""
         self._may_stutter = unrolling.semantics.lassos_stutter
 
     def extend(self) -> list[Check]:
@@ -68,6 +70,9 @@ class Lassos:
                 return self._confirmed(obligation, solution, loop, stutters)
             if obligation.name not in self.applied and self._unrolling.is_possible(fair):
                 self.applied.add(obligation.name)
+            for premise in [each for each in self.unmet if each.name == obligation.name]:
+                if self._unrolling.is_possible(both(any_of(loops), truth(premise.assumed)[0])):
+                    self.unmet.remove(premise)
         return None
 
     def _shapes(self) -> Iterator[tuple[list[list[Guard]], list[Guard], bool]]:

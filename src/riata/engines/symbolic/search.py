@@ -173,7 +173,8 @@ class Search:
         if self._plan.vacuous and not self.unchecked:
             self.unchecked = Result(Verdict.UNKNOWN, error=self._plan.vacuous)
         for obligation in self._plan.obligations:
-            if obligation.name in self._lassos.applied or self.unchecked:
+            is_met = all(premise.name != obligation.name for premise in self._lassos.unmet)
+            if (is_met and obligation.name in self._lassos.applied) or self.unchecked:
                 continue
             if not self._semantics.needs_a_lasso:
                 self.without_lasso.add(obligation.name)
