@@ -39,6 +39,7 @@ PAGES = [p for p in sorted((ROOT / "docs").glob("*.md")) if commands(p) and p.st
 @pytest.fixture
 def folder(tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    shutil.copytree(ROOT / "tests/frontend/quint/specs", tmp_path / "tests/frontend/quint/specs")
     payment = ROOT / "examples" / "Payment.tla"
     (tmp_path / "Spec.tla").write_text(payment.read_text().replace("MODULE Payment", "MODULE Spec"))
     for source, names in [
@@ -46,7 +47,6 @@ def folder(tmp_path):
         (Path(__file__).with_name("tlc.out"), ["tlc.out", "trace.out"]),
         (SAMPLES / "nusmv.out", ["nusmv.out"]),
         (SAMPLES / "stats.ndjson", ["guided.ndjson"]),
-        (ROOT / "tests" / "frontend" / "quint" / "specs" / "ledger.qnt", ["ledger.qnt"]),
     ]:
         for name in names:
             shutil.copy(source, tmp_path / name)

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeGuard
 
 from riata.core.ir import (
     Analysis,
@@ -443,18 +442,17 @@ class Encoder:
 
         Read as `@ \\cup S`, it keeps the elements of the sets of `f` apart.
         """
-        if len(keys) > 1 or type(keys[0]) in PLAIN or not _is_use_of("\\cup", expr.value):
+        joined = _operands_of("\\cup", expr.value)
+        applied = joined and _operands_of("f[x]", joined[0])
+        if not applied or len(keys) > 1 or type(keys[0]) in PLAIN:
             return None
-        old, added = expr.value.args
-        if not _is_use_of("f[x]", old):
-            return None
-        operands, found = self.faults.apart(lambda: [self.loose(arg, env, at) for arg in old.args])
+        operands, found = self.faults.apart(lambda: [self.loose(arg, env, at) for arg in applied])
         is_same = operands and not found and operands[0] is base and operands[1] is keys[0]
-        return added if is_same else None
+        return joined[1] if is_same else None
 
 
-def _is_use_of(name: str, expr: Expr) -> TypeGuard[Op]:
-    return type(expr) is Op and expr.operator.name == name
+def _operands_of(name: str, expr: Expr) -> tuple[Expr, ...]:
+    return expr.args if isinstance(expr, Op) and expr.operator.name == name else ()
 
 
 def _failure(expr: Expr, env: Env, at: Context, sign: Sign) -> Sym:
