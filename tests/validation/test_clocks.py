@@ -88,6 +88,19 @@ def test_generators_and_wrong_starts_are_told_apart(spec_of):
     )
 
 
+def test_an_event_that_only_waits_for_the_faulty_one_is_not_blamed(spec_of, event):
+    spec = spec_of(
+        "VARIABLES sent, net, got\nInit == sent = 0 /\\ net = {0} /\\ got = -1\n"
+        "Send == sent' = sent + 1 /\\ net' = net \\cup {sent'} /\\ UNCHANGED got\n"
+        "Take == got' \\in net /\\ UNCHANGED <<sent, net>>\nNext == Send \\/ Take"
+    )
+    sender, receiver = [event("Send", net=[0, 2])], [event("Take", got=1, net=[0, 1])]
+    assert spec.validate(sender, receiver).error.message.startswith("event 1 of log 1 is")
+    error = spec.validate(receiver, sender).error
+    assert error.message.startswith("event 1 of log 2 is")
+    assert error.notes[-1] == "nor can event 1 of log 1 come next: Take does not allow this step"
+
+
 @pytest.fixture(scope="module")
 def jobs(repository):
     return repository / "examples" / "jobs"

@@ -63,8 +63,8 @@ class Rejection:
         self._subject = f"{_capitalised(event.where)} is not a step of {self.model.name}"
         self._is_told = True
         self.reason = ""
-        self.is_enabled = False
-        """Whether the action has a step here, though to another state. Both are set by `result`."""
+        self.miss: Miss | None = None
+        """The action's step to another state, if it has one here. Both are set by `result`."""
 
     def result(self, is_told: bool = True) -> Result:
         """Unless it `is_told`, the explanation has no story and no suspects."""
@@ -150,7 +150,7 @@ class Rejection:
 
     def _of_miss(self, miss: Miss) -> Result:
         """The variables that were not logged are taken from this step, so only it is asked."""
-        self.is_enabled = True
+        self.miss = miss
         after = Node(miss.logged, miss.action, miss.source, self.event)
         event = replace(self.event, args=miss.action.args if miss.action else ())
         notes = self._differences(miss.allowed, miss.logged, f"{miss.action or 'the spec'} gives")

@@ -128,6 +128,9 @@ class Tracker:
             raise Failed(error, event, None) from None
         return bool(layer.nodes)
 
+    def start_at(self, node: Node) -> None:
+        self._layers.append(Layer(ANYTHING, nodes=[node], is_complete=True))
+
     def upcoming(self) -> Event | None:
         """An event that may come next. `None` if all are explained."""
         found = ready(self.last.nodes[0].progress, self.last.number + 1)
