@@ -24,8 +24,8 @@ from subject import RIATA, ROOT, compile_source
 
 EXAMPLE = ROOT / "examples" / "lock"
 CLIENTS = ("ann", "bob", "cy")
-LOGS = (("full", 400_000), ("full", 1_600_000), ("actions", 10_000), ("actions", 400_000))
-TOO_SLOW_FOR_OTHERS = (("full", 1_600_000), ("actions", 400_000))
+LOGS = (("full", 400_000), ("full", 1_200_000), ("actions", 40_000), ("actions", 400_000))
+TOO_SLOW_FOR_OTHERS = (("full", 1_200_000), ("actions", 400_000))
 
 
 def events(count: int) -> Iterator[dict[str, Any]]:

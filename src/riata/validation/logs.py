@@ -36,14 +36,17 @@ class Log:
         self._file = name_of(given) if isinstance(given, str) else ""
         is_file = isinstance(given, str) and given != "-" and os.path.isfile(given)
         self.is_repeatable = is_file or isinstance(given, list | tuple)
-        self.size = os.path.getsize(str(given)) if is_file else 0
-        """In bytes, if it is known."""
+        listed = len(given) if isinstance(given, list | tuple) else 0
+        self.size = os.path.getsize(str(given)) if is_file else listed
+        """In bytes for a file, and in events for a list. It is 0 for a stream."""
         self.rewind()
 
     def rewind(self) -> None:
         self._batches = self._read()
         self._lines: list[Line] = []
         self._first = 1
+        self.used = 0
+        """About how much of its size has been made into events."""
 
     def _read(self) -> Iterator[Sequence[Line]]:
         given = self._given
@@ -111,7 +114,7 @@ class Log:
                 self._events.admit(event, before is None)
                 if event.log and before and before.action not in self._events.start_names:
                     check_sequence(before, event)
-                before = event
+                before, self.used = event, self.used + (len(event.text) or 1)
                 yield event
 
 

@@ -29,10 +29,9 @@ if TYPE_CHECKING:
     from riata.validation.compiled.search import CompiledSearch
 
 ENGINES = ("auto", "interpreted", "compiled")
-COMPILE_AFTER = 0.3
-"""Seconds of the processor. A search that has taken this long is likely to go on."""
-_LONG_LOGS = 1 << 20
-"""In bytes. These are compiled for at once."""
+COMPILE_AFTER = 1.5
+"""Seconds of the processor that a search has taken, or is expected to take yet."""
+_ESTIMATE_AFTER = 0.05
 _TICK, _NOTICES_WITHIN, _EXPLAINS_WITHIN = 0.02, 0.3, 30
 """In seconds."""
 
@@ -86,16 +85,28 @@ class LogRun:
     def _serve(self, timeout: float) -> bool:
         """Whether the work ended in time."""
         deadline, began = time.monotonic() + timeout, time.process_time()
-        is_long = sum(log.size for log in self._logs) >= _LONG_LOGS
         while time.monotonic() < deadline:
-            is_due = is_long or time.process_time() - began >= COMPILE_AFTER
+            is_due = self._is_long(time.process_time() - began)
             if is_due and self._is_racing and self._may_compile and not self._building:
                 self._building = DeepCall(self._build_aside)
+            self._give_way()
             with suppress(Empty):
                 if (errand := self._errands.get(timeout=_TICK)) is None:
                     return True
                 self._replies.put(errand())
         return False
+
+    def _is_long(self, spent: float) -> bool:
+        size, used = sum(log.size for log in self._logs), sum(log.used for log in self._logs)
+        left = spent * (size - used) / max(used, 1) if spent >= _ESTIMATE_AFTER else 0
+        return max(spent, left) >= COMPILE_AFTER
+
+    def _give_way(self) -> None:
+        """Beside a busy evaluator, the build would wait for Python's lock after each call to C."""
+        with self._race:
+            is_preparing = bool(self._building) and self._may_compile and not self._is_built
+            is_waiting = bool(self._compiled and self._compiled.waits_for_compiler)
+            self._token.hold(self._is_racing and is_preparing and not is_waiting)
 
     def _end(self) -> None:
         with self._race:
@@ -123,12 +134,14 @@ class LogRun:
         self._is_built = True
 
     def _build_aside(self) -> None:
-        with suppress(RiataError, Halted, Cancelled):  # The evaluator gives the same verdict.
-            self._build()
-        with self._race:
-            self._may_compile = self._is_built
-            if self._is_built and self._is_racing:
-                self._token.cancel()
+        try:
+            with suppress(RiataError, Halted, Cancelled):  # The evaluator gives the same verdict.
+                self._build()
+        finally:
+            with self._race:
+                self._may_compile = self._is_built
+                if self._is_built and self._is_racing:
+                    self._token.cancel()
 
     def _work(self) -> Result:
         try:
@@ -203,4 +216,5 @@ class LogRun:
         finally:
             with self._race:
                 self._is_racing = False
+                self._token.hold(False)
                 self._token.cancel(self._is_over)

@@ -67,6 +67,10 @@ class CompiledSearch:
     def accepted(self) -> int:
         return int(self._status.accepted)
 
+    @property
+    def waits_for_compiler(self) -> bool:
+        return self._builder.is_running
+
     def build(self, logs: Sequence[Log]) -> None:
         job, rules, reader = self._job, self._rules, self._events.reader
         _require_repeatable(job)
