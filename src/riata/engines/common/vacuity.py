@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import nullcontext
 
 from riata.core.diagnostics import Diagnostic
-from riata.core.ir import Level, Model, Named
+from riata.core.ir import Effect, Level, Model, Named, Op, reachable
 from riata.engines.liveness.terms import Term, Terms
 from riata.semantics.evaluate import EvaluationError, Evaluator
 from riata.semantics.evaluate.cancellation import OverBudget
@@ -78,6 +78,9 @@ def over_empty_set(check: Named, terms: Terms, evaluator: Evaluator) -> Diagnost
         if evaluator.analysis[expr].free:
             return False
         is_needed = terms.level(quantifier) is Level.TEMPORAL  # Planning will evaluate it anyway.
+        effects = (each.operator.effect for each in reachable(expr) if isinstance(each, Op))
+        if not is_needed and any(effect >= Effect.VARIES for effect in effects):
+            return False  # No budget bounds the reading of a file, such as a long log.
         budget = nullcontext() if is_needed else evaluator.cancel_token.budget(_WORK_FOR_A_SET)
         try:
             with evaluator.host.without_effects(), budget:
