@@ -61,7 +61,7 @@ def _proposals(steps: tuple[Action, ...], known: set[Value]) -> Iterator[tuple[A
     for value in values:
         smaller = [0, 1, value // 2, value - 1] if type(value) is int else []
         alike = sorted((each for each in known if type(each) is type(value)), key=sort_key)
-        for other in (*smaller, *alike[:1], *values[: values.index(value)]):
+        for other in (*smaller, *alike[:3], *values[: values.index(value)]):
             yield _renamed(steps, {value: other})
             yield _renamed(steps, {value: other, other: value})
 
