@@ -84,6 +84,51 @@ Inv == Cardinality(s) = k + IF flag THEN 1 ELSE 0"""
     assert (result.verdict, result.distinct) == ("ok", 602)
 
 
+@pytest.mark.parametrize(
+    ("one", "few", "join", "members"),
+    [
+        ("{<<1000 + n>>}", r"{<<30 * k + i>> : i \in 1..30}", r" \cup ", "s"),
+        (
+            "[v |-> 1000 + n] :> 1",
+            r"[m \in [v : 30 * k + 1..30 * k + 30] |-> 1]",
+            " @@ ",
+            "DOMAIN s",
+        ),
+    ],
+)
+def test_a_step_that_outgrows_the_slots_keeps_unread_members(one, few, join, members, write_spec):
+    body = rf"""EXTENDS Naturals, FiniteSets, TLC
+VARIABLES s, n
+Few(k) == {few}
+Init == n \in 1..4 /\ s = ({one})
+Next == s' = ({"(" * 8}s{join}{f"){join}".join(f"Few({k})" for k in range(9))}) /\ UNCHANGED n
+Inv == LET first == {one} IN Cardinality({members}) \in {{1, 271}} /\ (s{join}first) = s"""
+    result = riata.check(write_spec(body, PLAIN + "INVARIANT Inv"), engine="compiled", workers=1)
+    assert (result.verdict, result.distinct) == ("ok", 8)
+
+
+def test_a_part_of_another_shape_is_replaced_and_then_all_around_it(write_spec):
+    body = r"""EXTENDS Naturals
+VARIABLES x, n
+Init == x = <<<<<<0, 0>>, 0>>, 0>> /\ n = 0
+Next == \/ n < 3 /\ n' = n + 1 /\ x' = <<<<9, 0>>, n>>
+        \/ n \in 1..3 /\ n' = 4 /\ x' = [x EXCEPT ![1][1] = 5, ![1] = 200000000]"""
+    result = riata.check(write_spec(body, PLAIN), engine="compiled")
+    assert (result.verdict, result.distinct) == ("ok", 7)
+
+
+def test_a_draw_within_a_constant_level_operator_is_not_recorded(write_spec):
+    body = r"""EXTENDS Naturals, TLC
+VARIABLES x, n
+RECURSIVE Pick(_)
+Pick(k) == IF k = 0 THEN RandomElement(1..1000000) ELSE Pick(k - 1)
+Init == x = 0 /\ n \in 1..50
+Next == x = 0 /\ x' = Pick(2) /\ UNCHANGED n
+Seen == <<IF x = 0 THEN n ELSE 0, x>>"""
+    spec = write_spec(body, PLAIN + "VIEW Seen")
+    assert riata.check(spec, engine="compiled", workers=1).distinct > 95
+
+
 def test_a_remembered_test_of_one_element_still_meets_a_later_clash(write_spec):
     body = r"""EXTENDS Naturals
 VARIABLES s, k

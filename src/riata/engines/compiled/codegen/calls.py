@@ -226,7 +226,9 @@ class Calls:
         local = None if closed else scope.env.get(callee)
         owners = [b.scope.function for b in (local, *by_name) if isinstance(b, Deferred)]
         parent = innermost(*owners, states.owner) if owners else None
-        own_states = not parent and (facts.level is not Level.CONSTANT or bool(goal.then))
+        # Code without states is taken for a constant's, whose effects a recording may leave out.
+        has_effect = facts.effect and states.current
+        own_states = not parent and bool(facts.level or goal.then or has_effect)
         seen = states if parent else states[2:] if own_states else None
         ending = goal.then and goal.then.name
         key = (

@@ -33,7 +33,8 @@ void read_overwritten(W *w, u32 place) {
 }
 
 static bool is_read(W *w, u32 place) {
-    if (LOAD(PLACE(place)->type->division) <= ATOM && is_current(w, member_at(w, place)->read)) return true;
+    bool is_undivided = LOAD(PLACE(place)->type->division) <= ATOM || WORKER->focus.codes[place];
+    if (is_undivided && is_current(w, member_at(w, place)->read)) return true;
     for (; place != NO_PLACE; place = PLACE(place)->parent)
         if (is_current(w, WORKER->focus.contents[place].read)) return true;
     return false;

@@ -279,6 +279,8 @@ void flip_change(W *w, Bits *bits, u32 number, V old, V new) {
         flip_changed_members(w, bits, number, old, new);
     } else if (old_fits || new_fits) {
         V v = old_fits ? old : new;
+        /* One that outgrows its slots gets a code that depends on members which may not have been read. */
+        if (old_fits && new && TAG(new) == TAG(old)) bits->members += NODE(new)->size - NODE(old)->size + MOST_ADDED;
         flip_members(w, bits, number, v, 0, NODE(v)->size);
     }
 }
