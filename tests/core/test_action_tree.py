@@ -83,7 +83,7 @@ def test_coverage_and_statistics_count_handlers(write_spec, engine):
 def test_a_deadlock_names_each_blocked_action(write_spec, run):
     printed = run("check", write_spec(HEAD + RAFT_LIKE)).out
     assert "Ask(1) needs term[1] = 0" in printed
-    assert "Receive and Lose are disabled because net is empty" in printed
+    assert "Each of Receive and Lose needs an element of net, which is empty" in printed
     assert "Next" not in printed
 
 
