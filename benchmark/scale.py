@@ -81,13 +81,13 @@ def growth(options: argparse.Namespace, folder: Path) -> None:
     print("| states | time | CPU time | CPU for each state | disk |\n|--:|--:|--:|--:|--:|")
 
     def note(at: riata.Progress) -> None:
-        if at.distinct >= milestones[0]:
+        if milestones and at.distinct >= milestones[0]:
             cpu = time.process_time()
             costs = f"{at.seconds:.0f} s | {cpu:.0f} s | {cpu / at.distinct * 1e9:,.0f} ns"
             print(f"| {at.distinct:,} | {costs} | {at.disk / MEBIBYTE:,.0f} MiB |", flush=True)
             del milestones[0]
-        if not milestones:
-            raise KeyboardInterrupt
+            if not milestones:
+                raise KeyboardInterrupt
 
     spec, config = REGISTER, register_config(folder, options.operations or 7)
     if options.dials:
