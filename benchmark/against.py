@@ -28,11 +28,12 @@ Row = tuple[str, int, float, float]
 """A model, its states, the other program's seconds and Riata's."""
 
 
-def best(command: Sequence[str], folder: Path, runs: int) -> Measurement:
-    """The quickest of some runs, after one that fills a fresh cache."""
+def best(command: Sequence[str], folder: Path, options: argparse.Namespace) -> Measurement:
+    """The quickest of some runs, after one that fills the cache."""
+    cache = {"RIATA_CACHE": options.cache}
     with tempfile.TemporaryDirectory() as name:
         copy = shutil.copytree(folder, Path(name, "spec"))
-        timed = [measure(command, copy, {"RIATA_CACHE": name}, TIMEOUT) for _ in range(1 + runs)]
+        timed = [measure(command, copy, cache, TIMEOUT) for _ in range(1 + options.runs)]
     if failed := [run for run in timed if run.code]:
         sys.exit(f"{shlex.join(command)} failed:\n{failed[0].output}{failed[0].errors}")
     return min(timed[1:], key=lambda run: run.seconds)
@@ -41,7 +42,7 @@ def best(command: Sequence[str], folder: Path, runs: int) -> Measurement:
 def checked(riata: Sequence[str], case: Case, options: argparse.Namespace) -> tuple[int, float]:
     command = [*riata, "check", case["spec"], "--config", case["config"], *case.get("flags", [])]
     folder = options.models.parent / case["dir"]
-    run = best([*command, "--workers=1", "--json"], folder, options.runs)
+    run = best([*command, "--workers=1", "--json"], folder, options)
     return json.loads(run.output)["distinct"], run.seconds
 
 
@@ -62,7 +63,7 @@ def against_limit(cases: list[Case], options: argparse.Namespace) -> Iterator[Ro
         with tempfile.TemporaryDirectory() as folder:
             build = ["cc", "-O2", "-march=native", "-o", f"{folder}/search", source]
             subprocess.run(build, check=True)
-            theirs = best(["./search"], Path(folder), options.runs).seconds
+            theirs = best(["./search"], Path(folder), options).seconds
         states, whole = checked(RIATA, case, options)
         _, start = checked(RIATA, case | {"flags": ["--length=0", "--engine=compiled"]}, options)
         yield case["id"], states, theirs, whole - start
@@ -82,10 +83,12 @@ def main() -> None:
     compile_source()
     print("| model | states | the other | Riata | ratio |\n|---|--:|--:|--:|--:|")
     ratios = []
-    for name, states, theirs, ours in options.rows(json.loads(options.models.read_text()), options):
-        ratios.append(options.ratio(theirs, ours))
-        times = f"{theirs:.2f} s | {ours:.2f} s"
-        print(f"| {name} | {states:,} | {times} | {ratios[-1]:.1f} |", flush=True)
+    cases = json.loads(options.models.read_text(encoding="utf-8"))
+    with tempfile.TemporaryDirectory() as options.cache:
+        for name, states, theirs, ours in options.rows(cases, options):
+            ratios.append(options.ratio(theirs, ours))
+            times = f"{theirs:.2f} s | {ours:.2f} s"
+            print(f"| {name} | {states:,} | {times} | {ratios[-1]:.1f} |", flush=True)
     print(f"| **geometric mean** | | | | **{geometric_mean(ratios):.1f}** |")
 
 
