@@ -11,7 +11,7 @@ import pytest
 import riata
 from riata.core.values import show
 from riata.engines.common import limits
-from riata.engines.compiled import build
+from riata.engines.compiled import build, programs
 from riata.engines.compiled.codegen import expressions
 from riata.engines.compiled.codegen.generator import Generator
 from riata.engines.explicit import interpreted, run
@@ -144,6 +144,7 @@ def test_a_wrong_counterexample_is_an_internal_error(write_spec, monkeypatch):
     for name, wrong in [("*", "rt_add"), ("+", "rt_subtract")]:
         with monkeypatch.context() as patch:
             patch.setitem(expressions.NATIVE, name, wrong)
+            patch.setattr(programs, "code_stamp", lambda *packages, stamp=wrong: stamp)
             result = riata.check(spec, engine="compiled")
         assert (result.verdict, result.error.code, result.trace) == ("error", "internal", None)
 
