@@ -18,6 +18,8 @@ UNFAIR = (
     "|examples-cf1s-folklore|examples-environment-controller"
 )
 FAIR = f"^(?!({UNFAIR})$)"
+# Its graph is a RandomElement, so the count that it expects is that of one draw of TLC's.
+UNDRAWN = "(?!github648$)"
 # This one allows a refusal that names the encoding, in its text and its exit codes, but not in the
 # JSON that it expects. To give that JSON, Riata would have to guess the encoding.
 UNGUESSED = "^(?!cp1252-strings$)"
@@ -42,7 +44,7 @@ UNGUESSED = "^(?!cp1252-strings$)"
         "reports --engine interpreted",
         f"models --engine compiled --only {FAIR}",
         f"models --engine interpreted --without slow --only {FAIR}",
-        f"tlc --only {FAIR}",
+        f"tlc --only {FAIR}{UNDRAWN}",
         f"mutants --engine compiled --only {ORDER_FREE}",
         f"mutants --engine interpreted --only {ORDER_FREE}",
     ],

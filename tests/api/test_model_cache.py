@@ -93,7 +93,7 @@ def test_the_choices_of_the_caller_are_seen(check):
 
 
 def test_another_riata_does_not_use_it(check, elaborations, monkeypatch):
-    monkeypatch.setattr(model_cache, "_own_code", lambda: "another")
+    monkeypatch.setattr(model_cache, "code_stamp", lambda *packages: "another")
     assert (check(), len(elaborations)) == (6, 2)
 
 

@@ -47,7 +47,7 @@ def check_gives(monkeypatch):
         (CYCLE + "\nASSUME 1 > 2", PLAIN, "assumption", 10, "is false"),
         (HEAD + "Next == x = 0 /\\ x' = 1", PLAIN, "deadlock", 11, "Deadlock after 1 step"),
         (CYCLE, PLAIN + "\nINVARIANT Small", "violation", 12, "Small is violated after 2 steps"),
-        (CYCLE, PLAIN + "\nPROPERTY Ends", "liveness", 13, "stuttering"),
+        (CYCLE, PLAIN + "\nPROPERTY Ends", "liveness", 13, "and then nothing, for ever"),
         (HEAD + "Next == x' = <<1>>[x + 1]", PLAIN, "error", 75, "The way to the error"),
         (HEAD + "Next == x' = y", PLAIN, "error", 150, "Spec.tla:5:14"),
         (CYCLE, "INIT Init\nNEXT Absent", "error", 151, "Absent"),

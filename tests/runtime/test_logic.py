@@ -92,7 +92,7 @@ def drawn(chance, depth, operators=AHEAD | PRESENT | BACK):
 
 
 def each_operator():
-    """Under `always` an operator is tried at every position, and its debts pile up."""
+    """Under `always` an operator is tried at every position, and its requirements pile up."""
     for word, arity in (AHEAD | PRESENT | BACK).items():
         for bound in BOUNDS if word in BOUNDED else [{}]:
             alone = word, bound, *"pq"[-arity:]

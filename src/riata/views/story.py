@@ -112,7 +112,7 @@ def _initial(explanation: Explanation) -> dict[str, Value]:
         else:
             known = [(text, value) for text, value in own.items() if value is not None]
             found.update(known[:_MOST_PARTS])
-    return found
+    return found if found or len(trace.steps) > 1 else dict(trace.steps[0].state)
 
 
 def _chosen(events: list[Event], explanation: Explanation, most: int) -> list[Event]:

@@ -30,7 +30,8 @@ def compare_assumptions(spec, optimised):
     job.prepare()
     search = CompiledSearch(job, Builder(), Limits(options))
     if optimised:
-        search._machine.use(formulas_of(Builder().model(search._program.source, optimised=True)))
+        source = search._explorer.program.source
+        search._machine.use(formulas_of(Builder().model(source, optimised=True)))
     defined = 0
     try:
         for formula in job.groups[Group.ASSUMPTION]:

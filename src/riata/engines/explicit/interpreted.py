@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _INITIAL_BATCH = 1024  # As in explore.c.
 
 
-class _Enough(Exception):
+class _EnoughFound(Exception):
     """No later finding is wanted."""
 
 
@@ -84,7 +84,7 @@ class InterpretedSearch:
             assert self._formula
             key = self._key if self._successor or self._key[0] else (0, self._generated + 1)
             self._findings.add(Finding(Kind.FAULT, key, self._formula, self._successor, error))
-        except _Enough:
+        except _EnoughFound:
             pass
         return self._findings.first()
 
@@ -233,7 +233,7 @@ class InterpretedSearch:
         assert self._formula
         finding = Finding(kind, self._key, self._formula, self._successor)
         if self._findings.add(finding, identity):
-            raise _Enough
+            raise _EnoughFound
 
     def merges(self) -> dict[int, range]:
         return self._merges

@@ -44,7 +44,7 @@ def explain(
     texts = dict(_claims(tree, formula))
     notes = [_ENDED] if ended else list(_missed_deadlines(texts, records[-1]))
     if first:
-        notes += [_FORGOTTEN.format(first), *_old_debts(texts, unfolding)]
+        notes += [_FORGOTTEN.format(first), *_old_requirements(texts, unfolding)]
     distinct = tuple(dict.fromkeys(notes))
     return Explanation(tree.text, False, summary, trace, name, distinct, found, tree)
 
@@ -118,20 +118,20 @@ def _causes(unfolding: Unfolding, trace: Trace) -> tuple[Cause, ...]:
 
 def _missed_deadlines(texts: dict[Claim, str], last: Record) -> Iterator[str]:
     """Time can pass a deadline between two steps, and then no value shows what went wrong."""
-    for debts in last.before.owed or ():
-        for (term, holds), debt in debts.items():
-            if holds and term.bound and not term.bound.covers(debt.deadline, last.moment):
+    for requirements in last.before.owed or ():
+        for (term, holds), requirement in requirements.items():
+            if holds and term.bound and not term.bound.covers(requirement.deadline, last.moment):
                 yield (
-                    f"{texts[term, holds]} was due by time {debt.deadline}, "
+                    f"{texts[term, holds]} was due by time {requirement.deadline}, "
                     f"and the next step came at time {last.moment.time}."
                 )
 
 
-def _old_debts(texts: dict[Claim, str], unfolding: Unfolding) -> Iterator[str]:
+def _old_requirements(texts: dict[Claim, str], unfolding: Unfolding) -> Iterator[str]:
     """What forgotten steps left owing, and was not paid."""
-    for claim, debt, wire in unfolding.debts:
-        if debt.incurred and unfolding.circuit.values[wire] == FALSE:
-            yield f"{texts[claim]} was owed from step {debt.incurred:,} of the run."
+    for claim, requirement, wire in unfolding.requirements:
+        if requirement.incurred and unfolding.circuit.values[wire] == FALSE:
+            yield f"{texts[claim]} was owed from step {requirement.incurred:,} of the run."
 
 
 def _claims(tree: Subformula, formula: Formula) -> Iterator[tuple[Claim, str]]:

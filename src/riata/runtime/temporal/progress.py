@@ -1,8 +1,8 @@
 """Follow a formula along a run, keeping only what later steps can still change.
 
 Of the past, each operator keeps one fact. Of the future, we keep what the run still owes, as
-alternatives that are each a set of debts. A debt that another of its set implies is dropped, and so
-is an alternative that implies another. So what is kept does not grow with the length of the run.
+alternatives that are each a set of requirements. One that another of its set implies is dropped,
+and so is an alternative that implies another. So what is kept does not grow with the run's length.
 """
 
 from __future__ import annotations
@@ -22,15 +22,15 @@ Claim = tuple[CoreFormula, bool]
 """That a `NEXT` or an `UNTIL` holds, or that it does not. The end of a run refutes the first."""
 
 
-class Debt(NamedTuple):
+class Requirement(NamedTuple):
     deadline: Any
     """0 for a term without a bound."""
     incurred: int
     """The step, for explanations."""
 
 
-Debts = Mapping[Claim, Debt]
-Owed = list[Debts]
+Requirements = Mapping[Claim, Requirement]
+Owed = list[Requirements]
 """Alternatives, none of which is ever changed in place."""
 NOTHING: Owed = [{}]
 IMPOSSIBLE: Owed = []
@@ -46,7 +46,7 @@ class Progress:
     """Each `PREVIOUS` that is about to hold, and each `SINCE` that holds, with its deadline."""
 
     def may_end(self) -> bool:
-        return any(not any(holds for _, holds in debts) for debts in self.owed or ())
+        return any(not any(holds for _, holds in requirements) for requirements in self.owed or ())
 
 
 START = Progress(None, {})
@@ -63,8 +63,10 @@ def advance(
     if before.owed is None:
         return Progress(step.owes(terms[-1], True), step.memory)
     owed = IMPOSSIBLE
-    for debts in before.owed:
-        owed = _either(owed, reduce(_both, map(step.pay, debts, debts.values()), NOTHING))
+    for requirements in before.owed:
+        owed = _either(
+            owed, reduce(_both, map(step.pay, requirements, requirements.values()), NOTHING)
+        )
     return Progress(owed, step.memory)
 
 
@@ -100,21 +102,21 @@ class _Step:
         if term.operator is Operator.AND:
             parts = [self.owes(operand, holds) for operand in term.operands]
             return reduce(_both if holds else _either, parts)
-        debt = Debt(self._deadline(term), self._now.step)
+        requirement = Requirement(self._deadline(term), self._now.step)
         if term.operator is Operator.NEXT:
-            return [{(term, holds): debt}]
-        return self.pay((term, holds), debt)
+            return [{(term, holds): requirement}]
+        return self.pay((term, holds), requirement)
 
-    def pay(self, claim: Claim, debt: Debt) -> Owed:
-        """What is left of a debt after this step."""
+    def pay(self, claim: Claim, requirement: Requirement) -> Owed:
+        """What is left of a requirement after this step."""
         term, holds = claim
         if term.operator is Operator.NEXT:
             return self.owes(term.operands[0], holds)
         expired = IMPOSSIBLE if holds else NOTHING
-        if not self._in_time(term, debt.deadline):
+        if not self._in_time(term, requirement.deadline):
             return expired
-        goes_on = term.bound is None or term.bound.covers_later(debt.deadline, self._now)
-        later: Owed = [{claim: debt}] if goes_on else expired
+        goes_on = term.bound is None or term.bound.covers_later(requirement.deadline, self._now)
+        later: Owed = [{claim: requirement}] if goes_on else expired
         holding, goal = (self.owes(operand, holds) for operand in term.operands)
         if holds:
             return _either(goal, _both(holding, later))
@@ -140,21 +142,21 @@ def _both(first: Owed, second: Owed) -> Owed:
     return owed
 
 
-def _joined(first: Debts, second: Debts) -> Debts:
+def _joined(first: Requirements, second: Requirements) -> Requirements:
     joined = dict(first)
-    for claim, debt in second.items():
-        old = joined.setdefault(claim, debt)
-        if old.deadline == debt.deadline:
-            joined[claim] = min(old, debt)
-        elif _as_hard(claim, debt, old):
-            joined[claim] = debt
+    for claim, requirement in second.items():
+        old = joined.setdefault(claim, requirement)
+        if old.deadline == requirement.deadline:
+            joined[claim] = min(old, requirement)
+        elif _as_hard(claim, requirement, old):
+            joined[claim] = requirement
     return joined
 
 
 def _weakest(alternatives: Owed, kept: Owed = IMPOSSIBLE) -> Owed:
-    for debts in alternatives:
-        if not any(_implies(debts, other) for other in kept):
-            kept = [*(other for other in kept if not _implies(other, debts)), debts]
+    for requirements in alternatives:
+        if not any(_implies(requirements, other) for other in kept):
+            kept = [*(other for other in kept if not _implies(other, requirements)), requirements]
         if len(kept) > MAX_ALTERNATIVES:
             raise OverflowError(
                 f"there are more than {MAX_ALTERNATIVES:,} ways left to satisfy this formula; "
@@ -163,13 +165,13 @@ def _weakest(alternatives: Owed, kept: Owed = IMPOSSIBLE) -> Owed:
     return kept
 
 
-def _implies(first: Debts, second: Debts) -> bool:
+def _implies(first: Requirements, second: Requirements) -> bool:
     return second.keys() <= first.keys() and all(
-        _as_hard(claim, first[claim], debt) for claim, debt in second.items()
+        _as_hard(claim, first[claim], requirement) for claim, requirement in second.items()
     )
 
 
-def _as_hard(claim: Claim, first: Debt, second: Debt) -> bool:
+def _as_hard(claim: Claim, first: Requirement, second: Requirement) -> bool:
     """It is harder to reach a goal soon, and harder to avoid one for long."""
     return bool(
         first.deadline <= second.deadline if claim[1] else first.deadline >= second.deadline

@@ -24,7 +24,7 @@ from riata.explaining.ltl.circuit import (
 )
 from riata.explaining.ltl.timeline import Timeline
 from riata.runtime.temporal.history import Record
-from riata.runtime.temporal.progress import Claim, Debt
+from riata.runtime.temporal.progress import Claim, Requirement
 from riata.runtime.temporal.terms import Bound, CoreFormula
 
 
@@ -46,12 +46,15 @@ class Unfolding:
         }
         self._rows = {atom: self.inputs[name] for atom, name in names.items()}
         owed = records[0].before.owed
-        self.debts: list[tuple[Claim, Debt, int]] = []
+        self.requirements: list[tuple[Claim, Requirement, int]] = []
         """What was owed from forgotten steps, each with its wire."""
         self.root = self.row(root)[0] if owed is None else NEVER
-        for debts in owed or ():
-            wires = [(claim, debt, self._debt(claim, debt)) for claim, debt in debts.items()]
-            self.debts += wires
+        for requirements in owed or ():
+            wires = [
+                (claim, requirement, self._requirement(claim, requirement))
+                for claim, requirement in requirements.items()
+            ]
+            self.requirements += wires
             paid = reduce(self.circuit.both, ([wire] for _, _, wire in wires), [ALWAYS])
             [self.root] = self.circuit.either([self.root], paid)
 
@@ -92,10 +95,10 @@ class Unfolding:
                 return [self._since(term, bound, position) for position in range(time.size)]
         return time.since(rows[0], rows[1], earlier=recalled)
 
-    def _debt(self, claim: Claim, debt: Debt) -> int:
+    def _requirement(self, claim: Claim, requirement: Requirement) -> int:
         term, holds = claim
         if term.bound:
-            wire = self._until(term, term.bound, 0, debt.deadline)
+            wire = self._until(term, term.bound, 0, requirement.deadline)
         else:
             wire = self.row(term.operands[0] if term.operator is Operator.NEXT else term)[0]
         return wire if holds else wire ^ 1

@@ -139,7 +139,7 @@ EXPORT void riata_search(Run *run, u64 depth, u64 pause_at) {
 /* As if nothing had been found. */
 EXPORT void riata_go_on(Run *run) {
     run->last_key = NO_KEY;
-    for (u32 i = 0; i < run->worker_count; i++) run->workers[i].leaving = run->workers[i].hot.nested = 0;
+    for (Worker *it = run->workers; it < run->workers + run->worker_count; it++) it->leaving = false, it->hot.nested = 0;
 }
 
 EXPORT void riata_drop_graph(Run *run) {
