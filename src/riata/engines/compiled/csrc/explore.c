@@ -231,7 +231,6 @@ static __attribute__((noinline)) void add_overwriting(W *w, const Emits *node, u
 
 /* The source is in focus. The memo has room after a delta for the vectors that are read here. */
 void add_recorded(W *w, u32 link) {
-    typedef i32 Signed __attribute__((vector_size(16)));
     Worker *worker = WORKER;
     Run *run = RUN;
     const Emits *node = (const Emits *)(worker->memo.words + link);

@@ -16,6 +16,7 @@
 #endif
 
 typedef u32 Four __attribute__((vector_size(16), aligned(4), may_alias));
+typedef i32 Signed __attribute__((vector_size(16)));
 
 INLINE void copy_words(u32 *to, const u32 *from, u32 count) {
     SHORT_LOOP

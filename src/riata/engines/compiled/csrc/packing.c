@@ -201,13 +201,7 @@ void flip_code(W *w, Bits *bits, u32 slot, u32 code) {
     for (u32 weight = 1; code; code >>= 1, weight <<= 1) {
         u32 bit = LOAD(*link) ?: add_bit(w, link, slot, weight);
         link = &bit_at(RUN, bit)->next;
-        if (!(code & 1)) continue;
-        if (bit >= FIRST_LISTED_BIT) {
-            rt_push(w, bit);
-            continue;
-        }
-        while (bits->words <= bit / 32) bits->bitmap[bits->words++] = 0;
-        bits->bitmap[bit / 32] ^= 1u << bit % 32;
+        if (code & 1) flip_bit(w, bits, bit);
     }
 }
 

@@ -421,6 +421,11 @@ void flip_change(W *w, Bits *bits, u32 number, V old, V new);
 void divide_variables(W *w, const V *state);
 void close_slots(Slots *slots);
 void begin_bits(W *w, Bits *bits);
+INLINE void flip_bit(W *w, Bits *bits, u32 bit) {
+    if (bit >= FIRST_LISTED_BIT) return rt_push(w, bit);
+    while (bits->words <= bit / 32) bits->bitmap[bits->words++] = 0;
+    bits->bitmap[bit / 32] ^= 1u << bit % 32;
+}
 void flip_code(W *w, Bits *bits, u32 slot, u32 code);
 const u32 *end_bits(W *w, Bits *bits);
 const u32 *pack_change(W *w, const V *old, const V *new, u64 *changed, u32 *added);

@@ -32,7 +32,6 @@ static __attribute__((noinline)) Branch *step_from(W *w, const u32 *node, u32 or
 
 /* Each one's place is the number of lesser orders, which are counted without a jump. */
 INLINE void sort_branches(const Branch *from, u32 count, Branch *out) {
-    typedef i32 Signed __attribute__((vector_size(16)));
     _Alignas(16) i32 orders[MOST_STEPS + 4];
     SHORT_LOOP
     for (u32 i = 0; i < count; i += 4)

@@ -129,12 +129,6 @@ static void toggle(Fact *facts, ForeignPlace *place, Fact *fact) {
     }
 }
 
-INLINE void toggle_bit(W *w, Bits *bits, u32 bit) {
-    if (bit >= FIRST_LISTED_BIT) return rt_push(w, bit);
-    while (bits->words <= bit / 32) bits->bitmap[bits->words++] = 0;
-    bits->bitmap[bit / 32] ^= 1u << bit % 32;
-}
-
 static void read_record(W *w, Reader *reader) {
     Scratch *scratch = SCRATCH;
     Bits bits;
@@ -142,7 +136,7 @@ static void read_record(W *w, Reader *reader) {
     for (u64 number; (number = get_below(w, reader, FIRST_FACT + reader->fact_count)) != END_OF_STATE;) {
         Fact *fact = number == NEW_FACT ? get_fact(w, reader) : (Fact *)scratch->facts.base + (number - FIRST_FACT);
         if (!reader->is_alike) toggle((Fact *)scratch->facts.base, &reader->places[fact->place], fact);
-        for (u32 i = fact->first_bit; i < fact->end_bit; i++) toggle_bit(w, &bits, ((u32 *)scratch->masks.base)[i]);
+        for (u32 i = fact->first_bit; i < fact->end_bit; i++) flip_bit(w, &bits, ((u32 *)scratch->masks.base)[i]);
     }
     const u32 *delta = end_bits(w, &bits);
     u32 *next = room(w, packed_words(reader->state) + packed_words(delta)), words = combine(next, reader->state, delta);
