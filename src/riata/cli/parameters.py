@@ -123,6 +123,8 @@ config_option = click.option(
     callback=input_file,
     help="The model's cfg file.  [default: SPEC.cfg]",
 )
+init_option = click.option("--init", metavar="NAME", callback=name, help="The initial predicate.")
+next_option = click.option("--next", metavar="NAME", callback=name, help="The next-state action.")
 const_option = click.option(
     "--const",
     "constants",

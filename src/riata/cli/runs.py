@@ -43,8 +43,8 @@ model_options = _together(
     parameters.config_option,
     parameters.lib_option,
     parameters.const_option,
-    click.option("--init", metavar="NAME", callback=parameters.name, help="The initial predicate."),
-    click.option("--next", metavar="NAME", callback=parameters.name, help="The next-state action."),
+    parameters.init_option,
+    parameters.next_option,
     click.option(
         "--cinit",
         metavar="NAME",

@@ -17,8 +17,8 @@ from riata.core.diagnostics import Diagnostic, Stage
 @parameters.spec_argument
 @parameters.config_option
 @parameters.lib_option
-@click.option("--init", metavar="NAME", callback=parameters.name, help="The initial predicate.")
-@click.option("--next", metavar="NAME", callback=parameters.name, help="The next-state action.")
+@parameters.init_option
+@parameters.next_option
 @click.option(
     "--cinit", metavar="NAME", callback=parameters.name, help="What holds of the constants."
 )

@@ -42,8 +42,8 @@ def _logs(context: click.Context, option: click.Parameter, given: tuple[str, ...
 @parameters.config_option
 @parameters.const_option
 @parameters.lib_option
-@click.option("--init", metavar="NAME", callback=parameters.name, help="The initial predicate.")
-@click.option("--next", metavar="NAME", callback=parameters.name, help="The next-state action.")
+@parameters.init_option
+@parameters.next_option
 @_names_option("--inv", "invariants", help="Also check these invariants in every state.")
 @_names_option("--hidden", help="Actions that may take steps without an event.")
 @_names_option("--stuttering", help="Events that are no action, and change no variable.")

@@ -26,6 +26,7 @@ from riata.core.ir.nodes import (
     Variable,
     children,
     enclose,
+    operands_of,
     reachable,
 )
 
@@ -58,5 +59,6 @@ __all__ = [
     "Variable",
     "children",
     "enclose",
+    "operands_of",
     "reachable",
 ]

@@ -257,6 +257,11 @@ def children(expr: Expr) -> tuple[Expr, ...]:
             return (expr.subscript, expr.action)
 
 
+def operands_of(expr: Expr | None, name: str) -> tuple[Expr, ...]:
+    """Its operands if it applies the built-in operator of this name, and otherwise none."""
+    return expr.args if isinstance(expr, Op) and expr.operator.name == name else ()
+
+
 def reachable(*roots: Expr) -> Iterator[Expr]:
     """Every node under the roots and under the definitions that they call, once each."""
     seen: set[Expr] = set()

@@ -26,6 +26,7 @@ from riata.core.ir import (
     Record,
     Ref,
     Var,
+    operands_of,
 )
 from riata.core.values import FALSE, TRUE, Boolean, Function, Undefined
 from riata.engines.symbolic import clashes, functions, operators
@@ -442,17 +443,13 @@ class Encoder:
 
         Read as `@ \\cup S`, it keeps the elements of the sets of `f` apart.
         """
-        joined = _operands_of("\\cup", expr.value)
-        applied = joined and _operands_of("f[x]", joined[0])
+        joined = operands_of(expr.value, "\\cup")
+        applied = joined and operands_of(joined[0], "f[x]")
         if not applied or len(keys) > 1 or type(keys[0]) in PLAIN:
             return None
         operands, found = self.faults.apart(lambda: [self.loose(arg, env, at) for arg in applied])
         is_same = operands and not found and operands[0] is base and operands[1] is keys[0]
         return joined[1] if is_same else None
-
-
-def _operands_of(name: str, expr: Expr) -> tuple[Expr, ...]:
-    return expr.args if isinstance(expr, Op) and expr.operator.name == name else ()
 
 
 def _failure(expr: Expr, env: Env, at: Context, sign: Sign) -> Sym:

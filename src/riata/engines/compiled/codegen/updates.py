@@ -16,10 +16,10 @@ from riata.core.ir import (
     Expr,
     Let,
     Local,
-    Op,
     Ref,
     Var,
     Variable,
+    operands_of,
 )
 from riata.engines.compiled.codegen.frames import PART, Slot, block
 from riata.engines.compiled.codegen.goals import Goal, Want
@@ -29,10 +29,6 @@ if TYPE_CHECKING:
     from riata.engines.compiled.codegen.generator import Generator
 
 _OF_BAGS = {"(+)": "add_bags", "(-)": "subtract_bags"}
-
-
-def _operands(expr: Expr | None, name: str) -> tuple[Expr, ...]:
-    return expr.args if isinstance(expr, Op) and expr.operator.name == name else ()
 
 
 def _name(expr: Expr) -> object:
@@ -49,7 +45,7 @@ def _only_bound(expr: Expr) -> Bound | None:
 
 
 def _is_entry(expr: Expr, function: Expr, key: Local) -> bool:
-    return list(map(_name, _operands(expr, "f[x]"))) == [_name(function), key]
+    return list(map(_name, operands_of(expr, "f[x]"))) == [_name(function), key]
 
 
 def bag_operation(expr: Expr) -> str | None:
@@ -61,20 +57,20 @@ def bag_operation(expr: Expr) -> str | None:
 
 def removal(expr: Expr) -> tuple[Expr, Expr] | None:
     """`f` and `keys`, of `[x \\in DOMAIN f \\ keys |-> f[x]]`."""
-    if (bound := _only_bound(expr)) and (sides := _operands(bound.domain, "\\")):
+    if (bound := _only_bound(expr)) and (sides := operands_of(bound.domain, "\\")):
         assert isinstance(expr, Binder)
-        for function in _operands(sides[0], "DOMAIN"):
+        for function in operands_of(sides[0], "DOMAIN"):
             return (function, sides[1]) if _is_entry(expr.body, function, bound.local) else None
     return None
 
 
 def revision(expr: Expr) -> tuple[Expr, Expr, Expr] | None:
     """`f`, `keys` and `new`, of `[x \\in DOMAIN f |-> IF x \\in keys THEN new ELSE f[x]]`."""
-    if (bound := _only_bound(expr)) and (functions := _operands(bound.domain, "DOMAIN")):
+    if (bound := _only_bound(expr)) and (functions := operands_of(bound.domain, "DOMAIN")):
         assert isinstance(expr, Binder)
-        arms = _operands(expr.body, "IF")
+        arms = operands_of(expr.body, "IF")
         if arms and _is_entry(arms[2], functions[0], bound.local):
-            test = _operands(arms[0], "\\in")
+            test = operands_of(arms[0], "\\in")
             return (
                 (functions[0], test[1], arms[1]) if test and _name(test[0]) is bound.local else None
             )
@@ -106,7 +102,7 @@ class Updates:
         form = removal(expr) or revision(expr)
         assert form
         function, keys, *new = form
-        if gen.names.is_lazy(keys, scope.env) and not _operands(keys, "{,}"):
+        if gen.names.is_lazy(keys, scope.env) and not operands_of(keys, "{,}"):
             return None
         if expr.bounds[0].local in gen.analysis[keys].free or gen.analysis[expr].effect:
             return None
@@ -130,7 +126,9 @@ class Updates:
     def assigned(self, variable: Variable, expr: Expr, scope: Scope) -> str:
         """A Part that is sure to be given to the primed variable. What it replaces is not read."""
         gen = self._gen
-        if not gen.estimates.is_constant(expr) and (isinstance(expr, Let) or _operands(expr, "IF")):
+        if not gen.estimates.is_constant(expr) and (
+            isinstance(expr, Let) or operands_of(expr, "IF")
+        ):
             return gen.calls.through(expr, scope, Goal(Want.PART, assigns=variable)) or ""
         if isinstance(expr, Except) and gen.parts.is_function_part(expr.base, scope):
             return gen.parts.excepted(
