@@ -1,29 +1,43 @@
-"""How the command's process ends."""
+"""How a process ends while some of Riata's work is still winding up."""
 
 import subprocess
 import sys
 
-SCRIPT = """
-import atexit, os, threading
-import riata.cli, riata.cli.group
+PRELUDE = """
+import atexit, os, sys, threading, time
+from riata.core.stack import DeepCall
 
 class Witness:
     def __del__(self, write=os.write):
         write(1, b"torn down ")
 
+sys.witness = Witness()
+"""
+COMMAND = """
+import riata.cli, riata.cli.group
+
 def run(arguments):
-    threading.Thread(target=threading.Event().wait, daemon=True).start()
+    DeepCall(lambda: time.sleep(3) or print("waited for"))
     atexit.register(print, "cleaned up")
     print("verdict")
     return 12
 
-import sys
-sys.witness = Witness()
 riata.cli.group.run = run
 riata.cli.main()
 """
+PROGRAM = """
+DeepCall(lambda: time.sleep(0.2) or os.write(1, b"wound up "))
+"""
 
 
-def test_python_is_not_torn_down_under_work_that_is_still_winding_up():
-    ended = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True)
-    assert (ended.returncode, ended.stdout) == (12, "verdict\ncleaned up\n")
+def ending(script):
+    ended = subprocess.run([sys.executable, "-c", PRELUDE + script], capture_output=True, text=True)
+    return ended.returncode, ended.stdout
+
+
+def test_the_command_neither_waits_nor_tears_python_down():
+    assert ending(COMMAND) == (12, "verdict\ncleaned up\n")
+
+
+def test_a_program_that_uses_the_api_waits_before_python_is_torn_down():
+    assert ending(PROGRAM) == (0, "wound up torn down ")

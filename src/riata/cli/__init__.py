@@ -9,12 +9,11 @@ INTERRUPTED = 3
 """The exit code of `unknown`, which is also the verdict of a search ended by Ctrl-C."""
 
 
-def _leave_threads_behind(code: int | None) -> None:
-    """Cancelled work may still be winding up, and can crash while Python frees its locks."""
-    import threading
+def _skip_teardown(code: int | None) -> None:
+    """Freeing every module and object would take a twentieth of a small run."""
     from contextlib import suppress
 
-    if code is not None and threading.active_count() > 1:
+    if code is not None:
         for stream in filter(None, (sys.stdout, sys.stderr)):
             with suppress(OSError, ValueError):
                 stream.flush()
@@ -24,7 +23,7 @@ def _leave_threads_behind(code: int | None) -> None:
 def main() -> None:
     """Run the command. The imports are inside the guard, since Ctrl-C can come during them."""
     code = None
-    atexit.register(lambda: _leave_threads_behind(code))  # The first to be registered runs last.
+    atexit.register(lambda: _skip_teardown(code))  # The first to be registered runs last.
     # A run makes many lasting objects and few cycles, so frequent collections only cost time.
     gc.set_threshold(50_000)
     # NumPy's idle threads would spin, and take a core from the search.
@@ -37,7 +36,8 @@ def main() -> None:
         code = INTERRUPTED
     import signal
 
+    if stack := sys.modules.get("riata.core.stack"):
+        atexit.unregister(stack.wait_for_calls)  # Without a teardown, there is nothing to fear.
     # All is said. A late Ctrl-C could now only add a traceback to Python's own shutdown.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.freeze()  # Python would otherwise search every object for cycles as it exits.
     sys.exit(code)

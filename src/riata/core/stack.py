@@ -9,9 +9,11 @@ But CPython counts each thread's remaining frames by itself, so only that count 
 
 from __future__ import annotations
 
+import atexit
 import ctypes
 import sys
 import threading
+import time
 from collections.abc import Callable
 from functools import cache
 from typing import Generic, TypeVar
@@ -30,6 +32,8 @@ def _stack_bytes() -> int:
 
 STACK_BYTES = _stack_bytes()
 _PYTHON_FRAMES = 1_000_000
+_THREAD_NAME = "riata"
+_LONGEST_EXIT = 5.0  # seconds
 _starting = threading.Lock()  # threading.stack_size is one setting for the whole process.
 _thread = threading.local()
 _thread_state = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThreadState_Get", ctypes.pythonapi))
@@ -56,6 +60,17 @@ def allow_deep_recursion() -> None:
         _Head.from_address(_thread_state())[_counter_place()] += _PYTHON_FRAMES
 
 
+def wait_for_calls() -> None:
+    """Work that was cancelled may still be winding up, and can crash while Python is torn down."""
+    deadline = time.monotonic() + _LONGEST_EXIT
+    for thread in threading.enumerate():
+        if thread.name == _THREAD_NAME and thread.is_alive():
+            thread.join(deadline - time.monotonic())
+
+
+atexit.register(wait_for_calls)
+
+
 class DeepCall(Generic[T]):
     """A call that has been started on a large stack."""
 
@@ -64,7 +79,9 @@ class DeepCall(Generic[T]):
     def __init__(self, work: Callable[[], T]) -> None:
         self._error: BaseException | None = None
         self._done = threading.Event()
-        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self._thread = threading.Thread(
+            target=self._run, args=(work,), name=_THREAD_NAME, daemon=True
+        )
         with _starting:
             usual = threading.stack_size(STACK_BYTES)
             try:
