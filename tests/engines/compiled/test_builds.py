@@ -7,9 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 
+import riata
 from riata import RiataError
 from riata.core import cache
-from riata.engines.compiled import build
+from riata.engines.compiled import build, shares
 from riata.engines.compiled.storage import native
 
 MODEL = """#include "riata.h"
@@ -88,3 +89,24 @@ def test_a_system_compiler_without_headers_does_not_matter(monkeypatch, tmp_path
     (tmp_path / "unit.c").write_text(unit)
     builder._compile(tmp_path, ["-c", "unit.c", "-o", "unit.o"])
     assert (tmp_path / "unit.o").stat().st_size
+
+
+@pytest.mark.parametrize("cores", [2, 3, 64])
+def test_a_build_that_is_shared_among_cores_has_every_function_once(cores, write_spec, monkeypatch):
+    steps = " \\/ ".join(f"(x = {n} /\\ x' = F{n}(x))" for n in range(20))
+    parts = [
+        f"RECURSIVE F{n}(_)\nF{n}(k) == IF k = 0 THEN 1 ELSE 1 + F{n}(k - 1)" for n in range(20)
+    ]
+    spec = "\n".join(["EXTENDS Naturals\nVARIABLE x", *parts, f"Init == x = 0\nNext == {steps}"])
+    made = []
+
+    def noted(source, _cores):
+        made.append(len(files := shares.shares_of(source, cores)))
+        return files
+
+    monkeypatch.setattr(shares, "_LEAST_SHARE", 1)
+    monkeypatch.setattr(build, "shares_of", noted)
+    monkeypatch.setattr(build.Builder, "is_optimised", lambda *_: False)
+    monkeypatch.setattr(build, "_QUICK_FLAGS", ("-O0", f"-DFOR_THIS_TEST={cores}"))
+    result = riata.check(write_spec(spec), engine="compiled", check_deadlock=False)
+    assert (result.verdict, result.distinct, made) == ("ok", 21, [min(cores, 4)])

@@ -22,6 +22,8 @@ import ziglang
 from riata.core.cache import Cache, key_of
 from riata.core.diagnostics import Diagnostic, RiataError, Stage
 from riata.core.stack import DeepCall
+from riata.engines.common.job import cores
+from riata.engines.compiled.shares import shares_of
 from riata.semantics.evaluate import Cancelled
 
 if TYPE_CHECKING:
@@ -53,6 +55,18 @@ _APART_FROM_THE_SEARCH = (
     *("symmetry", "text", "walk"),
 )
 """About half of the runtime: the values, simulation, and what seldom runs."""
+
+
+def _sources() -> dict[str, str]:
+    """The text of each file of the runtime, by its path. Every run reads them, for their hash."""
+    walk = os.walk(RUNTIME)
+    paths = sorted(os.path.join(folder, name) for folder, _, names in walk for name in names)
+    texts = {}
+    for path in paths:
+        if path.endswith((".c", ".h")):
+            with open(path, "rb", buffering=0) as file:
+                texts[path] = file.read().decode()
+    return texts
 
 
 def _failure(message: str, advice: str, notes: Sequence[str] = ()) -> RiataError:
@@ -90,10 +104,10 @@ class Builder:
         """`addition` is C that few runs need. It is built as one more unit of the runtime."""
         self._addition = addition
         self._runtimes, self._models = Cache("runtime"), Cache("models")
-        self._sources = sorted(RUNTIME.rglob("*.[ch]"))
+        self._sources = _sources()
         compiler = f"{sysconfig.get_platform()} {_ZIG.stat().st_size}"
-        texts = [source.read_text(encoding="utf-8") for source in self._sources]
-        self._version = key_of(compiler, *_TARGET, *_COMMON, *_CHEAP, *_RUNTIME_FLAGS, *texts)
+        flags = (*_TARGET, *_COMMON, *_CHEAP, *_RUNTIME_FLAGS)
+        self._version = key_of(compiler, *flags, *self._sources.values())
         self._compilers: list[subprocess.Popen[str]] = []
         self._cancelled = False
         self._lock = threading.Lock()
@@ -104,10 +118,10 @@ class Builder:
         def built(unit: str) -> Path:
             key = key_of(self._version, unit)
             found = self._runtimes.find(key)
-            return found or self._make(self._runtimes, key, unit, "-c", *_RUNTIME_FLAGS)
+            return found or self._make(self._runtimes, key, [unit], "-c", *_RUNTIME_FLAGS)
 
         units = ["", ""]
-        for name in (file.relative_to(RUNTIME) for file in self._sources if file.suffix == ".c"):
+        for name in (Path(file).relative_to(RUNTIME) for file in self._sources if file[-1] == "c"):
             if name.parts[0] == "archive":
                 continue  # It is an addition.
             is_apart = name.parts[0].removesuffix(".c") in _APART_FROM_THE_SEARCH
@@ -124,21 +138,22 @@ class Builder:
         """Of a library."""
         return key_of(self._version, "linked", self._addition, *parts)
 
-    def _library(self, cache: Cache, key: str, source: str, *flags: str) -> CDLL:
+    def _library(self, cache: Cache, key: str, sources: list[str], *flags: str) -> CDLL:
         if built := cache.find(key):
             return _load(built)
         objects = map(str, self._runtime_objects())
-        return _load(self._make(cache, key, source, *flags, *_LINK, *objects))
+        return _load(self._make(cache, key, sources, *flags, *_LINK, *objects))
 
     def runtime(self) -> CDLL:
-        return self._library(self._runtimes, self._key(), "")
+        return self._library(self._runtimes, self._key(), [""])
 
     def is_optimised(self, source: str) -> bool:
         return self._models.find(self._key(*_OPTIMISED_FLAGS, source)) is not None
 
     def model(self, source: str, optimised: bool) -> CDLL:
         flags = _OPTIMISED_FLAGS if optimised else _QUICK_FLAGS
-        return self._library(self._models, self._key(*flags, source), source, *flags)
+        sources = [source] if optimised else shares_of(source, cores())
+        return self._library(self._models, self._key(*flags, source), sources, *flags)
 
     @property
     def is_running(self) -> bool:
@@ -151,12 +166,14 @@ class Builder:
                 if compiler.returncode is None:
                     _stop(compiler)
 
-    def _make(self, cache: Cache, key: str, source: str, *flags: str) -> Path:
+    def _make(self, cache: Cache, key: str, sources: list[str], *flags: str) -> Path:
         output = "built.o" if "-c" in flags else f"built{_LIBRARY_SUFFIX}"
         try:
             with cache.scratch() as scratch:
-                (scratch / "unit.c").write_text(source, encoding="utf-8")
-                self._compile(scratch, [*flags, "unit.c", "-o", output])
+                files = {f"unit{number}.c": source for number, source in enumerate(sources)}
+                for name, source in files.items():
+                    (scratch / name).write_text(source, encoding="utf-8")
+                self._compile(scratch, [*flags, *files, "-o", output])  # Zig runs them together.
                 return cache.keep(key, scratch / output)
         except OSError as error:
             message = f"cannot build in {cache.folder}: {error.strerror}"

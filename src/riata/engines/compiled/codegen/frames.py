@@ -12,6 +12,7 @@ from collections.abc import Callable
 from itertools import count
 
 from riata.core.diagnostics import Diagnostic, RiataError, Span
+from riata.engines.compiled.shares import divisible
 
 PART = "Part"
 """The C type of a value that knows which part of the state it is."""
@@ -35,9 +36,11 @@ class Unit:
         return f"@{len(self._later) - 1}@"
 
     def render(self) -> str:
+        def filled(text: str) -> str:
+            return _LATER.sub(lambda mark: self._later[int(mark[1])](), text)
+
         prototypes = [f"{function.signature()};" for function in self.functions]
-        text = "\n".join([*prototypes, *(function.render() for function in self.functions)])
-        return _LATER.sub(lambda mark: self._later[int(mark[1])](), text)
+        return divisible(prototypes, [filled(function.render()) for function in self.functions])
 
 
 class Function:
@@ -76,7 +79,7 @@ class Function:
     def signature(self) -> str:
         link = ["Cell*up"] if self.parent else []
         params = ["W*w", *link, *(f"{slot.type} {slot.name}" for slot in self._params)]
-        return f"static {self.returns} {self.name}({','.join(params)})"
+        return f"LOCAL {self.returns} {self.name}({','.join(params)})"
 
     def render(self) -> str:
         frame = f"Cell f[{self._cells}];" if self._cells else ""

@@ -111,7 +111,7 @@ class Generator:
         table = "".join(f"{function.name}," for function in self._formulas)
         source = (
             f'#include "riata.h"\n{self.unit.render()}\n'
-            f"EXPORT Formula*const riata_formulas[]={{{table}0}};\n"
+            f"#if !SHARE\nEXPORT Formula*const riata_formulas[]={{{table}0}};\n#endif\n"
         )
         actions = list(self._action_numbers)
         return Program(
