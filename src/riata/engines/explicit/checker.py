@@ -70,6 +70,13 @@ class Checker:
         """Whether it has found a failure, and now only puts it in order."""
         return self.activity == "replaying"
 
+    @property
+    def has_searched(self) -> bool:
+        """Whether it will explore no more states. A view may still have to be probed."""
+        counts = self.search.counts()
+        is_complete = counts.explored == counts.distinct and not self._job.model.view
+        return self.is_reporting or (self.activity == "liveness" and is_complete)
+
     def check(self) -> Result:
         job = self._job
         try:

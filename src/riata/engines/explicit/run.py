@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING
 
 from riata.core.cache import Cache, key_of
 from riata.core.diagnostics import Diagnostic, RiataError
-from riata.core.ir import Effect, Model, reachable
+from riata.core.ir import Effect, Model
 from riata.core.results import Progress, Result, Stop, Verdict
 from riata.core.stack import DeepCall
 from riata.engines.common.job import Job, cores, effects_of
@@ -35,15 +35,18 @@ if TYPE_CHECKING:
     from riata.engines.compiled.engine import CompiledSearch
 
 _LONGEST_HOLD = 1.0
+_HOPELESS_QUEUE = 100
+"""With more states than this still to explore, the interpreter seldom beats the compiler."""
 _PATIENCE = 0.5
 """Seconds that a stopped run is given to wind up, before its counts are taken as they are."""
 _PATIENCE_WITH_A_CLUSTER = 10.0
 
 
-def _load_numpy() -> None:
-    """Beside a search in C. A failure is met again, and reported, where NumPy is needed."""
+def _load_liveness() -> None:
+    """NumPy is slow to import, so this runs beside a search in C. A failure is met again later."""
     with suppress(Exception):
-        import_module("numpy")
+        import_module("riata.engines.compiled.graph")
+        import_module("riata.engines.liveness.search")
 
 
 class _Attempt:
@@ -83,7 +86,7 @@ class _Attempt:
         self._compiled = search
         if self.job.plan.obligations and cores() > 1 and "numpy" not in sys.modules:
             with suppress(RuntimeError):  # Python must not exit halfway through the import.
-                threading.Thread(target=_load_numpy, daemon=False).start()
+                threading.Thread(target=_load_liveness, daemon=False).start()
         return search
 
     def _work(self) -> Result:
@@ -120,6 +123,10 @@ class _Attempt:
         return self.checker is not None and self.checker.is_reporting
 
     @property
+    def has_searched(self) -> bool:
+        return self.checker is not None and self.checker.has_searched
+
+    @property
     def must_end_by_itself(self) -> bool:
         return self.is_reporting or (self._compiled is not None and self._compiled.is_winding_up)
 
@@ -130,6 +137,11 @@ class _Attempt:
     def tick(self) -> None:
         if self._compiled:
             self._compiled.tick()
+
+    @property
+    def queued(self) -> int:
+        counts = self.counts()
+        return counts.distinct - counts.explored
 
     def counts(self) -> Counts:
         return self.checker.counts() if self.checker else Counts()
@@ -180,6 +192,7 @@ class _Run:
         if options.checkpoint or options.ray:
             engine = "compiled"
         self._on_trial = self._holding = engine == "auto"
+        self._attempts: list[_Attempt] = []
         self._current = self._attempt("interpreted" if self._on_trial else engine, self._print)
         self._rival: _Attempt | None = None
         self._notes: list[Diagnostic] = []
@@ -191,7 +204,10 @@ class _Run:
             self._current.go.set()
 
     def _attempt(self, engine: str, print: Callable[[str], None]) -> _Attempt:
-        return _Attempt(engine, Job(self._model, self._options, print), self._limits)
+        self._attempts.append(
+            _Attempt(engine, Job(self._model, self._options, print), self._limits)
+        )
+        return self._attempts[-1]
 
     def _print(self, line: str) -> None:
         with self._printing:
@@ -203,7 +219,6 @@ class _Run:
         self._current.go.set()
         if self._rival:
             self._rival.cancel()
-            self._rival.call.wait(_PATIENCE)
         with self._printing:
             self._rival, self._on_trial, self._holding = None, False, False
             for line in self._held:
@@ -219,6 +234,9 @@ class _Run:
         result = current.call.result() if finished else current.unknown(reason)
         if self._on_trial:
             self._end_trial()
+        for cancelled in self._attempts:
+            if cancelled is not current:
+                cancelled.call.wait(_PATIENCE)
         if current.notices and self._options.on_progress:
             self._options.on_progress(current.progress())
         return replace(result, warnings=(*result.warnings, *self._notes))
@@ -241,16 +259,18 @@ class _Run:
         return (self._rival or self._current).progress()
 
     def _judge_trial(self) -> None:
-        if self._current.is_reporting:  # Only the evaluator's replay is left to do.
+        if self._current.has_searched:  # The rest is the same work on either engine.
             self._end_trial()
             return
-        rival = self._rival = self._rival or self._attempt("compiled", self._options.on_print)
-        # Two Python threads would only slow each other, so interpret while the compiler runs.
+        # Two Python threads would only slow each other, so interpret while the compiler runs,
+        # unless that takes a core from it to no purpose.
         early = time.monotonic() - self._limits.started < _LONGEST_HOLD
-        waits = early and not rival.is_compiling
+        is_compiling = self._rival is not None and self._rival.is_compiling
+        waits = early and (not is_compiling or self._current.queued > _HOPELESS_QUEUE)
         self._current.job.evaluator.cancel_token.hold(waits)
         if not waits:
             self._current.go.set()
+        rival = self._rival = self._rival or self._attempt("compiled", self._options.on_print)
         if rival.checker:
             self._current.cancel()
             self._current, self._rival, self._on_trial = rival, None, False
@@ -269,7 +289,7 @@ class _Run:
 
 def _name_in_cache(model: Model, options: Options) -> str:
     """It only decides which engine starts, so it need not tell all models apart."""
-    sources = dict.fromkeys(expr.span.source for expr in reachable(*model.expressions))
+    sources = dict.fromkeys(expr.span.source for expr in model.nodes)
     return key_of("compiled", str(options.length), *(source.text for source in sources))
 
 
