@@ -11,7 +11,6 @@ from riata.api import arguments
 from riata.api.answers import answer, explained
 from riata.api.models import loader
 from riata.api.questions import reached
-from riata.api.solving import answered
 from riata.core.results import Progress, Result
 from riata.engines.common.limits import Limits
 from riata.engines.common.options import Options
@@ -151,6 +150,8 @@ def check(
         model = load()
         limits = Limits(options)
         if engine == "symbolic":
+            from riata.api.solving import answered
+
             return reached(answered(model, options), reach)
         from riata.engines.explicit.run import run
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import io
-import pkgutil
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.util import find_spec
 
 import click
 
@@ -17,12 +17,15 @@ from riata.cli.outcome import cannot_write
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
+        import pkgutil
+
         return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        module = f"{commands.__name__}.{cmd_name}"
+        if not (cmd_name.isalpha() and find_spec(module)):
             return None
-        command: click.Command = getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
+        command: click.Command = getattr(import_module(module), cmd_name)
         return command
 
 

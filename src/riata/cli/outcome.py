@@ -5,7 +5,6 @@ Every command imports this, so what only some of them need is imported where it 
 
 from __future__ import annotations
 
-import json
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,7 +15,6 @@ from riata.cli.streams import write_aside, write_output
 from riata.core.atomic import write_atomically
 from riata.core.diagnostics import TOO_DEEP, Diagnostic, Stage
 from riata.core.stack import DeepCall
-from riata.views.diagnostic import diagnostic_lines
 from riata.views.screen import Screen
 
 if TYPE_CHECKING:
@@ -84,6 +82,8 @@ def fail(diagnostic: Diagnostic, as_json: bool = False) -> int:
 
 def write_trace(path: Path, trace: Trace) -> int:
     """Return 0, or the exit code of a failure."""
+    import json
+
     from riata.formats.itf import encode_trace
 
     return _write(path, lambda: json.dumps(encode_trace(trace)) + "\n")
@@ -119,24 +119,32 @@ def _write(path: Path, content: Callable[[], str]) -> int:
 
 def refuse(diagnostic: Diagnostic) -> int:
     """Show why a trace file could not be used, and return the exit code."""
-    lines = diagnostic_lines(diagnostic, Screen.of(sys.stderr))
-    write_aside("".join(f"{line}\n" for line in lines))
+    _show_aside(diagnostic, warning=False)
     return _ERROR_CODES[Stage.INTERNAL] if diagnostic.stage is Stage.INTERNAL else USAGE
 
 
 def warn(diagnostic: Diagnostic) -> None:
-    lines = diagnostic_lines(diagnostic, Screen.of(sys.stderr), warning=True)
+    _show_aside(diagnostic, warning=True)
+
+
+def _show_aside(diagnostic: Diagnostic, warning: bool) -> None:
+    from riata.views.diagnostic import diagnostic_lines
+
+    lines = diagnostic_lines(diagnostic, Screen.of(sys.stderr), warning=warning)
     write_aside("".join(f"{line}\n" for line in lines))
 
 
 def present_result(
     result: Result, as_json: bool, tested: str | None = None, full: bool = True
 ) -> str:
-    from riata.views.document import document
+    if as_json:
+        import json
+
+        from riata.views.document import document
+
+        return json.dumps(document(result)) + "\n"
     from riata.views.result import render
 
-    if as_json:
-        return json.dumps(document(result)) + "\n"
     return render(result, Screen.of(sys.stdout), tested, full)
 
 

@@ -23,7 +23,6 @@ from riata.cli.outcome import (
 from riata.core.results import Result
 from riata.engines.common.options import ENGINES
 from riata.views.progress import ProgressView
-from riata.views.result import explanations_of
 from riata.views.screen import Screen
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -175,6 +174,8 @@ def refuse_clashes(spec: str, options: dict[str, Any]) -> None:
 
 def _write_report(path: Path, title: str, result: Result) -> int:
     """A result with nothing to explain and no coverage has no report."""
+    from riata.views.result import explanations_of
+
     explanations = explanations_of(result)
     if result.simulation and result.simulation.samples:
         from riata.core.samples import Run

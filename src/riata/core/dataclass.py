@@ -2,8 +2,8 @@
 
 The standard decorator compiles up to six functions for each class, which comes to a quarter of a
 small run. This one leaves the fields to it, so `fields` and `replace` work, compiles only
-`__init__`, and shares the code of the rest. It has fewer options, and no `__post_init__`. A class
-that extends another dataclass takes the standard decorator.
+`__init__`, when that is first needed, and shares the code of the rest. It has fewer options, and no
+`__post_init__`. A class that extends another dataclass takes the standard decorator.
 """
 
 from __future__ import annotations
@@ -27,7 +27,9 @@ def dataclass(
             raise TypeError(f"{plain.__name__} needs the standard decorator")
         plain.__doc__ = plain.__doc__ or plain.__name__  # Or one is made from the signature.
         made: Any = dataclasses.dataclass(init=False, repr=False, eq=False, slots=slots)(plain)
-        made.__init__, made.__repr__ = _initialiser(made, frozen), _repr
+        if any(each.kw_only or not each.init for each in fields(made)):
+            raise TypeError(f"{plain.__name__} needs the standard decorator")
+        made.__init__, made.__repr__ = _LateInitialiser(made, frozen), _repr
         if eq:
             _compare_by_fields(made, frozen)
         if frozen:
@@ -42,13 +44,22 @@ def dataclass(
 _GENERATED = {"__init__", "__post_init__", "__repr__", "__eq__", "__hash__", "__setattr__"}
 
 
+class _LateInitialiser:
+    """Puts the real `__init__` in its own place when it is first looked up."""
+
+    def __init__(self, cls: Any, frozen: bool) -> None:
+        self._cls, self._frozen = cls, frozen
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        function = self._cls.__init__ = _initialiser(self._cls, self._frozen)
+        return function.__get__(instance, owner)
+
+
 def _initialiser(cls: type, frozen: bool) -> Any:
     scope: dict[str, Any] = {"_set": object.__setattr__, "_MISSING": MISSING}
     parameters, lines = ["self"], ["pass"]
     for each in fields(cls):
         name = value = each.name
-        if each.kw_only or not each.init:
-            raise TypeError(f"{cls.__name__} needs the standard decorator")
         has_factory = each.default_factory is not MISSING
         scope[f"_{name}"] = each.default_factory if has_factory else each.default
         if has_factory:

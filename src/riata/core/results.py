@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Diagnostic, Span
-from riata.core.explanations import Explanation
 from riata.core.extent import Extent
-from riata.core.trace import Trace
 from riata.core.values import Value
 
 if TYPE_CHECKING:
+    from riata.core.explanations import Explanation
     from riata.core.footprints import Footprints
     from riata.core.inferences import Inference
     from riata.core.samples import Sample
+    from riata.core.trace import Trace
 
 
 class Verdict(StrEnum):

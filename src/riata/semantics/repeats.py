@@ -23,7 +23,6 @@ from riata.core.ir import (
     Model,
     Op,
     Variable,
-    reachable,
 )
 from riata.core.values import FALSE, TRUE
 from riata.semantics.library import OPERATORS
@@ -34,10 +33,9 @@ _Assigned = frozenset[Variable]
 
 def reads_repeats(model: Model) -> bool:
     """Whether the spec asks for a count that includes the repeats."""
-    parts = list(reachable(*model.expressions))
     keys = ("generated", *("all:named", WITNESSES) * bool(model.possible))
-    asks = any(isinstance(part, Op) and part.operator.name.startswith("TLCGet") for part in parts)
-    return asks and any(isinstance(part, Literal) and part.value in keys for part in parts)
+    asks = any(operator.name.startswith("TLCGet") for operator in model.operators)
+    return asks and any(isinstance(part, Literal) and part.value in keys for part in model.nodes)
 
 
 def with_repeats(model: Model) -> Model:

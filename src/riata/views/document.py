@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from riata.core.diagnostics import Diagnostic
-from riata.core.explanations import Explanation
 from riata.core.extent import Extent
 from riata.core.results import Counterexample, Result, Simulation
-from riata.core.stories import Story, Suspect
 from riata.core.values import Value, show
 from riata.formats.itf import encode_trace, encode_value
+
+if TYPE_CHECKING:
+    from riata.core.explanations import Explanation
+    from riata.core.stories import Story, Suspect
 
 
 def document(result: Result) -> dict[str, Any]:

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from riata.core.diagnostics import Span
-from riata.core.explanations import Explanation
 from riata.core.results import Counterexample, Induction, Result, Verdict
 from riata.core.trace import Trace
 from riata.core.values import Value, show
 from riata.views.closing import closing_lines, failure_sentence
 from riata.views.diagnostic import diagnostic_lines
 from riata.views.screen import Screen, Style
-from riata.views.story import MOST_LINES, conclusion_lines, has_story, story_lines
 from riata.views.tables import Cell, clip, table_lines
-from riata.views.trace import trace_lines
+
+if TYPE_CHECKING:
+    from riata.core.explanations import Explanation
 
 _MOST_BRANCHES = 20
 
@@ -24,7 +25,7 @@ def render(result: Result, screen: Screen, tested: str | None = None, full: bool
 
     Unless it is `full`, a counterexample that has a story is told by that, in place of its states.
     """
-    found, ending = list(result.further), list[str]()
+    ending: list[str] = []
     for warning in result.warnings:
         ending += [*diagnostic_lines(warning, screen, warning=True), ""]
     if result.unused_actions:
@@ -40,8 +41,20 @@ def render(result: Result, screen: Screen, tested: str | None = None, full: bool
     if result.error:
         ending += [*diagnostic_lines(result.error, screen), ""]
     ending += closing_lines(result, screen, tested)
+    if result.explanation or result.trace or result.further:
+        lines = _with_failures(result, ending, screen, full)
+    else:
+        lines = _constants(result.constants, screen) + ending
+    return "\n".join(lines).rstrip("\n") + "\n"
+
+
+def _with_failures(result: Result, ending: list[str], screen: Screen, full: bool) -> list[str]:
+    from riata.views.story import MOST_LINES, conclusion_lines, has_story, story_lines
+    from riata.views.trace import trace_lines
+
+    found = list(result.further)
     if result.explanation:
-        ending += ["", *conclusion_lines(result.explanation, screen)]
+        ending = [*ending, "", *conclusion_lines(result.explanation, screen)]
     if result.trace:
         own = result.verdict, result.property, result.trace, result.explanation, result.constants
         found.insert(0, Counterexample(*own))
@@ -61,11 +74,13 @@ def render(result: Result, screen: Screen, tested: str | None = None, full: bool
             lines += trace_lines(example.trace, screen, start) + _details(explanation, screen)
         if explanation and explanation is not result.explanation:
             lines += [*conclusion_lines(explanation, screen), ""]
-    return "\n".join([*lines, *ending]).rstrip("\n") + "\n"
+    return lines + ending
 
 
 def explanations_of(result: Result) -> list[Explanation]:
     """One for each failure. A trace that has none, such as the way to an error, gets a bare one."""
+    from riata.core.explanations import Explanation
+
     failures: list[Result | Counterexample] = [result, *result.further]
     found = []
     for failure in failures:

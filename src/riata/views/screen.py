@@ -7,13 +7,12 @@ and never obeyed. Colour only repeats what the text already says.
 from __future__ import annotations
 
 import os
-import textwrap
-from dataclasses import dataclass
 from enum import Enum
 from typing import TextIO
 
 import click
 
+from riata.core.dataclass import dataclass
 from riata.core.text import columns, printable
 
 _DEFAULT_WIDTH = 100
@@ -66,6 +65,8 @@ class Screen:
         self, text: str, style: Style = Style.PLAIN, indent: str = "", further: str | None = None
     ) -> list[str]:
         """A paragraph. Lines after the first are indented twice as far, unless `further` says."""
+        import textwrap
+
         lines = textwrap.wrap(
             self.printable(text),
             self.room,

@@ -68,9 +68,8 @@ class Facts(NamedTuple):
 
     def without(self, bound: Iterable[Local]) -> Facts:
         names = frozenset(bound)
-        return self._replace(
-            plain=self.plain - names, primed=self.primed - names, enabled=self.enabled - names
-        )
+        free = self.plain - names, self.primed - names, self.enabled - names
+        return Facts(self.level, *free, self.reads, self.reads_next, self.effect)
 
 
 _NOTHING = Facts()
@@ -139,6 +138,8 @@ class Analysis(dict[Expr, Facts]):
     def _compute(self, expr: Expr) -> Facts:
         parts = [self[child] for child in children(expr)]
         match expr:
+            case Op():
+                return _of_operator(expr, parts)
             case Var():
                 return Facts(Level.STATE, reads=frozenset([expr.variable]))
             case Mapped():
@@ -147,8 +148,6 @@ class Analysis(dict[Expr, Facts]):
                 return join([*parts, Facts(plain=frozenset([expr.local]))])
             case Call():
                 return self._of_call(expr, parts)
-            case Op():
-                return _of_operator(expr, parts)
             case Lambda():
                 return parts[0].without(expr.params)
             case Binder():

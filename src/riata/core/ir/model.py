@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Diagnostic, Source
 from riata.core.extent import Entry
-from riata.core.ir.nodes import Definition, Expr, Variable
+from riata.core.ir.nodes import Definition, Expr, Op, Operator, Variable, reachable
 
 
 @dataclass(frozen=True)
@@ -110,3 +111,13 @@ class Model:
         )
         exprs = (self.init, self.next, *self.fairness, *(item.expr for item in named if item))
         return [expr for expr in exprs if expr]
+
+    @cached_property
+    def nodes(self) -> tuple[Expr, ...]:
+        """All that its formulas are made of, with the definitions that they call."""
+        return tuple(reachable(*self.expressions))
+
+    @cached_property
+    def operators(self) -> tuple[Operator, ...]:
+        """The built-in ones among those."""
+        return tuple(dict.fromkeys(node.operator for node in self.nodes if type(node) is Op))

@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import field
 from enum import Enum, IntEnum
-from typing import TypeAlias
+from operator import attrgetter
+from typing import Any, TypeAlias
 
 from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Span
@@ -234,27 +235,22 @@ Expr: TypeAlias = (
 )
 
 
+_CHILDREN: dict[type, Callable[[Any], tuple[Expr, ...]]] = {
+    **dict.fromkeys((Op, Call, Ref), attrgetter("args")),
+    **dict.fromkeys((Literal, Var), lambda expr: ()),
+    **dict.fromkeys((Lambda, Let), lambda expr: (expr.body,)),
+    Mapped: lambda expr: (expr.expr,),
+    Binder: lambda expr: (*[bound.domain for bound in expr.bounds if bound.domain], expr.body),
+    Record: attrgetter("values"),
+    Except: lambda expr: (expr.base, *expr.path, expr.value),
+    Enabled: lambda expr: (expr.action,),
+    Fairness: attrgetter("subscript", "action"),
+}
+
+
 def children(expr: Expr) -> tuple[Expr, ...]:
     """The direct subexpressions. The body of a definition is reached only through its calls."""
-    match expr:
-        case Op() | Call() | Ref():
-            return expr.args
-        case Literal() | Var():
-            return ()
-        case Mapped():
-            return (expr.expr,)
-        case Lambda() | Let():
-            return (expr.body,)
-        case Binder():
-            return (*(bound.domain for bound in expr.bounds if bound.domain), expr.body)
-        case Record():
-            return expr.values
-        case Except():
-            return (expr.base, *expr.path, expr.value)
-        case Enabled():
-            return (expr.action,)
-        case Fairness():
-            return (expr.subscript, expr.action)
+    return _CHILDREN[type(expr)](expr)
 
 
 def operands_of(expr: Expr | None, name: str) -> tuple[Expr, ...]:
@@ -271,9 +267,9 @@ def reachable(*roots: Expr) -> Iterator[Expr]:
         if expr not in seen:
             seen.add(expr)
             yield expr
-            if isinstance(expr, Call):
+            if type(expr) is Call:
                 pending.append(expr.definition.body)
-            pending.extend(reversed(children(expr)))
+            pending += _CHILDREN[type(expr)](expr)[::-1]
 
 
 def enclose(inner: Expr, scope: Call | Let) -> Expr:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from decimal import Decimal
 
 from riata.core.text import clipped
 from riata.core.values.kinds import Function, Shape, SymbolicSet, Value, function
@@ -13,6 +12,8 @@ _ESCAPES = str.maketrans(
     {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r", "\f": "\\f"}
 )
 _FIELD = re.compile(r"\w*[A-Za-z]\w*", re.ASCII)
+_PLAIN_BITS = 2000
+"""`str` may be set to refuse integers of more than 640 digits."""
 _NOTATION = {
     Shape.NAT: "Nat",
     Shape.INT: "Int",
@@ -32,7 +33,7 @@ def show(value: Value) -> str:
     if type(value) is str:
         return f'"{value.translate(_ESCAPES)}"'
     if type(value) is int:
-        return str(Decimal(value))  # `str` refuses integers of more than 4,300 digits.
+        return str(value) if value.bit_length() < _PLAIN_BITS else _show_huge(value)
     if type(value) is tuple:
         return f"<<{', '.join([show(item) for item in value])}>>"
     if type(value) is frozenset:
@@ -49,6 +50,12 @@ def show(value: Value) -> str:
 def brief(value: Value, width: int = 160) -> str:
     """`show`, cut short to fit in a message."""
     return clipped(show(value), width, " ...")
+
+
+def _show_huge(value: int) -> str:
+    from decimal import Decimal
+
+    return str(Decimal(value))
 
 
 def _is_record(value: Function) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from riata.core.diagnostics import Diagnostic, Span
 from riata.core.extent import Entry, Extent
-from riata.core.ir import Model, Named, Op, reachable
+from riata.core.ir import Model, Named
 from riata.core.results import Result, Verdict
 
 SAMPLING = ("RandomElement", "RandomSubset", "RandomSetOfSubsets")
@@ -36,7 +36,7 @@ def extent_of(model: Model, seed: int | None = None, unused: Iterable[str] = ())
         if warning.code == "partial-subscript" and warning.span
     ]
     dropped = {*unused} if moves else {*unused, "constraint", "view", "symmetry"}
-    used = {expr.operator.name for expr in reachable(*model.expressions) if isinstance(expr, Op)}
+    used = {operator.name for operator in model.operators}
     if drawn := ", ".join(name for name in SAMPLING if name in used):
         narrowing.append(Entry("random sample", drawn + f" (--seed {seed})" * (seed is not None)))
     left_out = [entry for entry in (*checked, *narrowing) if not dropped.isdisjoint(entry)]

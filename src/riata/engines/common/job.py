@@ -55,8 +55,7 @@ class Formula(NamedTuple):
 
 def effects_of(model: Model) -> dict[str, Effect]:
     """The built-in operators with an effect that the model may reach."""
-    used = (expr.operator for expr in reachable(*model.expressions) if isinstance(expr, Op))
-    return {operator.name: operator.effect for operator in used if operator.effect}
+    return {operator.name: operator.effect for operator in model.operators if operator.effect}
 
 
 class Job:

@@ -36,7 +36,7 @@ class Explorer:
             self.level.most_memory = int(self.lib.riata_memory(self.machine.run) * _USED_BY_SLICES)
             self.machine.intern_names(formula.expr for formula in job.formulas)
             lowered = lower(job)
-            self.program = program_of(job, lowered, self.machine.heap.word)
+            self.program = program_of(job, lowered, self.machine.heap)
             if job.options.dump:
                 from riata.engines.compiled.dumping import dump
 

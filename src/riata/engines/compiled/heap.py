@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from ctypes import string_at
 from enum import IntEnum
 from functools import lru_cache
@@ -24,6 +25,8 @@ from riata.engines.compiled.native import words_at
 
 _SMALL_LIMIT = 1 << 28
 _CACHED = 1 << 14
+_HASHED = (str, ModelValue, Function)
+"""The parts that are quicker to look up than to make again."""
 
 
 class Tag(IntEnum):
@@ -37,8 +40,10 @@ class Tag(IntEnum):
     SYMBOLIC = 7
 
 
-Make = Callable[[Tag, int, int, bytes], int]
+Make = Callable[[int, int, int, bytes], int]
 """Interns a node from its tag, shape, size and items."""
+Nodes = dict[int, tuple[int, int, int, bytes]]
+"""The arguments of `Make` for some words. Parts come before what they are parts of."""
 
 
 class Heap:
@@ -52,8 +57,29 @@ class Heap:
         self.word.cache_clear()
         self.value.cache_clear()
 
+    @contextmanager
+    def noting(self) -> Iterator[Nodes]:
+        """Collect every node of the values whose words are asked for meanwhile."""
+        nodes, make = Nodes(), self._make
+
+        def noted(tag: int, shape: int, size: int, items: bytes) -> int:
+            word = make(tag, shape, size, items)
+            nodes.setdefault(word, (int(tag), int(shape), size, items))
+            return word
+
+        self.word.cache_clear()
+        self._make = noted
+        try:
+            yield nodes
+        finally:
+            self._make = make
+
+    def restore(self, nodes: Nodes) -> bool:
+        """Make the nodes of another run again. Whether each gets the word that it had there."""
+        return all(self._make(*node) == word for word, node in nodes.items())
+
     def _node(self, tag: Tag, shape: int, parts: Sequence[Value]) -> int:
-        items = array("I", [self._word(part) for part in parts])
+        items = array("I", [self.word(p) if type(p) in _HASHED else self._word(p) for p in parts])
         return self._make(tag, shape, len(items), items.tobytes())
 
     def _name(self, tag: Tag, text: str) -> int:

@@ -6,9 +6,10 @@ Each piece is recorded, and afterwards looked up, by itself (see `csrc/recording
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
+from riata.core.dataclass import dataclass
 from riata.core.ir import Analysis, Call, Expr, Let, Level, Op, Record, Var, Variable, enclose
 from riata.engines.common.job import Formula, Group, Job
 from riata.semantics.library import OPERATORS

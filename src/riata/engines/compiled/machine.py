@@ -23,7 +23,7 @@ from riata.engines.common.limits import Limits
 from riata.engines.common.search import Halted
 from riata.engines.compiled import native
 from riata.engines.compiled.build import Builder
-from riata.engines.compiled.heap import Heap, Tag
+from riata.engines.compiled.heap import Heap
 from riata.engines.compiled.lowering import Lowered
 from riata.engines.compiled.programs import Program
 from riata.engines.compiled.services import Services
@@ -113,7 +113,7 @@ class Machine:
         """That of its first piece."""
         return self.services.formulas.index(formula)
 
-    def _make(self, tag: Tag, shape: int, size: int, items: bytes) -> int:
+    def _make(self, tag: int, shape: int, size: int, items: bytes) -> int:
         word: int = self._lib.riata_make(self.services.worker, tag, shape, size, items)
         if not word:
             self.raise_if_halted()

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from enum import Enum
 from typing import Any
 
@@ -12,14 +11,15 @@ from riata.core.cache import Cache, code_stamp, key_of
 from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Span
 from riata.core.ir import Call, Definition, Expr, Literal, Operator
-from riata.core.values import Value, show
+from riata.core.values import show
 from riata.engines.common.branches import branches_of
 from riata.engines.common.job import Group, Job
+from riata.engines.compiled.heap import Heap
 from riata.engines.compiled.lowering import Lowered
 from riata.semantics.library import OPERATORS
 
-Word = Callable[[Value], int]
-"""Puts a value on a run's heap."""
+_PACKAGES = ("core", "semantics", "engines")
+"""Those whose code can change the C."""
 
 
 @dataclass(frozen=True)
@@ -90,34 +90,28 @@ class _Outline:
         )
 
 
-def program_of(job: Job, lowered: Lowered, word: Word) -> Program:
+def program_of(job: Job, lowered: Lowered, heap: Heap) -> Program:
     """The C names values by their words, so it is used again only if each gets the same one."""
     model, cache = job.model, Cache("models")
     branches = branches_of(job.evaluator.action_tree) if model.next else ()
     pieces = [(piece.formula.group, piece.expr) for piece in lowered.pieces]
     outline = _Outline([*model.variables, *model.instance_variables, *pieces, *branches])
     texts = [source.text for source in model.sources]
-    key = key_of("program", code_stamp("core", "semantics", "engines"), outline.text, *texts)
+    key = key_of("program", code_stamp(*_PACKAGES), outline.text, *texts)
     if content := cache.read(key):
-        values, stored = pickle.loads(content)
-        if all(word(value) == known for known, value in values.items()):
+        nodes, stored = pickle.loads(content)
+        if heap.restore(nodes):
             return outline.restored(stored)
-    values = {}
-
-    def noted(value: Value) -> int:
-        values.setdefault(made := word(value), value)
-        return made
-
-    program = _generated(job, lowered, branches, noted)
-    with suppress(RecursionError):
-        cache.write(key, pickle.dumps((values, outline.stored(program))))
+    with heap.noting() as nodes:
+        program = _generated(job, lowered, branches, heap)
+    cache.write(key, pickle.dumps((nodes, outline.stored(program))))
     return program
 
 
-def _generated(job: Job, lowered: Lowered, branches: Sequence[Expr], word: Word) -> Program:
+def _generated(job: Job, lowered: Lowered, branches: Sequence[Expr], heap: Heap) -> Program:
     from riata.engines.compiled.codegen.generator import Generator
 
-    generator = Generator(job.evaluator, word)
+    generator = Generator(job.evaluator, heap.word)
     generator.note_branches(branches)
     for formula, expr, _ in lowered.pieces:
         if formula.group in (Group.INIT, Group.NEXT):

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from riata.core.diagnostics import Source, Span
+from riata.core.diagnostics import Span
 from riata.frontend.pluscal.tokens import CLOSERS, OPENERS, Expr, Token, parenthesised
 
 WIDTH = 80
@@ -15,25 +13,6 @@ _TIGHT = {"+", "-", "*", "%", "^", ".", "..", "'", "\\o", "\\div", "\\cup", "\\c
 _LOOSE_WORDS = {"IF", "CASE", "LET", "CHOOSE", "ENABLED", "UNCHANGED"}
 
 _Item = TypeVar("_Item")
-
-
-@dataclass(frozen=True, eq=False)
-class Translated(Source):
-    """A file with the translation of its algorithm after its end, as a module of its own."""
-
-    offset: int = 0
-    starts: Sequence[int] = field(default=(), repr=False)
-    """Where each piece of the translation starts, counted from `offset`."""
-    places: Sequence[tuple[Span, Span]] = field(default=(), repr=False)
-    """The `span` and the `site` of each piece."""
-
-    def written(self, span: Span) -> Span:
-        first, last = (
-            self.places[max(bisect_right(self.starts, at - self.offset) - 1, 0)]
-            for at in (span.start, max(span.start, span.end - 1))
-        )
-        begin, end = (first[0], last[0]) if first[1] == last[1] else (first[1], last[1])
-        return Span(begin.source, begin.start, max(begin.end, end.end))
 
 
 class Page:

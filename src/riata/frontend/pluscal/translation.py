@@ -6,6 +6,7 @@ import re
 from functools import cached_property
 
 from riata.core.diagnostics import Span
+from riata.core.translated import Translated
 from riata.frontend.pluscal import checksums
 from riata.frontend.pluscal.control import make_actions
 from riata.frontend.pluscal.definitions import write
@@ -13,7 +14,6 @@ from riata.frontend.pluscal.labels import settle_labels
 from riata.frontend.pluscal.macros import expand_macros
 from riata.frontend.pluscal.naming import make_names_distinct
 from riata.frontend.pluscal.options import read_options
-from riata.frontend.pluscal.page import Translated
 from riata.frontend.pluscal.parser import parse
 from riata.frontend.pluscal.places import Places
 from riata.frontend.syntax import read_module, tree

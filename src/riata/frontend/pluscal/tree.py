@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Literal, NamedTuple, TypeAlias
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import Span
 from riata.frontend.pluscal.tokens import Expr, Token
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from riata.core.dataclass import dataclass
 from riata.core.diagnostics import RiataError, Source, Span, Stage
 from riata.core.values import FALSE, TRUE, ModelValue, Value, clash_within
 from riata.frontend.syntax.source import (
@@ -69,7 +70,7 @@ class Assignment:
     args: tuple[Value, ...] = ()
 
 
-@dataclass
+@dataclass()
 class Config:
     source: Source | None = None
     sections: dict[str, list[Word]] = field(default_factory=lambda: defaultdict(list))

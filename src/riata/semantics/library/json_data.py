@@ -6,9 +6,8 @@ functions become strings. On reading, `null` is refused, and a fraction fails on
 
 from __future__ import annotations
 
-from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from riata.core.atomic import write_atomically
 from riata.core.ir import Effect
@@ -31,6 +30,9 @@ from riata.semantics.library.files import malformed, read_lines, read_text, writ
 from riata.semantics.library.host import Host
 from riata.semantics.library.operands import any_function, listed_set, sequence, wrong_kind
 from riata.semantics.library.text import unquoted
+
+if TYPE_CHECKING:
+    from decimal import Decimal
 
 MAX_NESTING = 200
 """The most arrays and objects that may lie within each other in a file."""
@@ -62,6 +64,8 @@ def to_json_lines(values: Value) -> str:
 
 def parse_json(text: str, path: Value, line: int | None = None) -> Value:
     """The value of a whole file, or of the one line that is named."""
+    from decimal import Decimal
+
     from riata.core.json_loading import BadJson, JsonLoader, NotJson, TooDeep
 
     loader = JsonLoader(MAX_NESTING + 1, parse_int=Decimal, parse_float=Decimal)
@@ -89,19 +93,23 @@ def _value(data: Any, room: int) -> Value:
         case str():
             data.encode()  # Half of a surrogate pair could never be printed.
             return data
-        case Decimal() if data.adjusted() >= MAX_DIGITS:
-            raise OverflowError(f"a number has more than {MAX_DIGITS:,} digits")
-        case Decimal() if data == data.to_integral_value():
-            return int(data)
-        case Decimal():
-            digits, mark, exponent = str(data).partition("E")
-            digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
-            return fraction(digits + mark + exponent)
         case list():
             return tuple([_value(item, room - 1) for item in data])
         case dict():
             return function({_value(k, room): _value(item, room - 1) for k, item in data.items()})
-    raise ValueError(f"{'null' if data is None else data} has no value in TLA+")
+        case None | float():
+            raise ValueError(f"{'null' if data is None else data} has no value in TLA+")
+    return _number(data)
+
+
+def _number(data: Decimal) -> Value:
+    if data.adjusted() >= MAX_DIGITS:
+        raise OverflowError(f"a number has more than {MAX_DIGITS:,} digits")
+    if data == data.to_integral_value():
+        return int(data)
+    digits, mark, exponent = str(data).partition("E")
+    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
+    return fraction(digits + mark + exponent)
 
 
 def _write(host: Host, path: Value, text: str) -> Value:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from decimal import Decimal
 from itertools import count
 
 from riata.core.ir import Effect
@@ -85,6 +84,8 @@ def _fingerprint(value: Value) -> Value:
 def _to_integer(text: Value) -> Value:
     if not re.fullmatch(r"[-+]?[0-9]+", string(text)):
         raise bad_argument("atoi needs a string of decimal digits", text)
+    from decimal import Decimal
+
     return int(Decimal(string(text)))  # `int` refuses strings of more than 4,300 digits.
 
 

@@ -7,9 +7,10 @@ expression that they stand for.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum
 
+from riata.core.dataclass import dataclass
 from riata.core.ir import Variable
 from riata.engines.compiled.codegen.frames import PART, Function, Slot
 

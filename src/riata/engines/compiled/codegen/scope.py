@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import NamedTuple, TypeAlias
 
+from riata.core.dataclass import dataclass
 from riata.core.ir import Analysis, Definition, Effect, Expr, Facts, Level, Local, Variable
 from riata.core.ir.facts import join
 from riata.engines.compiled.codegen.frames import Function, Slot, innermost
