@@ -1,9 +1,12 @@
 """Small graphs written by hand, and checks that a lasso is what it claims to be."""
 
+from array import array
+
 import numpy as np
 
 from riata.engines.liveness.graph import Graph
 from riata.engines.liveness.search import find_lasso
+from riata.engines.liveness.small import SmallGraph
 
 
 def words(rows, atoms):
@@ -31,6 +34,13 @@ def graph_of(states, edges, initial=1, atoms=3):
     )
 
 
+def small_graph(graph):
+    states, steps = (
+        [array("I", it) for it in bits.T] for bits in (graph.state_bits, graph.step_bits)
+    )
+    return SmallGraph(graph.initial, states, graph.sources.tolist(), graph.targets.tolist(), steps)
+
+
 def is_set(bits, row, atom):
     return bool(int(bits[row, atom // 32]) >> atom % 32 & 1)
 
@@ -39,6 +49,7 @@ def checked_lasso(graph, obligation):
     """The search's answer, once it has been seen to be a path that breaks the obligation."""
     lasso = find_lasso(graph, obligation, lambda size: None)
     if lasso:
+        assert small_graph(graph).breaks(obligation) is not False
         assert lasso.states[0] < graph.initial
         assert graph.sources[lasso.edges].tolist() == lasso.states
         assert graph.targets[lasso.edges].tolist() == [*lasso.states[1:], lasso.states[lasso.loop]]

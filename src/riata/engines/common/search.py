@@ -21,6 +21,7 @@ from riata.semantics.evaluate import EvaluationError, State
 
 if TYPE_CHECKING:
     from riata.engines.liveness.graph import Graph, Poll
+    from riata.engines.liveness.small import SmallGraph
 
 Key = tuple[int, int]
 
@@ -140,6 +141,9 @@ class Search(Protocol):
 
     def position(self) -> tuple[int, State | None]:
         """The parent and the successor for which an operator with an effect is being evaluated."""
+
+    def small_graph(self) -> SmallGraph | None:
+        """The graph of a search that has explored all its states, if it is small."""
 
     def graph(self, poll: Poll) -> Graph:
         """The explored states and the steps between them. `Halted` if they were not kept."""

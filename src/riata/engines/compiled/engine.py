@@ -30,6 +30,7 @@ from riata.semantics.evaluate import Cancelled, State
 if TYPE_CHECKING:
     from riata.engines.compiled.storage.keeper import Keeper
     from riata.engines.liveness.graph import Graph, Poll
+    from riata.engines.liveness.small import SmallGraph
 
 _MOST_HELD = 896 << 20
 """Beyond this many bytes, states are archived even if there is room, since that halves them."""
@@ -195,6 +196,14 @@ class CompiledSearch:
 
     def position(self) -> tuple[int, State | None]:
         return self._services.position()
+
+    def small_graph(self) -> SmallGraph | None:
+        from riata.engines.compiled.small_graph import read_small_graph
+
+        if self._keeper:
+            return None
+        initial = self.distinct_up_to((1, 0))
+        return read_small_graph(self._explorer.surveys(), self._job.plan, initial)
 
     def graph(self, poll: Poll) -> Graph:
         from riata.engines.compiled.graph import read_graph

@@ -195,14 +195,14 @@ class Checker:
     def _find_lassos(self, first: int, initial: int) -> bool:
         job, counts = self._job, self.search.counts()
         self.activity = "liveness"
-        from riata.engines.liveness.search import find_lasso, has_fair_behaviour
+        from riata.engines.explicit.loops import Loops
 
-        graph = self.search.graph(self._poll)
-        graph = graph.starting_at(first, initial) if first else graph
+        is_whole = counts.explored == counts.distinct and not first
+        loops = Loops(self.search, is_whole, first, initial, self._poll)
         for obligation in job.plan.obligations:
             if obligation.name in self._lassos:
                 continue
-            if lasso := find_lasso(graph, obligation, self._poll):
+            if lasso := loops.lasso(obligation):
                 self.activity = "replaying"
                 visits = self._around([first + number for number in lasso.states], lasso.loop)
                 self._lassos[obligation.name] = self._replay.lasso_result(
@@ -211,8 +211,8 @@ class Checker:
                 if len(self._lassos) + len(self.search.findings()) >= job.options.max_errors:
                     return True
                 self.activity = "liveness"
-        if counts.explored == counts.distinct and not first:
-            unmet = (p for p in job.plan.premises if not has_fair_behaviour(graph, p, self._poll))
+        if is_whole:
+            unmet = (p for p in job.plan.premises if not loops.has_fair_behaviour(p))
             self._unmet = next(unmet, None)
         return False
 

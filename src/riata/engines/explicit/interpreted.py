@@ -6,6 +6,7 @@ but must still satisfy the invariants and the properties of steps, and still pre
 
 from __future__ import annotations
 
+from array import array
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Sequence
@@ -20,6 +21,7 @@ from riata.semantics.evaluate import EvaluationError, State, Taken
 
 if TYPE_CHECKING:
     from riata.engines.liveness.graph import Graph, Poll
+    from riata.engines.liveness.small import SmallGraph
 
 _INITIAL_BATCH = 1024  # As in explore.c.
 
@@ -267,6 +269,19 @@ class InterpretedSearch:
 
     def position(self) -> tuple[int, State | None]:
         return self._key[0], self._successor
+
+    def small_graph(self) -> SmallGraph | None:
+        from riata.engines.liveness.small import SmallGraph, most_edges
+
+        def words(rows: Sequence[int], group: Group) -> list[array[int]]:
+            shifts = range(0, len(self._groups[group]), 32)
+            return [array("I", [row >> shift & 0xFFFFFFFF for row in rows]) for shift in shifts]
+
+        if not 0 < len(self._edges) <= most_edges(len(self._job.plan.obligations)):
+            return None
+        sources, targets, bits = zip(*self._edges, strict=True)
+        initial, states = self.distinct_up_to((1, 0)), words(self._state_bits, Group.STATE_ATOM)
+        return SmallGraph(initial, states, sources, targets, words(bits, Group.STEP_ATOM))
 
     def graph(self, poll: Poll) -> Graph:
         import numpy as np

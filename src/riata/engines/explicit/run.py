@@ -8,7 +8,6 @@ and the next run of the model interprets only if it has to wait for the compiler
 from __future__ import annotations
 
 import random
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -61,7 +60,7 @@ class _Attempt:
         self.checker: Checker | None = None
         self._builder: Builder | None = None
         self._compiled: CompiledSearch | None = None
-        self._cancelled = False
+        self._cancelled = self._may_load_liveness = False
         self.call = DeepCall(self._work)
 
     def _search(self) -> Search:
@@ -82,11 +81,8 @@ class _Attempt:
         self._builder = Builder()
         if self._cancelled:
             raise Cancelled
-        search = CompiledSearch(self.job, self._builder, self._limits)
-        self._compiled = search
-        if self.job.plan.obligations and cores() > 1 and "numpy" not in sys.modules:
-            with suppress(RuntimeError):  # Python must not exit halfway through the import.
-                threading.Thread(target=_load_liveness, daemon=False).start()
+        search = self._compiled = CompiledSearch(self.job, self._builder, self._limits)
+        self._may_load_liveness = bool(self.job.plan.obligations) and cores() > 1
         return search
 
     def _work(self) -> Result:
@@ -137,6 +133,14 @@ class _Attempt:
     def tick(self) -> None:
         if self._compiled:
             self._compiled.tick()
+        if self._may_load_liveness:
+            from riata.engines.liveness.small import most_edges
+
+            counts = self.counts()
+            if counts.generated + counts.distinct > most_edges(len(self.job.plan.obligations)):
+                self._may_load_liveness = False
+                with suppress(RuntimeError):
+                    DeepCall(_load_liveness)
 
     @property
     def queued(self) -> int:

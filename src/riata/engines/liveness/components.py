@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import field
+from itertools import pairwise
 
 import numpy as np
 
 from riata.core.dataclass import dataclass
 from riata.engines.liveness.formula import Formula, Kind
 from riata.engines.liveness.graph import Graph, Mask, Numbers, Poll, Words, bit, evaluate
+from riata.engines.liveness.tarjan import label_components
 
 BYTES_PER_EDGE = 24
 """About the most that one operation here allocates for each edge that it is given."""
@@ -148,35 +150,6 @@ def _label(graph: Graph, degrees: Numbers, targets: Numbers) -> Numbers:
 
 
 def label_in_python(offsets: Numbers, targets: Numbers) -> Numbers:
-    """Tarjan's algorithm. A component is labelled with the first of its states to be met."""
-    bounds, heads = offsets.tolist(), targets.tolist()
-    size = len(bounds) - 1
-    done = size + 1
-    low = [0] * size  # 0 before a state is seen, and `done` once it has its label.
-    labels = [0] * size
-    stack: list[int] = []
-    for root in range(size):
-        if low[root]:
-            continue
-        stack.append(root)
-        low[root] = 1
-        path = [(root, 1, iter(heads[bounds[root] : bounds[root + 1]]))]
-        while path:
-            state, height, rest = path[-1]
-            for head in rest:
-                if not low[head]:
-                    stack.append(head)
-                    low[head] = len(stack)
-                    path.append((head, len(stack), iter(heads[bounds[head] : bounds[head + 1]])))
-                    break
-                if low[head] < low[state]:
-                    low[state] = low[head]
-            else:
-                path.pop()
-                if low[state] == height:
-                    while len(stack) >= height:
-                        member = stack.pop()
-                        low[member], labels[member] = done, state
-                elif low[state] < low[path[-1][0]]:
-                    low[path[-1][0]] = low[state]
-    return np.array(labels, np.int32)
+    heads = targets.tolist()
+    successors = dict(enumerate(heads[first:end] for first, end in pairwise(offsets.tolist())))
+    return np.array(list(label_components(successors).values()), np.int32)
