@@ -86,7 +86,7 @@ engine_options = _together(
         default="auto",
         metavar="|".join(ENGINES),
         callback=parameters.engine,
-        help="auto interprets the model until its compiled code is ready.  [default: auto]",
+        help="auto interprets a small model, and compiles any other.  [default: auto]",
     ),
     click.option(
         "--workers",

@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -137,6 +138,21 @@ def test_auto_does_not_interpret_what_it_has_compiled_before(write_spec, monkeyp
     monkeypatch.setattr(run, "_LONGEST_HOLD", 60)
     monkeypatch.setattr(interpreted, "InterpretedSearch", started.append)
     assert (riata.check(spec).distinct, started) == (25**4, [])
+
+
+def test_auto_does_not_wait_for_the_runtime_to_be_built(write_spec, monkeypatch, tmp_path):
+    spec = write_spec(
+        GRID + "Near == \\A i \\in 1..4 : p[i] < 5", "INIT Init\nNEXT Next\nCONSTRAINT Near"
+    )
+    monkeypatch.setenv("RIATA_CACHE", str(tmp_path / "new"))
+    monkeypatch.setattr(run, "_MOMENT", 0.001)
+    monkeypatch.setattr(run, "_LONGEST_HOLD", 600)
+    threads = set(threading.enumerate())
+    result = riata.check(spec)
+    assert (result.engine, result.distinct) == ("interpreted", 5**4)
+    for thread in set(threading.enumerate()) - threads:  # The cancelled build has been waited for.
+        thread.join(0.1)
+        assert not thread.is_alive()
 
 
 def test_a_wrong_counterexample_is_an_internal_error(write_spec, monkeypatch):

@@ -110,6 +110,8 @@ class Builder:
         self._version = key_of(compiler, *flags, *self._sources.values())
         self._compilers: list[subprocess.Popen[str]] = []
         self._cancelled = False
+        self.is_building_runtime = False
+        """That takes seconds, but only once on a machine."""
         self._lock = threading.Lock()
 
     def _runtime_objects(self) -> list[Path]:
@@ -117,8 +119,10 @@ class Builder:
 
         def built(unit: str) -> Path:
             key = key_of(self._version, unit)
-            found = self._runtimes.find(key)
-            return found or self._make(self._runtimes, key, [unit], "-c", *_RUNTIME_FLAGS)
+            if found := self._runtimes.find(key):
+                return found
+            self.is_building_runtime = True
+            return self._make(self._runtimes, key, [unit], "-c", *_RUNTIME_FLAGS)
 
         units = ["", ""]
         for name in (Path(file).relative_to(RUNTIME) for file in self._sources if file[-1] == "c"):
@@ -132,6 +136,7 @@ class Builder:
         finally:
             for other in others:
                 other.wait(threading.TIMEOUT_MAX)
+            self.is_building_runtime = False
         return [own, *(other.result() for other in others)]
 
     def _key(self, *parts: str) -> str:

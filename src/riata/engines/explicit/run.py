@@ -1,8 +1,8 @@
 """Run an engine on a large stack, while the calling thread watches the clock and the memory.
 
-`auto` starts to interpret at once. If that takes more than a moment, the model is compiled
-meanwhile, and the search starts over as soon as it is ready. The cache notes when that happens,
-and the next run of the model interprets only if it has to wait for the compiler.
+`auto` starts to interpret at once. If that takes more than a moment, the model is compiled, and
+the search starts over as soon as it is ready. The interpreter goes on meanwhile only if the wait is
+long. The cache notes the change of engine, so that the next run begins with the compiled one.
 """
 
 from __future__ import annotations
@@ -33,9 +33,9 @@ if TYPE_CHECKING:
     from riata.engines.compiled.build import Builder
     from riata.engines.compiled.engine import CompiledSearch
 
+_MOMENT = 0.03
+"""Seconds. A compiled model takes nearly as long to load from the cache."""
 _LONGEST_HOLD = 1.0
-_HOPELESS_QUEUE = 100
-"""With more states than this still to explore, the interpreter seldom beats the compiler."""
 _PATIENCE = 0.5
 """Seconds that a stopped run is given to wind up, before its counts are taken as they are."""
 _PATIENCE_WITH_A_CLUSTER = 10.0
@@ -111,8 +111,8 @@ class _Attempt:
             self.checker.cancel()
 
     @property
-    def is_compiling(self) -> bool:
-        return self._builder is not None and self._builder.is_running
+    def is_building_runtime(self) -> bool:
+        return self._builder is not None and self._builder.is_building_runtime
 
     @property
     def is_reporting(self) -> bool:
@@ -141,11 +141,6 @@ class _Attempt:
                 self._may_load_liveness = False
                 with suppress(RuntimeError):
                     DeepCall(_load_liveness)
-
-    @property
-    def queued(self) -> int:
-        counts = self.counts()
-        return counts.distinct - counts.explored
 
     def counts(self) -> Counts:
         return self.checker.counts() if self.checker else Counts()
@@ -250,11 +245,10 @@ class _Run:
             attempt.cancel()
 
     def _has_ended(self) -> bool:
-        """`auto` starts to compile after the first tick."""
         if self._rival:
             self._rival.ready.wait(TICK / 4)
         self._current.tick()
-        ended = self._current.call.wait(0 if self._rival else TICK)
+        ended = self._current.call.wait(0 if self._rival else _MOMENT if self._on_trial else TICK)
         if self._on_trial and not ended:
             self._judge_trial()
         return ended
@@ -266,11 +260,9 @@ class _Run:
         if self._current.has_searched:  # The rest is the same work on either engine.
             self._end_trial()
             return
-        # Two Python threads would only slow each other, so interpret while the compiler runs,
-        # unless that takes a core from it to no purpose.
+        # The interpreter would slow the build of the model. If it won, that would be lost too.
         early = time.monotonic() - self._limits.started < _LONGEST_HOLD
-        is_compiling = self._rival is not None and self._rival.is_compiling
-        waits = early and (not is_compiling or self._current.queued > _HOPELESS_QUEUE)
+        waits = early and not (self._rival and self._rival.is_building_runtime)
         self._current.job.evaluator.cancel_token.hold(waits)
         if not waits:
             self._current.go.set()
