@@ -10,12 +10,12 @@ import os
 import sys
 import sysconfig
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from ctypes import CDLL
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import ziglang
 
@@ -28,6 +28,8 @@ from riata.semantics.evaluate import Cancelled
 
 if TYPE_CHECKING:
     import subprocess
+
+_T = TypeVar("_T")
 
 RUNTIME = Path(__file__).parent / "csrc"
 
@@ -97,6 +99,17 @@ def _stop(compiler: subprocess.Popen[str]) -> None:
             os.killpg(compiler.pid, signal.SIGKILL)
 
 
+def _together(works: Sequence[Callable[[], _T]]) -> list[_T]:
+    """All have ended before the failure of any is raised."""
+    others = [DeepCall(work) for work in works[1:]]
+    try:
+        own = works[0]()
+    finally:
+        for other in others:
+            other.wait(threading.TIMEOUT_MAX)
+    return [own, *(other.result() for other in others)]
+
+
 class Builder:
     """`cancel` may be called from any thread."""
 
@@ -122,7 +135,7 @@ class Builder:
             if found := self._runtimes.find(key):
                 return found
             self.is_building_runtime = True
-            return self._make(self._runtimes, key, [unit], "-c", *_RUNTIME_FLAGS)
+            return self._make(self._runtimes, key, [unit], ("-c", *_RUNTIME_FLAGS))
 
         units = ["", ""]
         for name in (Path(file).relative_to(RUNTIME) for file in self._sources if file[-1] == "c"):
@@ -130,14 +143,10 @@ class Builder:
                 continue  # It is an addition.
             is_apart = name.parts[0].removesuffix(".c") in _APART_FROM_THE_SEARCH
             units[is_apart] += f'#include "{name.as_posix()}"\n'
-        others = [DeepCall(partial(built, unit)) for unit in (units[1], self._addition) if unit]
         try:
-            own = built(units[0])
+            return _together([partial(built, unit) for unit in (*units, self._addition) if unit])
         finally:
-            for other in others:
-                other.wait(threading.TIMEOUT_MAX)
             self.is_building_runtime = False
-        return [own, *(other.result() for other in others)]
 
     def _key(self, *parts: str) -> str:
         """Of a library."""
@@ -147,7 +156,7 @@ class Builder:
         if built := cache.find(key):
             return _load(built)
         objects = map(str, self._runtime_objects())
-        return _load(self._make(cache, key, sources, *flags, *_LINK, *objects))
+        return _load(self._make(cache, key, sources, flags, *_LINK, *objects))
 
     def runtime(self) -> CDLL:
         return self._library(self._runtimes, self._key(), [""])
@@ -171,14 +180,20 @@ class Builder:
                 if compiler.returncode is None:
                     _stop(compiler)
 
-    def _make(self, cache: Cache, key: str, sources: list[str], *flags: str) -> Path:
+    def _make(
+        self, cache: Cache, key: str, sources: list[str], flags: Sequence[str], *linking: str
+    ) -> Path:
         output = "built.o" if "-c" in flags else f"built{_LIBRARY_SUFFIX}"
         try:
             with cache.scratch() as scratch:
-                files = {f"unit{number}.c": source for number, source in enumerate(sources)}
-                for name, source in files.items():
-                    (scratch / name).write_text(source, encoding="utf-8")
-                self._compile(scratch, [*flags, *files, "-o", output])  # Zig runs them together.
+                files = [f"unit{number}.c" for number in range(len(sources))]
+                for file, source in zip(files, sources, strict=True):
+                    (scratch / file).write_text(source, encoding="utf-8")
+                if len(files) > 1:  # Zig would compile one after the other.
+                    each = [[*flags, "-c", file, "-o", f"{file}.o"] for file in files]
+                    _together([partial(self._compile, scratch, arguments) for arguments in each])
+                    files = [f"{file}.o" for file in files]
+                self._compile(scratch, [*flags, *linking, *files, "-o", output])
                 return cache.keep(key, scratch / output)
         except OSError as error:
             message = f"cannot build in {cache.folder}: {error.strerror}"

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 _BLOCKS = 12
 _MOST_SHARES = 4
-_LEAST_SHARE = 8000
+_LEAST_SHARE = 15_000
 """Characters of C. Fewer take less time to compile than the compiler takes to start."""
 _HEADING = "#ifdef SHARES\n#define LOCAL\n#else\n#define LOCAL static\n#endif"
 
