@@ -130,3 +130,17 @@ def test_a_second_run_says_the_same_without_the_front_end(write_spec, start_riat
 
     assert run()[0] == run()[0] != ""
     assert [run("--inv", "x < 6")[1] for _ in range(2)] == [True, False]
+
+
+def test_a_second_run_that_passes_imports_only_what_it_needs(write_spec, start_riata):
+    algorithm = """EXTENDS Naturals
+(* --fair algorithm Count { variable x = [n |-> 0, unit |-> "step"];
+   { Loop: while (x.n < 5) { x.n := x.n + 1 } } } *)
+Typed == x \\in [n : 0..5, unit : {"step"}]"""
+    spec = write_spec(algorithm, "SPECIFICATION Spec\nINVARIANT Typed\nPROPERTY Termination")
+    for _ in range(2):
+        arguments = ("check", spec, "--engine", "compiled")
+        out, err = start_riata(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).communicate()
+        assert "No error found" in out and "7 distinct states" in out
+    heavy = r"riata\.(?:frontend|explaining|views\.story|engines\.compiled\.codegen)|numpy|decimal"
+    assert "riata.engines.compiled" in err and re.findall(heavy, err) == []

@@ -25,7 +25,7 @@ def main() -> None:
     code = None
     atexit.register(lambda: _skip_teardown(code))  # The first to be registered runs last.
     # A run makes many lasting objects and few cycles, so frequent collections only cost time.
-    gc.set_threshold(50_000)
+    gc.set_threshold(250_000)
     # NumPy's idle threads would spin, and take a core from the search.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
