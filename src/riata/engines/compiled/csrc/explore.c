@@ -1,28 +1,35 @@
 /* Explore states: generate their successors, store them, and check them.
  *
- * The order of the checks is TLC's, and that of engines/explicit/interpreted.py. The successors of
- * several states are collected first, so that their places in the table are fetched together.
+ * The order of the checks is TLC's, and that of engines/explicit/interpreted.py. The steps of many
+ * states are collected first (steps.h), and then taken in the order of their keys.
  */
 #include "run.h"
 
-enum { BATCH = 48, INITIAL_BATCH = 1024 };
+enum { FEW_STEPS = 256, FEW_SOURCES = 128, INITIAL_STEPS = 1024 };
 
-#define EACH(i, group) \
-    for (u32 i = (u32)RUN->layout.first[group]; i < RUN->layout.first[(group) + 1]; i++)
+INLINE u32 index_in_batch(W *w, const Successor *it) { return (u32)(it - (const Successor *)WORKER->batch.base); }
 
-INLINE u32 count_of(Run *run, enum Group group) {
-    return (u32)(run->layout.first[group + 1] - run->layout.first[group]);
+/* What a sweep has found out about a formula, or else what `evaluated` gives. */
+#define KNOWN_OR(verdicts, number, index, evaluated) \
+    ((verdicts) && has_state(&(verdicts)[1 + (number)].holds, index) ? true \
+     : (verdicts) && has_state(&(verdicts)[1 + (number)].fails, index) ? (WORKER->formula = (number), false) : (evaluated))
+
+INLINE bool holds_in_successor(W *w, u32 formula, const Successor *it) {
+    return KNOWN_OR(WORKER->batch_verdicts, formula, index_in_batch(w, it), holds_in(w, formula, it->state));
 }
 
-INLINE Successor *successor(W *w, u64 index) { return (Successor *)WORKER->batch.base + index; }
+INLINE bool holds_on_way_to(W *w, u32 formula, const Successor *it) {
+    const Verdicts *verdicts = it->transition->verdicts ? verdicts_at(w, it->transition->verdicts) : NULL;
+    return KNOWN_OR(verdicts, formula, it->source, holds_in_step(w, formula, it->state));
+}
 
-INLINE bool all_hold(W *w, enum Group group, const Successor *it) {
-    EACH(i, group) if (RUN->layout.after[i] & it->changed && !holds_in(w, i, it->state)) return false;
+static bool all_hold(W *w, enum Group group, const Successor *it) {
+    EACH_FORMULA(i, group) if (RUN->layout.after[i] & it->transition->changed && !holds_in_successor(w, i, it)) return false;
     return true;
 }
 
 INLINE bool all_hold_in_step(W *w, enum Group group, const Successor *it) {
-    EACH(i, group) if (!holds_in_step(w, i, it->state)) return false;
+    EACH_FORMULA(i, group) if (!holds_on_way_to(w, i, it)) return false;
     return true;
 }
 
@@ -41,136 +48,170 @@ void report(W *w, enum Finding finding, u32 id) {
 
 static void try_trigger(W *w, void *formula) {
     u32 index = *(u32 *)formula;
-    if (holds_in(w, index, WORKER->subject)) STORE(RUN->triggered[index], 1);
+    if (holds_in_successor(w, index, WORKER->taking)) STORE(RUN->triggered[index], 1);
 }
 
-INLINE void check_state(W *w, const Successor *it) {
-    if (!all_hold(w, INVARIANT, it) || (!it->parent && !all_hold(w, INITIAL, it))) report(w, FALSE_FORMULA, it->id);
-    EACH(i, TRIGGER) {
-        if (LOAD(RUN->triggered[i]) || !(RUN->layout.after[i] & it->changed) || attempt(w, try_trigger, &i)) continue;
+static bool holds_initially(W *w, const Successor *it) {
+    EACH_FORMULA(i, INITIAL) if (!holds_in(w, i, it->state)) return false;
+    return true;
+}
+
+static __attribute__((noinline)) void check_state(W *w, const Successor *it) {
+    if (!all_hold(w, INVARIANT, it) || (!it->parent && !holds_initially(w, it))) report(w, FALSE_FORMULA, it->id);
+    EACH_FORMULA(i, TRIGGER) {
+        if (LOAD(RUN->triggered[i]) || !(RUN->layout.after[i] & it->transition->changed) || attempt(w, try_trigger, &i)) continue;
         end_formula(w, UNKNOWN);
         STORE(RUN->triggered[i], 1);
     }
 }
 
-static void set_bits(W *w, enum Group group, const u32 *state, u32 *bits) {
-    u32 first = (u32)RUN->layout.first[group];
-    memset(bits, 0, (count_of(RUN, group) + 31) / 32 * sizeof(u32));
-    EACH(i, group) bits[(i - first) / 32] |= (u32)(group == STEP_ATOM ? holds_in_step : holds_in)(w, i, state) << (i - first) % 32;
-}
+#define SET_BITS(bits, i, group, holds) do { \
+    u32 first_ = (u32)RUN->layout.first[group]; \
+    for (u32 word_ = 0; 32 * word_ < count_of(RUN, group); word_++) (bits)[word_] = 0; \
+    EACH_FORMULA(i, group) (bits)[(i - first_) / 32] |= (u32)(holds) << (i - first_) % 32; \
+} while (0)
 
-/* An edge is its source's number, its target's id, and the bits of the step atoms. */
-static void add_edge(W *w, const u32 *next, u32 id, u64 siblings) {
+/* An edge is its source's number, its target's id, and the bits of the step atoms. Without a
+ * successor, it is the step in which nothing changes. */
+static void add_edge(W *w, const Successor *it, u32 id) {
     Worker *worker = WORKER;
     u32 words = 2 + (count_of(RUN, STEP_ATOM) + 31) / 32, *edges = (u32 *)worker->edges.base;
-    if (!RUN->reduced && worker->edge_words - siblings < 64 * words)
-        for (u64 i = siblings; i < worker->edge_words; i += words)
+    if (it && !RUN->reduced && worker->edge_words - worker->first_sibling < 64 * words)
+        for (u64 i = worker->first_sibling; i < worker->edge_words; i += words)
             if (edges[i + 1] == id) return;
     need(w, &worker->edges, (worker->edge_words + words) * sizeof(u32));
     u32 *edge = edges + worker->edge_words;
     edge[0] = worker->parent - 1;
     edge[1] = id;
-    set_bits(w, STEP_ATOM, next, edge + 2);
+    SET_BITS(edge + 2, i, STEP_ATOM, it ? holds_on_way_to(w, i, it) : holds_in_step(w, i, worker->source));
     worker->edge_words += words;
 }
 
-static __attribute__((noinline)) void find_by_view(W *w, Successor *it) {
+static __attribute__((noinline)) void identify_by_view(W *w, Successor *it) {
     Run *run = RUN;
     if (count_of(run, VIEW) && !run->unmerged) it->view = value_in_state(w, (u32)run->layout.first[VIEW], it->state);
+    if (run->layout.orbits && !run->unmerged) look_at(w, WORKER->source);
     identify(w, it);
-    if (!(it->id = find_state(w, it)) && it->view) keep_for_good(w, it->view);
+    if (it->view && !find_state(w, it)) keep_for_good(w, it->view);
 }
 
-static void take(W *w, Successor *it, u64 siblings) {
+/* A state that is stored has been found to be so. */
+static __attribute__((noinline)) bool is_within_constraints(W *w, Successor *it) {
+    const Verdicts *verdicts = WORKER->batch_verdicts;
+    for (u32 i = (u32)RUN->layout.first[CONSTRAINT]; verdicts && i < RUN->layout.first[CONSTRAINT + 1]; i++) {
+        if (!(RUN->layout.after[i] & it->transition->changed) || has_state(&verdicts[1 + i].holds, index_in_batch(w, it))) continue;
+        if (has_state(&verdicts[1 + i].fails, index_in_batch(w, it))) return false;
+        break;
+    }
+    return (it->hash && RUN->stored_are_inside && find_state(w, it) && it->is_in_row) || all_hold(w, CONSTRAINT, it);
+}
+
+INLINE void take(W *w, Successor *it) {
     Worker *worker = WORKER;
     Run *run = RUN;
+    const Verdicts *known = worker->batch_verdicts;
+    u32 index = index_in_batch(w, it);
     worker->subject = it->state;
     worker->taking = it;
     worker->ordinal = it->ordinal;
-    bool inside = ((it->id && it->is_in_row && run->stored_are_inside) || all_hold(w, CONSTRAINT, it))
+    if (has_lanes(run)) give_lanes(w, it);
+    bool inside = (!count_of(run, CONSTRAINT) || (known && has_state(&known->holds, index)) || is_within_constraints(w, it))
                && (!it->parent || all_hold_in_step(w, ACTION_CONSTRAINT, it));
-    if (!inside) it->id = 0;
-    else if (!it->hash) find_by_view(w, it);
-    if (!inside || (it->id ? meet_again(w, it) : add_state(w, it))) {
+    if (inside && !it->hash) identify_by_view(w, it);
+    if (!inside || add_state(w, it)) {
         worker->unqueued = it->parent && inside;
         worker->tallies[it->action].distinct += inside;
-        check_state(w, it);
+        if (!known || !has_state(&known->fails, index) || !it->parent) check_state(w, it);
     }
     if (it->parent && !all_hold_in_step(w, STEP, it)) report(w, FALSE_FORMULA, 0);
     worker->unqueued = false;
-    if (it->parent && inside && run->layout.keep_graph) add_edge(w, it->state, it->id, siblings);
-}
-
-/* Whether an earlier step led to this very state. */
-INLINE bool is_repeat(Run *run, const Successor *it) {
-    const Row *row = row_of(run, it->id);
-    return it->id && it->is_in_row && LOAD(row->parent) <= it->parent && (!run->reduced || LOAD(row->words[REPRESENTATIVE]) == it->id);
-}
-
-static void take_successors(W *w, u32 from, u32 to, u64 siblings) {
-    Run *run = RUN;
-    bool steps_matter = !run->stored_are_inside || run->layout.keep_graph || count_of(run, STEP) || count_of(run, ACTION_CONSTRAINT);
-    for (Successor *it = successor(w, from), *end = successor(w, to); it < end; it++) {
-        if (it->hash) it->id = find_state(w, it);
-        if ((steps_matter || !is_repeat(run, it)) && KEY(it->parent, it->ordinal) <= LOAD(run->last_key)) take(w, it, siblings);
-    }
-    WORKER->subject = NULL;
+    if (it->parent && inside && run->layout.keep_graph) add_edge(w, it, it->id);
 }
 
 static void empty_batch(W *w) {
     Worker *worker = WORKER;
     worker->pooled = worker->batched = 0;
-    worker->in_focus = worker->named_step = worker->subject_unpacked = NULL;
+    worker->subject = worker->in_focus = worker->named_step = worker->subject_unpacked = NULL;
 }
 
-static void turn_to(W *w, u32 parent) {
-    Worker *worker = WORKER;
-    worker->parent = parent;
-    worker->source = parent ? state_in(RUN, ((u32 *)RUN->order.base)[parent - 1]) : NO_BITS;
-    worker->subject = worker->named_step = NULL;
-}
-
-static void add_to_graph(W *w) {
-    Run *run = RUN;
-    u32 number = WORKER->parent - 1, words = (count_of(run, STATE_ATOM) + 31) / 32;
-    set_bits(w, STATE_ATOM, WORKER->source, (u32 *)run->state_bits.base + (u64)number * words);
-    add_edge(w, WORKER->source, ((u32 *)run->order.base)[number], WORKER->edge_words);
-}
-
-/* Store and check the successors of the states that have been expanded. */
-void take_batch(W *w) {
+static __attribute__((noinline)) void add_to_graph(W *w) {
     Worker *worker = WORKER;
     Run *run = RUN;
-    u32 count = worker->expanded_count, from = 0;
-    worker->expanded_count = 0;
-    for (const Successor *it = successor(w, 0); it < successor(w, worker->batched); it++) {
-        u64 place = it->hash >> (32 - run->states.bits), first = LOAD(run->states.slot[place]);
-        u64 second = LOAD(run->states.slot[(place + 1) & ((1ull << run->states.bits) - 1)]);
-        __builtin_prefetch(row_of(run, first >> 32 == it->hash ? (u32)first : second >> 32 == it->hash ? (u32)second : 0));
+    const Verdicts *verdicts = worker->source_verdicts ? verdicts_at(w, worker->source_verdicts) : NULL;
+    u32 number = worker->parent - 1, *bits = (u32 *)run->state_bits.base + (u64)number * ((count_of(run, STATE_ATOM) + 31) / 32);
+    worker->first_sibling = worker->edge_words;
+    SET_BITS(bits, i, STATE_ATOM, KNOWN_OR(verdicts, i, worker->source_index, holds_in(w, i, worker->source)));
+    add_edge(w, NULL, ((u32 *)run->order.base)[number]);
+}
+
+/* What comes before the successors of a source. False if it is past the last key. */
+INLINE bool begin_source(W *w, u32 index, bool is_complete) {
+    Worker *worker = WORKER;
+    Run *run = RUN;
+    Source *it = &worker->sources[index];
+    if (KEY(it->parent, 0) > LOAD(run->last_key)) return false;
+    turn_to(w, index);
+    STORE(worker->generated, worker->generated + it->ordinal - it->counted);
+    it->counted = it->ordinal;
+    worker->formula = (u32)run->layout.first[it->parent ? NEXT : INIT];
+    if (it->is_stuck && run->layout.check_deadlock) report(w, DEADLOCK, 0);
+    if (!is_complete) worker->first_sibling = worker->edge_words;
+    else if (run->layout.keep_graph) add_to_graph(w);
+    return true;
+}
+
+/* Store and check the successors of the sources. Unless they are complete, there is only one. */
+static void take_steps(W *w, bool are_complete) {
+    Worker *worker = WORKER;
+    Run *run = RUN;
+    u32 sources = worker->source_count, steps = worker->step_count, begun = 0;
+    bool is_wanted = true;
+    order_steps(w);
+    drop_steps(w);
+    if (sources) worker->steps_a_source = steps / sources;
+    for (u32 next = 0; next < steps && is_wanted; empty_batch(w)) {
+        next = fill_batch(w, next, steps);
+        judge_batch(w);
+        for (Successor *it = (Successor *)worker->batch.base, *end = it + worker->batched; it < end && is_wanted; it++) {
+            while (begun <= it->source && (is_wanted = begin_source(w, begun++, are_complete))) continue;
+            if (is_wanted && KEY(it->parent, it->ordinal) <= LOAD(run->last_key)) take(w, it);
+        }
     }
-    for (const Expanded *it = worker->expanded; it < worker->expanded + count; from = it++->end) {
-        if (KEY(it->parent, 0) > LOAD(run->last_key)) break;
-        turn_to(w, it->parent);
-        STORE(worker->generated, worker->generated + it->generated);
-        worker->formula = (u32)run->layout.first[NEXT];
-        if (it->is_stuck && run->layout.check_deadlock) report(w, DEADLOCK, 0);
-        u64 siblings = worker->edge_words;
-        if (run->layout.keep_graph) add_to_graph(w);
-        take_successors(w, from, it->end, siblings);
-    }
-    empty_batch(w);
+    while (begun < sources && is_wanted) is_wanted = begin_source(w, begun++, are_complete);
+    worker->verdict_count = worker->source_verdicts = 0;
+}
+
+void take_waiting_steps(W *w) {
+    if (WORKER->source_count) take_steps(w, true);
+}
+
+static void give_lanes_to_source(W *w) {
+    look_at(w, WORKER->source);
+    memcpy(lanes_of_source(w, WORKER->source_index), lanes_of_focus(w), RUN->lane_count * sizeof(u32));
+}
+
+static Source *begin_generating(W *w, u32 parent) {
+    Worker *worker = WORKER;
+    worker->steps_before = worker->step_count;
+    worker->transitions_before = worker->transitions_used;
+    Source *it = add_source(w, parent);
+    worker->is_generating = true;
+    turn_to(w, worker->source_count - 1);
+    if (has_lanes(RUN)) give_lanes_to_source(w);
+    return it;
 }
 
 /* Take what has been generated so far, from the middle of Init or Next. */
 static void take_early(W *w) {
     Worker *worker = WORKER;
     Run *run = RUN;
-    u32 parent = worker->parent;
-    STORE(worker->generated, worker->generated + worker->batched);
-    take_successors(w, 0, worker->batched, worker->edge_words);
-    empty_batch(w);
+    u32 parent = worker->parent, ordinal = worker->sources->ordinal;
+    worker->is_generating = false;
+    take_steps(w, false);
+    Source *it = begin_generating(w, parent);
+    it->ordinal = it->counted = ordinal;
     worker->formula = (u32)run->layout.first[parent ? NEXT : INIT];
-    worker->leaving = LOAD(run->last_key) <= (parent ? KEY(parent, worker->emitted) : NO_KEY - 1);
+    worker->leaving = LOAD(run->last_key) <= (parent ? KEY(parent, ordinal) : NO_KEY - 1);
     if (worker->leaving) rt_fail(w); /* The only way out. */
     if (parent || !run->level.make_room || !is_full(run)) return;
     stop_work(w);
@@ -188,8 +229,8 @@ bool store_state(W *w, const u32 *state, u32 parent, u32 ordinal) {
         worker->unpacked = NULL;
         look_at(w, worker->source = state);
     }
-    find_by_view(w, &it);
-    bool is_new = it.id ? meet_again(w, &it) : add_state(w, &it);
+    identify_by_view(w, &it);
+    bool is_new = add_state(w, &it);
     empty_batch(w);
     worker->unpacked = NULL;
     return is_new;
@@ -197,60 +238,6 @@ bool store_state(W *w, const u32 *state, u32 parent, u32 ordinal) {
 
 /* The ids and the addresses of rows are about to be used again. */
 void forget_rows(Worker *worker) { worker->unpacked = worker->in_focus = NULL; }
-
-/* Returns NULL if there is no need to look at it. Its state has yet to be written. */
-INLINE Successor *add_successor(W *w, u64 changed, u32 action) {
-    Worker *worker = WORKER;
-    Run *run = RUN;
-    w->steps++;
-    worker->emitted++;
-    worker->tallies[action].steps++;
-    /* Stuttering leads nowhere new and satisfies every property; only a view could tell. */
-    if (changed == EVERY_STEP && !run->layout.has_view && !run->layout.stepwise) return NULL;
-    need(w, &worker->batch, (worker->batched + 1ull) * sizeof(Successor));
-    Successor *it = successor(w, worker->batched++);
-    *it = (Successor){.changed = changed, .parent = worker->parent, .ordinal = worker->emitted, .action = action};
-    return it;
-}
-
-/* A view that is an expression is evaluated only within the constraints. */
-INLINE bool is_hashed_early(Run *run) { return !count_of(run, VIEW) || run->unmerged; }
-
-static __attribute__((noinline)) void add_overwriting(W *w, const Emits *node, u32 link) {
-    Worker *worker = WORKER;
-    const u32 *rest = delta_to_values(w, (const NewValue *)(node->delta + packed_words(node->delta)), node->new_values);
-    u32 *delta = room(w, (u64)packed_words(node->delta) + packed_words(rest)), words = combine(delta, node->delta, rest);
-    Successor *it = add_successor(w, same_packed(delta, NO_BITS) ? EVERY_STEP : node->changed, node->action);
-    if (!it) return;
-    u32 *state = pool_room(w, (u64)packed_words(worker->source) + words);
-    worker->pooled += combine(state, worker->source, delta);
-    it->state = state;
-    it->step = worker->memo.forgotten + link;
-    if (is_hashed_early(RUN)) identify(w, it);
-}
-
-/* The source is in focus. The memo has room after a delta for the vectors that are read here. */
-void add_recorded(W *w, u32 link) {
-    Worker *worker = WORKER;
-    Run *run = RUN;
-    const Emits *node = (const Emits *)(worker->memo.words + link);
-    worker->memo.steps_found++;
-    if (!LIKELY(!node->new_values)) return add_overwriting(w, node, link);
-    Successor *it = add_successor(w, node->changed, node->action);
-    if (!it) return;
-    const u32 *source = worker->source, *delta = node->delta;
-    u32 width = worker->focus.width, *state = pool_room(w, width + 4ull + listed_count(source) + listed_count(delta));
-    Signed left = (Signed){0, -1, -2, -3} + (i32)bitmap_words(delta);
-    SHORT_LOOP
-    for (u32 i = 0; i < width; i += 4, left -= 4)
-        *(Four *)(state + i) = *(const Four *)(worker->focus.bitmap + i) ^ (*(const Four *)(delta + i) & (Four)(left > 0));
-    worker->pooled += combine_lists(state, source, delta);
-    it->state = state;
-    it->step = worker->memo.forgotten + link;
-    if (!is_hashed_early(run)) return;
-    if (run->unmerged || (run->layout.orbits && !run->lane_count)) identify(w, it);
-    else set_hash(run, it, run->lane_count ? sum_lanes(w, it, lanes_of_step(w, it)) : worker->source_sum + node->sum);
-}
 
 void rt_emit(W *w, u32 action) {
     Worker *worker = WORKER;
@@ -261,28 +248,23 @@ void rt_emit(W *w, u32 action) {
     if (!run->slots.places) {
         divide_variables(w, worker->next);
         focus_on(w, NO_BITS);
+        drop_steps(w);
+        begin_generating(w, 0); /* Only now is it known whether there are lanes. */
     }
     u64 changed;
     u32 added;
     const u32 *delta = pack_change(w, worker->parent ? worker->state : NULL, worker->next, &changed, &added);
-    u32 *state = pool_room(w, (u64)packed_words(worker->source) + packed_words(delta) + run->layout.variables);
-    u32 words = combine(state, worker->source, delta);
-    if (w->recording) record_step(w, state, changed, added, action);
-    Successor *it = add_successor(w, changed, action);
-    if (it) {
-        copy_words(state + words, worker->next, (u32)run->layout.variables);
-        worker->pooled += words + run->layout.variables;
-        it->state = state;
-        it->values = state + words;
-        if (is_hashed_early(run)) identify(w, it);
-    }
-    if (run->layout.stepwise || (!worker->parent && worker->batched == INITIAL_BATCH)) take_early(w);
+    Transition *it = made_transition(w, delta, changed, action);
+    if (w->recording) record_step(w, it, added);
+    add_step(w, it);
+    if (run->layout.stepwise || (!worker->parent && worker->step_count == INITIAL_STEPS)) take_early(w);
 }
 
 void explore_initial(W *w) {
-    turn_to(w, WORKER->emitted = 0);
+    begin_generating(w, 0);
     generate(w);
     take_early(w);
+    abandon_state(w);
 }
 
 static void try_generating(W *w, void *unused) { (void)unused, generate(w); }
@@ -296,22 +278,45 @@ static bool is_stuck_at_bound(W *w) {
     return stuck;
 }
 
-void explore(W *w, u32 parent) {
+static void explore_one(W *w, u32 parent) {
     Worker *worker = WORKER;
     Run *run = RUN;
-    turn_to(w, parent);
-    worker->emitted = 0;
-    worker->source_sum = run->layout.orbits ? 0 : sum_of_bits(w, worker->source);
+    Source *it = begin_generating(w, parent);
     if (!run->examining) generate(w);
-    bool is_stuck = run->examining ? is_stuck_at_bound(w) : !worker->emitted;
-    worker->expanded[worker->expanded_count++] =
-        (Expanded){parent, run->layout.stepwise ? 0 : worker->emitted, worker->batched, is_stuck};
-    if (worker->batched >= BATCH || worker->expanded_count == MOST_EXPANDED || run->layout.has_effects) take_batch(w);
+    it->is_stuck = run->examining ? is_stuck_at_bound(w) : !it->ordinal;
+    worker->is_generating = false;
+    if (worker->step_count >= FEW_STEPS || worker->source_count == FEW_SOURCES || run->layout.has_effects) take_steps(w, true);
+}
+
+static bool explore_together(W *w, u32 first, u32 count) {
+    Worker *worker = WORKER;
+    take_waiting_steps(w);
+    for (u32 i = 0; i < count; i++) add_source(w, first + i);
+    if (!sweep_next(w)) return drop_steps(w), false;
+    for (Source *it = worker->sources; it < worker->sources + count; it++) it->is_stuck = !it->ordinal;
+    judge_steps(w);
+    take_steps(w, true);
+    return true;
+}
+
+/* Explore a block of parents at most. Some of their steps may be left waiting. */
+void explore(W *w, u32 first, u32 count) {
+    Run *run = RUN;
+    if (count >= LEAST_BLOCK && !run->layout.has_effects && !run->examining && may_sweep(w) && explore_together(w, first, count)) return;
+    for (u32 parent = first; parent < first + count && KEY(parent, 0) <= LOAD(run->last_key); parent++) {
+        poll(w);
+        explore_one(w, parent);
+    }
 }
 
 /* After a failure, the states before it may still be waiting. */
 void abandon_state(W *w) {
     Worker *worker = WORKER;
     end_formula(w, UNKNOWN);
-    worker->batched = worker->expanded_count ? worker->expanded[worker->expanded_count - 1].end : 0;
+    worker->pooled = worker->verdict_count = worker->source_verdicts = 0;
+    if (!worker->is_generating) return;
+    worker->is_generating = false;
+    worker->source_count--;
+    worker->step_count = worker->steps_before;
+    worker->transitions_used = worker->transitions_before;
 }

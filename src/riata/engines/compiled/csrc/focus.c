@@ -3,8 +3,6 @@
 
 #include "run.h"
 
-enum { MOST_RANKED = 8192 };
-
 #define FOCUS (&WORKER->focus)
 
 Collection *collection_at(W *w, u32 place) {
@@ -218,6 +216,7 @@ void close_focus(Focus *focus) {
         for (u32 i = 0; it && i < it->selection_count; i++) free(it->selections[i].members);
         if (it) free(it->ranked);
         free(it);
+        free(focus->contents[place].bitmap);
     }
     free(focus->contents);
     free(focus->values);

@@ -17,10 +17,11 @@ static V *source_values(W *w) {
 /* A delta does the same to a variable whenever that has the same value. */
 static V value_after(W *w, const Successor *it, u32 variable, V before) {
     u64 key = (u64)variable << 32 | before;
-    Result *known = &WORKER->steps[mix(it->step, key) >> (64 - RESULT_BITS)];
-    if (known->a != it->step || known->b != key) {
+    u64 step = it->transition->name;
+    Result *known = &WORKER->steps[mix(step, key) >> (64 - RESULT_BITS)];
+    if (known->a != step || known->b != key) {
         look_at(w, it->state);
-        *known = (Result){it->step, key, 0, 0, value_at(w, variable)};
+        *known = (Result){step, key, 0, 0, value_at(w, variable)};
     }
     return known->value;
 }
@@ -31,9 +32,9 @@ static V *values_of(W *w, const u32 *state) {
     if (state == worker->source) return source_values(w);
     if (worker->subject_unpacked != state) {
         const Successor *it = worker->taking;
-        const V *values = it->values ?: source_values(w);
+        const V *made = values_made(w, it->transition), *values = made ?: source_values(w);
         for (u32 i = 0; i < RUN->layout.variables; i++)
-            worker->subject_values[i] = it->values || !(it->changed & variable_mask(i)) ? values[i] : value_after(w, it, i, values[i]);
+            worker->subject_values[i] = made || !(it->transition->changed & variable_mask(i)) ? values[i] : value_after(w, it, i, values[i]);
         worker->subject_unpacked = state;
     }
     worker->subject_values[-1] = SMALL_OF(RUN->depth + 1);
@@ -45,23 +46,16 @@ static V finish(W *w, V verdict) {
     return verdict;
 }
 
-static V verdict_in(W *w, u32 formula, const u32 *state) {
-    if (is_resting(&WORKER->memo.accounts[formula].tree)) return finish(w, run_code(w, formula, values_of(w, state), WORKER->blank));
+bool holds_in(W *w, u32 formula, const u32 *state) {
+    if (is_resting(&WORKER->memo.accounts[WORKER->formula = formula].tree))
+        return finish(w, run_code(w, formula, values_of(w, state), WORKER->blank)) == TRUE;
     look_at(w, state);
     V verdict = look_up_formula(w, formula);
-    if (verdict) return verdict;
+    if (verdict) return verdict == TRUE;
     V *values = values_of(w, state);
     look_at(w, state);
     begin_formula(w, formula);
-    return finish(w, run_code(w, formula, values, WORKER->blank));
-}
-
-bool holds_in(W *w, u32 formula, const u32 *state) {
-    Trust *trust = &WORKER->memo.accounts[WORKER->formula = formula].verdicts;
-    if (RUN->layout.after[formula] & EVERY_STEP || is_resting(trust)) return verdict_in(w, formula, state) == TRUE;
-    V *known = verdict_cell(w, formula, state);
-    note_outcome(trust, known && *known, 8);
-    return (known ? *known ?: (*known = verdict_in(w, formula, state)) : verdict_in(w, formula, state)) == TRUE;
+    return finish(w, run_code(w, formula, values, WORKER->blank)) == TRUE;
 }
 
 V value_in_state(W *w, u32 formula, const u32 *state) {
@@ -70,7 +64,8 @@ V value_in_state(W *w, u32 formula, const u32 *state) {
 
 static V name_of_step(W *w, const u32 *from, const u32 *to) {
     u32 *delta = room(w, packed_words(from) + packed_words(to));
-    return intern(w, BIG, DELTA_SHAPE, combine(delta, from, to), delta);
+    combine(delta, from, to);
+    return name_of_bits(w, delta);
 }
 
 /* The next state is known from the delta, once the slots that this changes have been read. */
@@ -114,7 +109,7 @@ void run_next(W *w, bool is_recorded) {
     end_formula(w, PASSES);
 }
 
-/* Give `add_successor` each step from the worker's source, or each initial state if it has none. */
+/* Add each step from the worker's source, or each initial state if it has none. */
 void generate(W *w) {
     Worker *worker = WORKER;
     Run *run = RUN;

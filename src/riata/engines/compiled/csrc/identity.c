@@ -6,6 +6,11 @@
  */
 #include "run.h"
 
+/* A view that is an expression is evaluated only within the constraints. */
+void choose_hashing(Run *run) {
+    run->hashing = run->unmerged ? BY_SUMS : count_of(run, VIEW) ? LATE : !run->layout.orbits ? BY_SUMS : run->lane_count ? BY_LANES : LATE;
+}
+
 /* Of the bits that no view hides. */
 u64 sum_of_bits(W *w, const u32 *state) {
     Run *run = RUN;
@@ -32,12 +37,17 @@ void identify(W *w, Successor *it) {
     Run *run = RUN;
     V *top = w->top;
     if (!run->layout.orbits || run->unmerged) {
-        set_hash(run, it, sum_of_bits(w, it->state) + mix(it->view, 3) - mix(0, 3));
+        it->hash = hash_of_sum(run, sum_of_bits(w, it->state) + mix(it->view, 3) - mix(0, 3));
     } else if (run->lane_count) {
-        set_hash(run, it, sum_lanes(w, it, lanes_of_change(w, it->state, it->view)));
+        const Four *change = lanes_of_change(w, it->state, it->view), *own = lanes_of_focus(w);
+        Four *lanes = (Four *)pool_room(w, run->lane_count);
+        for (u32 i = 0; i < run->lane_count / 4; i++) lanes[i] = own[i] + change[i];
+        WORKER->pooled += run->lane_count;
+        it->lanes = (const u32 *)lanes;
+        it->hash = hash_of_sum(run, sum_of_lanes(run, own, change));
     } else {
         const u32 *identity = identity_of(w, it->state, it->view);
-        set_hash(run, it, hash_words(0, (u32)(w->top - identity), identity));
+        it->hash = hash_of_sum(run, hash_words(0, (u32)(w->top - identity), identity));
     }
     w->top = top;
 }
@@ -45,13 +55,11 @@ void identify(W *w, Successor *it) {
 /* Only a permutation whose lane is the stored state's own can map the successor to it. */
 static bool maps_to(W *w, const Successor *it, const Row *row, const u32 *target) {
     Run *run = RUN;
-    const u32 *visible = NULL;
-    Changes changes = {0};
     for (u32 i = 1; i < NODE(run->group)->size; i++) {
         V permutation = NODE(run->group)->item[i];
         if (it->lanes[i] != row->words[OWN_LANE] || permute(w, it->view, permutation) != row->words[VIEW_VALUE]) continue;
-        if (!visible) changes = changes_between(w, visible = focused_state(w), it->state, true);
-        if (same_packed(image_after(w, changes, permutation), target)) return true;
+        look_at(w, it->state);
+        if (same_packed(image_after(w, (Changes){0}, permutation), target)) return true;
     }
     return false;
 }

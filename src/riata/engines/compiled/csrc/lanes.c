@@ -58,11 +58,6 @@ void forget_lanes(Lanes *it) {
     if (it) memset(it->cache, 0, it->stride * sizeof(u32) << it->bits);
 }
 
-INLINE Four scramble(Four x) {
-    x = (x ^ x >> 16) * 0x7feb352d;
-    return x ^ x >> 15;
-}
-
 INLINE Four *push_lanes(W *w, u32 value) {
     Four *out = (Four *)room(w, RUN->lane_count);
     w->top += RUN->lane_count;
@@ -91,7 +86,7 @@ static const Four *lanes_of_value(W *w, V v);
 
 static void stir_in(W *w, Four *lanes, V v) {
     const Four *own = lanes_of_value(w, v);
-    EACH_VECTOR(i) lanes[i] = scramble(scramble(lanes[i] + own[i]) + 0x9e3779b9);
+    EACH_VECTOR(i) lanes[i] = scramble_lanes(scramble_lanes(lanes[i] + own[i]) + 0x9e3779b9);
 }
 
 /* The spare lanes of the last vector see all movable values as one, so they too agree on an orbit. */
@@ -150,30 +145,59 @@ __attribute__((noinline)) const Four *lanes_of_change(W *w, const u32 *state, V 
     return change;
 }
 
-const Four *lanes_of_step(W *w, const Successor *it) { return REMEMBERED(OF_STEP, it->step, lanes_of_change(w, it->state, 0)); }
+bool recall_lanes(W *w, u64 step, Four *out) {
+    const u64 *entry = entry_for(w, step << 2 | OF_STEP);
+    EACH_VECTOR(i) out[i] = ((const Four *)(entry + 1))[i];
+    return *entry == (step << 2 | OF_STEP);
+}
 
-static __attribute__((noinline)) void follow_focus(W *w, Lanes *it) {
+void remember_lanes(W *w, u64 step, const Four *lanes) {
+    u64 *entry = entry_for(w, step << 2 | OF_STEP);
+    *entry = step << 2 | OF_STEP;
+    EACH_VECTOR(i) ((Four *)(entry + 1))[i] = lanes[i];
+}
+
+const Four *lanes_of_focus(W *w) {
+    Lanes *it = WORKER->lanes ?: open_lanes(w);
     Focus *focus = &WORKER->focus;
+    if (it->focus_number == focus->number) return it->of_focus;
     const u32 *state = focused_state(w);
     u32 *basis = (u32 *)focus->hashed.base;
     add_difference(w, it->of_focus, it->focus_number ? basis : NO_BITS, ~0u);
     need(w, &focus->hashed, packed_words(state) * sizeof(u32));
     copy_packed(basis, state);
     it->focus_number = focus->number;
+    return it->of_focus;
 }
 
-/* Give a successor its lanes, and return a sum that does not depend on their order. */
-u64 sum_lanes(W *w, Successor *it, const Four *change) {
-    Worker *worker = WORKER;
-    Lanes *own = worker->lanes ?: open_lanes(w);
-    Four *lanes = (Four *)pool_room(w, RUN->lane_count), sum = {0};
-    worker->pooled += RUN->lane_count;
-    it->lanes = (u32 *)lanes;
-    if (!LIKELY(own->focus_number == worker->focus.number)) {
-        EACH_VECTOR(i) lanes[i] = change[i];
-        change = lanes;
-        follow_focus(w, own);
+/* Add a slot's lanes for one source to `shared`, and to each other source how its own differ. */
+static void add_column_lanes(W *w, u32 slot, Four *shared) {
+    Reading reading = *reading_of(w, NODE_HEAD(BY_SLOT, slot));
+    Mask states = WORKER->block->columns[ALL_STATES], alike = states;
+    u32 usual = keep_alike(WORKER->block, &reading, WORKER->block->count / 2, &alike);
+    add_slot_lanes(w, shared, slot, usual, 0);
+    for (u32 used; states ^= alike, (used = used_lanes(&states));) {
+        Four *change = push_lanes(w, 0);
+        alike = states;
+        add_slot_lanes(w, change, slot, keep_alike(WORKER->block, &reading, first_in_lanes(&states, used), &alike), 0);
+        add_slot_lanes(w, change, slot, usual, ~0u);
+        Four *first = lanes_of_source(w, 0);
+        u32 stride = WORKER->stride / 4, vectors = RUN->lane_count / 4;
+        EACH_STATE(index, &alike) {
+            SHORT_LOOP
+            for (u32 i = 0; i < vectors; i++) first[index * stride + i] += change[i];
+        }
+        w->top = (V *)change;
     }
-    EACH_VECTOR(i) sum += scramble(lanes[i] = own->of_focus[i] + change[i]);
-    return sum[0] + sum[1] + sum[2] + sum[3];
+}
+
+/* The block is that of the sources. */
+void give_lanes_to_block(W *w) {
+    Four *shared = push_lanes(w, 0);
+    const Reading *slots = slots_in_block(w);
+    for (u32 index = 0; index < WORKER->block->count; index++) EACH_VECTOR(i) lanes_of_source(w, index)[i] = (Four){0};
+    for (const Digit *it = slots->digits; it < slots->digits + slots->count; it++)
+        if (RUN->layout.columns[RUN->slots.places[slot_at(RUN, it->weight)->place].variable]) add_column_lanes(w, it->weight, shared);
+    for (u32 index = 0; index < WORKER->block->count; index++) EACH_VECTOR(i) lanes_of_source(w, index)[i] += shared[i];
+    w->top = (V *)shared;
 }

@@ -26,16 +26,12 @@ enum NodeKind {
 INLINE bool is_look_up(const u32 *node) { return (node[0] & 7) <= BY_DELTA && (node[0] & 7) != EMITS; }
 
 typedef struct __attribute__((packed, aligned(4))) {
-    u32 head, mask; /* The mask is 0, so that a sweep can read it as a look-up. */
+    u32 head;
     u64 changed, sum; /* What the delta adds to `sum_of_bits`. */
-    u32 action, new_values; /* That many of NewValue follow the delta. See overwrites.c. */
+    u32 action, overwritten; /* That many places follow the delta. See overwrites.c. */
     u32 delta[];
 } Emits;
-
-typedef struct {
-    u32 place, code;
-    V value;
-} NewValue;
+INLINE const u32 *places_of(const Emits *node) { return node->delta + packed_words(node->delta); }
 
 enum { MOST_OVERWRITES = 64 };
 typedef struct {
@@ -55,33 +51,30 @@ typedef struct {
 
 INLINE bool is_resting(Trust *trust) { return trust->doubt < 0 && ++trust->doubt; }
 
-INLINE void note_outcome(Trust *trust, bool is_hit, u32 miss_weight) {
-    enum { MOST_DOUBT = 4096, HIT_WEIGHT = 3, FIRST_REST = 1 << 12, LONGEST_REST = 1 << 20 };
-    if (is_hit) {
-        trust->doubt = trust->doubt > HIT_WEIGHT ? trust->doubt - HIT_WEIGHT : 0;
-    } else if ((trust->doubt += (i32)miss_weight) > MOST_DOUBT) {
-        if (trust->rest < LONGEST_REST) trust->rest = 2 * trust->rest + FIRST_REST;
-        trust->doubt = -(i32)trust->rest;
-    }
+enum { MOST_DOUBT = 2048, FIRST_REST = 1 << 12, LONGEST_REST = 1 << 20 };
+
+INLINE void note_successes(Trust *trust, u32 count) {
+    i32 worth = (i32)(count + (count + 1) / 2);
+    trust->doubt = trust->doubt > worth ? trust->doubt - worth : 0;
+}
+
+INLINE void note_failure(Trust *trust) {
+    if (++trust->doubt <= MOST_DOUBT) return;
+    if (trust->rest < LONGEST_REST) trust->rest = 2 * trust->rest + FIRST_REST;
+    trust->doubt = -(i32)trust->rest;
 }
 
 /* Of one formula. Recording is paid for by what look-ups save. */
 typedef struct {
     i32 funds; /* In words of the memo. */
-    Trust tree, verdicts;
+    Trust tree;
 } Account;
-
-enum { MOST_MOVED = 512 };
-typedef struct Plans Plans;
 
 typedef struct {
     u32 *words;
     Account *accounts, *account; /* One for each formula, and that of the one that is running. */
-    i32 sweep_credit;
+    u32 sweep_rest, sweep_failures;
     i32 returns; /* Rises with each step that is looked up, and falls with each that is recorded. */
-    u32 steps_found, branches_found; /* Without running code. They have yet to earn their funds. */
-    Plans *plans;
-    u32 moved; /* Rises as the plans fall behind the tree. At MOST_MOVED they are made again. */
     u32 floor; /* A choice at less depth than this takes only the branch that the path gives. */
     u32 used, most, revision;
     u64 forgotten; /* The words that were used before, so that a link and this name a node. */

@@ -61,7 +61,8 @@ void *zeros(W *w, u64 bytes) {
     return block;
 }
 
-bool table_open(Table *table) {
+bool table_open(Table *table, u32 bucket) {
+    table->bucket = bucket;
     table->bits = FIRST_TABLE_BITS;
     table->slot = map_zeros(sizeof(u64) << table->bits, false);
     return table->slot;
@@ -78,8 +79,8 @@ void move_entries(Move *move) {
     u64 size = 1ull << move->from->bits;
     for (u64 start; (start = ADD(move->cursor, MOVED_AT_ONCE)) < size;)
         for (u64 i = start; i < start + MOVED_AT_ONCE && i < size; i++) {
-            u64 entry = move->from->slot[i], place = entry >> (63 - move->from->bits);
-            for (u64 empty = 0; entry && !SWAP_IF(move->to[place], empty, entry); empty = 0)
+            u64 entry = move->from->slot[i], place = entry >> (63 - move->from->bits) & -(u64)move->from->bucket;
+            while (entry && (LOAD(move->to[place]) || !fill_slot(&move->to[place], &(u64){0}, entry, move->is_shared)))
                 place = (place + 1) & (2 * size - 1);
         }
 }
@@ -90,7 +91,7 @@ static enum Halt double_table(Run *run, Table *table) {
     if (LOAD(run->memory_used) + bytes > LOAD(run->memory_limit)) return OUT_OF_MEMORY;
     u64 *slot = map_zeros(bytes, true);
     if (!slot) return OUT_OF_MEMORY;
-    move_together(run, &(Move){.from = table, .to = slot});
+    move_together(run, &(Move){.from = table, .to = slot, .is_shared = run->worker_count > 1});
     table_close(table);
     table->slot = slot;
     table->bits++;

@@ -1,13 +1,13 @@
 /* Steps that replace a part of the state without reading it, as `last' = "Send"` does.
  *
  * A delta depends on what was there before. So at the end of such a step the old value is looked
- * up, if it can be only a few things. Otherwise the step keeps the new value, and its delta is
- * worked out each time.
+ * up, if it can be only a few things. Otherwise the delta is recorded as if the place had held no
+ * bits, and those that it has are added each time.
  */
 #include "run.h"
 
 /* More are worth it while recordings are used often. */
-enum { FEW_VARIANTS = 24, MOST_VARIANTS = 1024, NO_CODE = -1 };
+enum { FEW_VARIANTS = 24, MOST_VARIANTS = 1024 };
 
 #define MEMO (&WORKER->memo)
 #define PLACE(number) (&RUN->slots.places[number])
@@ -56,38 +56,17 @@ static u64 variants_of(const Type *type) {
     return count;
 }
 
-static V next_value_at(W *w, u32 place) {
-    u32 parent = PLACE(place)->parent;
-    return parent == NO_PLACE ? WORKER->next[place] : NODE(next_value_at(w, parent))->item[place - PLACE(parent)->first_part];
-}
-
-/* At the end of a step. Gives the values that the step has to keep, or else reads the old ones. */
-u32 end_overwrites(W *w, NewValue *out) {
+/* At the end of a step. Gives the places that it has to clear, or else reads their old values. */
+u32 end_overwrites(W *w, u32 *places) {
     u32 count = 0;
     u64 variants = 1;
     for (u32 i = 0, live = live_overwrites(w); i < live; i++) {
         u32 place = MEMO->overwrites[i].place;
         if (is_read(w, place)) continue;
-        out[count++].place = place;
+        places[count++] = place;
         if (variants <= MOST_VARIANTS) variants *= variants_of(PLACE(place)->type);
     }
-    bool are_few = variants <= (MEMO->returns > 0 ? MOST_VARIANTS : FEW_VARIANTS);
-    for (NewValue *it = out; it < out + count; it++) {
-        Type *type = PLACE(it->place)->type;
-        if (are_few) read_place(w, it->place);
-        it->value = next_value_at(w, it->place);
-        it->code = LOAD(type->division) != ATOM ? (u32)NO_CODE : it->value == value_of_code(type, 0) ? 0 : code_of(w, type, it->value);
-    }
-    return are_few ? 0 : count;
-}
-
-/* The delta that gives the state in focus these values. It lasts until the next is built. */
-const u32 *delta_to_values(W *w, const NewValue *values, u32 count) {
-    Bits bits;
-    begin_bits(w, &bits);
-    for (const NewValue *it = values; it < values + count; it++) {
-        if (it->code != (u32)NO_CODE) flip_code(w, &bits, it->place, it->code ^ WORKER->focus.codes[it->place]);
-        else if (value_at(w, it->place) != it->value) flip_change(w, &bits, it->place, value_at(w, it->place), it->value);
-    }
-    return end_bits(w, &bits);
+    if (variants > (MEMO->returns > 0 ? MOST_VARIANTS : FEW_VARIANTS)) return count;
+    for (u32 i = 0; i < count; i++) read_place(w, places[i]);
+    return 0;
 }

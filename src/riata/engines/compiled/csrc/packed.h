@@ -13,10 +13,16 @@
 #define SHORT_LOOP _Pragma("clang loop vectorize(disable) unroll(disable)")
 #else
 #define SHORT_LOOP
+#define __builtin_unpredictable(condition) (condition)
 #endif
 
 typedef u32 Four __attribute__((vector_size(16), aligned(4), may_alias));
 typedef i32 Signed __attribute__((vector_size(16)));
+
+INLINE bool is_zero(Four x) {
+    typedef u64 Two __attribute__((vector_size(16)));
+    return !(((Two)x)[0] | ((Two)x)[1]);
+}
 
 INLINE void copy_words(u32 *to, const u32 *from, u32 count) {
     SHORT_LOOP
@@ -104,7 +110,7 @@ INLINE bool same_packed(const u32 *a, const u32 *b) {
     Four differences = *(const Four *)(a + last - 3) ^ *(const Four *)(b + last - 3);
     SHORT_LOOP
     for (u32 i = 1; i < last - 3; i += 4) differences |= *(const Four *)(a + i) ^ *(const Four *)(b + i);
-    return !(differences[0] | differences[1] | differences[2] | differences[3]);
+    return is_zero(differences);
 }
 
 INLINE void copy_packed(u32 *restrict to, const u32 *from) {

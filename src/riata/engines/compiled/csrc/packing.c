@@ -141,6 +141,7 @@ void divide_variables(W *w, const V *state) {
     u32 variables = (u32)RUN->layout.variables, room = variables < MOST_PLACES / 2 ? MOST_PLACES / 2 : 0, count = 0;
     if (variables > MOST_PLACES) halt(w, OUT_OF_NUMBERS);
     if (RUN->layout.orbits) list_group(w);
+    choose_hashing(RUN);
     slots->places = zeros(w, MOST_PLACES * sizeof(Place));
     slots->types = zeros(w, MOST_PLACES * sizeof(Type));
     for (; count < variables; count++) slots->places[count] = (Place){type_for(w, state[count], 1, 1, &room), NO_PLACE, 0, count};

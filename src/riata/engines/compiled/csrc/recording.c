@@ -14,7 +14,7 @@
 enum { WIDEST_CHOICE = 1 << 14, CROWDED_FROM = 8 };
 enum {
     FIRST_FUNDS = 1 << 17, MOST_FUNDS = 1 << 22, WORDS_A_MISS = 2, WORDS_A_HIT = 32, WORDS_A_STEP = 16, WORDS_A_BRANCH = 1,
-    STEPS_A_RECORDING = 24, MOST_RETURNS = 1 << 14, SWEEP_TRUST = 64, SWEEP_REST = 256,
+    STEPS_A_RECORDING = 24, MOST_RETURNS = 1 << 14,
 };
 enum Followed { FOLLOWED, REFUTED, MISSED };
 
@@ -32,6 +32,18 @@ static u32 *pair_for(u32 *node, u32 key) {
 }
 
 INLINE void earn(Account *account, u32 words) { account->funds += account->funds < MOST_FUNDS ? (i32)words : 0; }
+
+/* Of the formula at hand. */
+void note_hits(W *w, u32 count) {
+    note_successes(&MEMO->account->tree, count);
+    earn(MEMO->account, WORDS_A_HIT * count);
+}
+
+/* Steps that were found without running code. */
+void note_steps(W *w, u32 count) {
+    earn(MEMO->account, WORDS_A_STEP * count);
+    if (MEMO->returns < MOST_RETURNS) MEMO->returns += (i32)count;
+}
 
 /* Stop recording until the formula returns. */
 void stop_recording(W *w) {
@@ -65,7 +77,6 @@ static u32 place_of_link(W *w, u32 at, u32 key) {
             if (old[1] && (pair = pair_for(words + larger, old[0]))) pair[0] = old[0], pair[1] = old[1];
         copy_words(node, (u32[]){NODE_HEAD(BY_SLOT, RUN->slots.place_count), 0, 0, larger}, 4);
         node = words + (words[at] = larger);
-        MEMO->moved++;
     }
     pair[0] = key;
     return (u32)(pair + 1 - words);
@@ -83,7 +94,11 @@ static bool begin_look_up(W *w, u32 head) {
 
 INLINE V value_for(W *w, u32 head) {
     u32 about = head >> 3;
-    return (head & 7) == BY_DELTA ? MEMO->delta : selection_in(about) ? selected_keys(w, about) : value_at(w, about);
+    if ((head & 7) == BY_DELTA) return MEMO->delta;
+    if (selection_in(about)) return selected_keys(w, about);
+    Content *it = &WORKER->focus.contents[about];
+    if (it->named_in != WORKER->focus.number) it->name = name_within(w, focused_state(w), about), it->named_in = WORKER->focus.number;
+    return it->name;
 }
 
 __attribute__((noinline)) u32 key_for(W *w, u32 head) {
@@ -153,7 +168,8 @@ INLINE enum Followed follow(W *w, u32 link, u32 depth) {
         return link == FAILS ? REFUTED : MISSED;
     }
     if ((node[0] & 7) != EMITS) return follow_choice(w, node, depth);
-    add_recorded(w, link);
+    add_step(w, recorded_transition(w, link, WORKER->source_index));
+    note_steps(w, 1);
     return FOLLOWED;
 }
 
@@ -171,6 +187,30 @@ static enum Followed follow_choice(W *w, const u32 *node, u32 depth) {
 }
 
 bool follow_steps(W *w, u32 link, u32 depth) { return follow(w, link, depth) == FOLLOWED; }
+
+u32 link_of_branch(W *w, Branch branch) {
+    const u32 *node = current_node(w, branch.choice);
+    return (node[0] & 7) == EACH_BRANCH ? node[3 + 2 * branch.key] : link_for(node, branch.key);
+}
+
+/* Make a path of the branches by which a sweep took the state in focus, and give the link at its end.
+ * This fails if a recording on the way has been replaced since. */
+u32 retrace(W *w, u32 formula, const Branch *branches, u32 depth) {
+    u32 link = MEMO->words[FIRST_ROOT + formula];
+    earn(MEMO->account, WORDS_A_MISS);
+    for (u32 i = 0; i < depth; i++) {
+        const u32 *node = skip_look_ups(w, MEMO->words, WORKER->focus.codes, &link);
+        if (node != current_node(w, branches[i].choice)) rt_fail(w);
+        u32 position = branches[i].key, count;
+        if ((node[0] & 7) == EACH_MEMBER) {
+            const u32 *members = members_of(w, node[0] >> 3, &count);
+            for (position = 0; members[position] != branches[i].key;) position++;
+        }
+        MEMO->path[i].position = position;
+        link = link_of_branch(w, branches[i]);
+    }
+    return link;
+}
 
 /* Choices */
 
@@ -220,18 +260,15 @@ V rt_choose_element(W *w, Choice *choice, Part set) {
     return (V)set;
 }
 
-/* Drop the branches that always pass. A choice that has none left passes too.
- * Returns whether that moved any. */
-static bool compact(u32 *words, u32 at) {
+/* Drop the branches that always pass. A choice that has none left passes too. */
+static void compact(u32 *words, u32 at) {
     u32 *node = words + words[at], *pairs = node + 2, kept = 0;
     for (u32 i = 0; i < node[1]; i++) {
         pairs[2 * kept] = pairs[2 * i];
         pairs[2 * kept + 1] = pairs[2 * i + 1];
         kept += pairs[2 * i + 1] != PASSES;
     }
-    bool is_shorter = kept < node[1];
     if (!(node[1] = kept)) words[at] = PASSES;
-    return is_shorter;
 }
 
 static __attribute__((noinline)) int next_recorded(W *w, Choice *choice) {
@@ -256,8 +293,7 @@ static __attribute__((noinline)) int next_recorded(W *w, Choice *choice) {
         begin_segment(w, at);
         return true;
     }
-    if (!has_members && !is_passed_through && compact(words, choice->at) && !memo->floor && memo->account == &memo->accounts[RUN->layout.first[NEXT]])
-        memo->moved = MOST_MOVED;
+    if (!has_members && !is_passed_through) compact(words, choice->at);
     memo->path_length = memo->depth = choice->depth;
     return w->recording = false, false;
 }
@@ -270,35 +306,22 @@ int rt_may_admit(W *w, V answer) {
     return answer != FALSE;
 }
 
-/* Push the delta of a step from the source, less what the new values account for. */
-static const u32 *push_delta(W *w, const u32 *to, const NewValue *values, u32 count) {
-    const u32 *rest = delta_to_values(w, values, count);
-    u32 *whole = room(w, 2ull * (packed_words(WORKER->source) + packed_words(to)) + packed_words(rest));
-    u32 *delta = whole + combine(whole, WORKER->source, to);
-    w->top = delta + combine(delta, whole, rest);
-    return delta;
-}
-
-void record_step(W *w, const u32 *to, u64 changed, u32 added, u32 action) {
-    NewValue values[MOST_OVERWRITES];
+void record_step(W *w, const Transition *step, u32 added) {
+    u32 places[MOST_OVERWRITES];
     if (added > MOST_ADDED) leave_unrecorded(w);
-    u32 count = w->recording ? end_overwrites(w, values) : 0;
+    u32 count = w->recording ? end_overwrites(w, places) : 0;
     if (!w->recording) return;
     V *top = w->top;
-    const u32 *delta = push_delta(w, to, values, count);
-    u32 words = packed_words(delta);
-    u32 node = new_node(w, EMITS, 0, (u32)((sizeof(Emits) + count * sizeof(NewValue)) / sizeof(u32)) + words);
+    const u32 *delta = step->bitmap + WORKER->stride;
+    if (count) delta = flip_places(w, delta, WORKER->source, places, count);
+    u32 words = packed_words(delta), node = new_node(w, EMITS, 0, (u32)(sizeof(Emits) / sizeof(u32)) + words + count);
     w->top = top;
     if (!node) return;
-    for (u32 i = 0; i < count; i++) {
-        changed |= variable_mask(RUN->slots.places[values[i].place].variable);
-        keep_value(w, values[i].value);
-    }
     Emits *it = (Emits *)(MEMO->words + node);
-    *it = (Emits){EMITS, 0, changed, sum_of_bits(w, to) - WORKER->source_sum, action, count};
-    if (bitmap_words(delta) > WORKER->focus.width) WORKER->focus.width = bitmap_words(delta);
+    *it = (Emits){EMITS, step->changed, step->sum, step->action, count};
+    for (u32 i = 0; i < count; i++) it->changed |= variable_mask(RUN->slots.places[places[i]].variable);
     copy_words(it->delta, delta, words);
-    memcpy(it->delta + words, values, count * sizeof(NewValue));
+    copy_words(it->delta + words, places, count);
     if (MEMO->returns > -MOST_RETURNS) MEMO->returns -= STEPS_A_RECORDING;
     end_segment(w, node);
 }
@@ -314,13 +337,12 @@ static void forget(W *w, u32 revision) {
     for (u32 link = 0; link < FIRST_ROOT; link++) memo->words[link] = NO_NODE;
     memo->revision = revision;
     memo->value_count = 0;
-    drop_plans(memo);
     for (u32 i = 0; i < RUN->layout.first[GROUPS]; i++)
         if (memo->accounts[i].funds < FIRST_FUNDS) memo->accounts[i].funds = FIRST_FUNDS;
     memo->is_outdated = revision & 1;
 }
 
-INLINE Account *open_account(W *w, u32 formula) {
+Account *open_account(W *w, u32 formula) {
     Memo *memo = MEMO;
     u32 revision = LOAD(RUN->slots.revision);
     if (!LIKELY(revision == memo->revision && !memo->is_outdated)) forget(w, revision);
@@ -332,9 +354,8 @@ INLINE Account *open_account(W *w, u32 formula) {
 V look_up_formula(W *w, u32 formula) {
     Account *account = open_account(w, formula);
     enum Followed outcome = follow(w, MEMO->words[FIRST_ROOT + formula], 0);
-    note_outcome(&account->tree, outcome != MISSED, 2);
-    earn(account, outcome == MISSED ? WORDS_A_MISS : WORDS_A_HIT);
-    if (outcome == MISSED) return 0;
+    if (outcome == MISSED) return note_failure(&account->tree), earn(account, WORDS_A_MISS), 0;
+    note_hits(w, 1);
     MEMO->path_length = 0;
     return outcome == FOLLOWED ? TRUE : FALSE;
 }
@@ -345,20 +366,10 @@ bool look_up_steps(W *w, u32 formula) {
     Account *account = open_account(w, formula);
     list_members(w);
     if ((memo->is_off = WORKER->focus.crowded)) return false;
-    u32 top = memo->words[FIRST_ROOT + formula];
-    bool found = false;
-    if (memo->sweep_credit > -SWEEP_TRUST) {
-        found = skip_look_ups(w, memo->words, WORKER->focus.codes, &top) && sweep(w, top);
-        memo->sweep_credit += !found ? -2 : memo->sweep_credit < SWEEP_TRUST;
-    } else if (--memo->sweep_credit < -SWEEP_TRUST - SWEEP_REST) {
-        memo->sweep_credit = -SWEEP_TRUST / 2;
-    }
-    found = found || follow(w, top, 0) == FOLLOWED;
-    memo->path_length = found ? 0 : memo->path_length;
-    earn(account, WORDS_A_MISS + WORDS_A_STEP * memo->steps_found + WORDS_A_BRANCH * memo->branches_found);
-    if (memo->returns < MOST_RETURNS) memo->returns += (i32)memo->steps_found;
-    memo->steps_found = memo->branches_found = 0;
-    return found;
+    earn(account, WORDS_A_MISS);
+    if (follow(w, memo->words[FIRST_ROOT + formula], 0)) return false;
+    memo->path_length = 0;
+    return true;
 }
 
 /* Go on from a look-up that gave 0. The formula's code must run between these two. */

@@ -8,10 +8,11 @@ enum { MOST_MEMO_BYTES = 64 << 20 };
 static u64 run_bytes(u32 workers) { return sizeof(Run) + workers * sizeof(Worker); }
 
 /* A worker's regions that can be as large as the memory, and then those that need less. */
-#define LARGE_REGIONS(worker) &(worker)->batch, &(worker)->pool, &(worker)->claims, &(worker)->edges
+#define LARGE_REGIONS(worker) &(worker)->batch, &(worker)->pool, &(worker)->claims, &(worker)->edges, &(worker)->transitions, &(worker)->pending
 #define SMALL_REGIONS(worker) \
     &(worker)->stack, &(worker)->built, &(worker)->focus.code_space, &(worker)->focus.members, \
-    &(worker)->focus.packed, &(worker)->focus.difference, &(worker)->focus.hashed, &(worker)->memo.values
+    &(worker)->focus.packed, &(worker)->focus.difference, &(worker)->focus.hashed, &(worker)->memo.values, \
+    &(worker)->padded, &(worker)->columns, &(worker)->listed_columns, &(worker)->digits, &(worker)->verdicts
 #define EACH_REGION(region, ...) for (Region *all_[] = {__VA_ARGS__, NULL}, **region = all_; *region; region++)
 
 EXPORT void riata_close(Run *run) {
@@ -22,10 +23,8 @@ EXPORT void riata_close(Run *run) {
         close_images(worker->images);
         free(worker->tables);
         free(worker->memo.accounts);
-        free(worker->windows);
-        free(worker->verdicts);
         free(worker->lanes);
-        free(worker->memo.plans);
+        free(worker->block);
     }
     EACH_REGION(region, &run->heap, &run->rows, &run->order, &run->origins, &run->state_bits, &run->merges, &run->releases.gaps) release(*region);
     close_slots(&run->slots);
@@ -101,7 +100,7 @@ EXPORT Run *riata_open(const Host *host, u32 workers, u64 memory, u64 stack_byte
                && reserve(&run->order, memory, false) && reserve(&run->state_bits, memory, false)
                && reserve(&run->merges, memory, false) && reserve(&run->origins, memory, false)
                && reserve(&run->slots.slots, at_most(memory, 1 << 30), false) && reserve(&run->slots.bits, at_most(memory, 1 << 30), false)
-               && reserve(&run->releases.gaps, at_most(memory, 1 << 30), false) && table_open(&run->values) && table_open(&run->states);
+               && reserve(&run->releases.gaps, at_most(memory, 1 << 30), false) && table_open(&run->values, 1) && table_open(&run->states, STATE_BUCKET);
     for (u32 i = 0; i < workers; i++) opened = opened && open_worker(run, &run->workers[i]);
     W *w = &run->workers->hot;
     if (opened && riata_make(w, SET, SET, 0, NULL) == EMPTY_SET && riata_make(w, FUNCTION, 0, 0, NULL) == EMPTY_TUPLE)

@@ -93,12 +93,15 @@ typedef struct {
 #include "packed.h"
 #include "slots.h"
 #include "memo.h"
+#include "block.h"
+#include "steps.h"
 #include "levels.h"
 
 /* An open-addressing set. A slot is a 32-bit hash above a 32-bit reference, or 0. */
 typedef struct {
     u64 *slot;
     u32 bits;
+    u32 bucket; /* A search for a hash begins at a multiple of this. */
     _Alignas(64) u64 promised; /* At least as many as the entries. */
 } Table;
 
@@ -107,6 +110,7 @@ typedef struct {
     const Table *from;
     u64 *to, cursor;
     u32 helpers;
+    bool is_shared;
 } Move;
 
 /* States are numbered as one worker would find them: by parent, then by the order in which that
@@ -125,23 +129,6 @@ typedef struct {
     u32 parent, ordinal, id;
     u32 action : 31, is_counted : 1; /* In the tally of its action. */
 } Claim;
-
-typedef struct Successor {
-    const u32 *state, *lanes;
-    const V *values; /* If the code made it. */
-    u64 changed, step; /* `step` names the recorded delta that made it, if one did. */
-    u32 hash; /* 0 until it is known. */
-    u32 parent, ordinal, action;
-    u32 id; /* Where its row is, or 0. */
-    V view; /* The value of the view's piece, or 0 if there is none. */
-    bool is_in_row; /* Whether that row's own state is this very one. */
-} Successor;
-
-/* A state whose successors are waiting, up to `end`. */
-enum { MOST_EXPANDED = 32 };
-typedef struct {
-    u32 parent, generated, end, is_stuck;
-} Expanded;
 
 enum { OPERATION_BITS = 13, POSITION_BITS = 12, RESULT_BITS = 12 };
 typedef struct { V a, b, c, value; } Operation;
@@ -162,7 +149,6 @@ typedef struct {
 typedef struct Run Run;
 typedef struct Images Images;
 typedef struct Lanes Lanes;
-typedef struct Window Window;
 typedef struct {
     _Alignas(64) W hot;
     Run *run;
@@ -172,6 +158,7 @@ typedef struct {
     bool unqueued, leaving;
 
     Region stack, thread_stack, batch, pool, built, claims, edges, caches;
+    Region padded, transitions, pending, columns, listed_columns, digits, verdicts;
     V *tables; /* Holds the arrays below that the layout gives a size. */
     V *stack_end;
     u64 heap_next, heap_end, row_next, row_end;
@@ -181,19 +168,23 @@ typedef struct {
     V *subject_values;
     V *blank;        /* The next state of a formula that is not about a step. */
     u32 parent, formula, ordinal; /* What is being evaluated, in case it fails. */
-    u32 batched, emitted, expanded_count;
-    u64 pooled, source_sum;
+    u32 source_index, source_count, step_count, steps_a_source, batched;
+    u32 width, stride; /* The words of a padded bitmap, and of one with its lanes. */
+    u32 verdict_count, source_verdicts;
+    const Verdicts *batch_verdicts;
+    u64 pooled, transitions_used, first_sibling;
+    bool is_generating; /* For the last source alone, whose steps and transitions come after these. */
+    u32 steps_before;
+    u64 transitions_before;
     const u32 *source, *subject; /* The packed state that is explored, and its successor at hand. */
     const u32 *in_focus, *named_step;
     const u32 *unpacked, *subject_unpacked; /* What `state` and `subject_values` hold. */
     const Successor *taking; /* The one whose state is the subject. */
-    Expanded expanded[MOST_EXPANDED];
+    Block *block;
     Focus focus;
     Memo memo;
     Images *images;
     Lanes *lanes;
-    Window *windows;
-    u32 *verdicts;
     u64 generated, found, claimed, edge_words;
     Tally *tallies; /* One for each action. */
     char *warned;
@@ -203,6 +194,7 @@ typedef struct {
     Position positions[1 << POSITION_BITS];
     Result *results, *steps;
     Mixture mixtures[MIXTURES];
+    Source sources[BLOCK];
 } Worker;
 
 struct Run {
@@ -223,6 +215,7 @@ struct Run {
     u64 first_origin; /* The number of the first state whose origin is kept. */
     bool stored_are_inside; /* Whether a state that is found is sure to be within the constraints. */
     bool reduced, unmerged, examining;
+    enum { BY_SUMS, BY_LANES, LATE } hashing;
     bool merged; /* Whether the level at hand has a Merge. */
     V group; /* The tuple of all the permutations, if they have lanes. */
     u32 lane_count, movable_count;
@@ -243,6 +236,9 @@ struct Run {
     Move *move;
 };
 
+#define EACH_FORMULA(i, group) for (u32 i = (u32)RUN->layout.first[group]; i < RUN->layout.first[(group) + 1]; i++)
+INLINE u32 count_of(Run *run, enum Group group) { return (u32)(run->layout.first[group + 1] - run->layout.first[group]); }
+
 /* system.c */
 void *map_space(u64 bytes, bool huge);
 bool commit_space(void *from, u64 bytes); /* Must come before the first use of mapped space. */
@@ -261,8 +257,10 @@ bool extend(Run *run, Region *region, u64 bytes);
 void *zeros(W *w, u64 bytes);
 void grow(W *w, Region *region, u64 bytes);
 void charge(W *w, Region *region, u64 from, u64 bytes);
-bool table_open(Table *table);
+bool table_open(Table *table, u32 bucket);
 void table_close(Table *table);
+/* False if another worker has filled it first, and then with what. */
+INLINE bool fill_slot(u64 *slot, u64 *found, u64 entry, bool is_shared) { return is_shared ? SWAP_IF(*slot, *found, entry) : (*slot = entry); }
 void move_entries(Move *move);
 void table_promise(W *w, Table *table, u32 entries);
 INLINE void need(W *w, Region *region, u64 bytes) {
@@ -453,6 +451,16 @@ void close_focus(Focus *focus);
 Changes changes_between(W *w, const u32 *a, const u32 *b, bool visible_only);
 u32 visible_bits(W *w, u32 *out, const u32 *state);
 
+/* places.c */
+INLINE V name_of_bits(W *w, const u32 *packed) { return intern(w, BIG, DELTA_SHAPE, packed_words(packed), packed); }
+INLINE bool is_within_place(Run *run, u32 bit, u32 place) {
+    const unsigned short *within = bit_at(run, bit)->within;
+    return (within[0] == place) | (within[1] == place) | (within[2] == place) | (within[3] == place);
+}
+const u32 *bitmap_within(W *w, u32 place);
+V name_within(W *w, const u32 *state, u32 place);
+const u32 *flip_places(W *w, const u32 *delta, const u32 *state, const u32 *places, u32 count);
+
 /* recording.c */
 INLINE bool is_current(W *w, u64 segment) {
     return (segment & DEEPEST_CHOICE) <= WORKER->memo.depth && WORKER->memo.segments[segment & DEEPEST_CHOICE] == segment;
@@ -467,16 +475,36 @@ INLINE const u32 *current_node(W *w, u32 link) {
     return words + link;
 }
 void stop_recording(W *w);
-void record_step(W *w, const u32 *to, u64 changed, u32 added, u32 action);
+void record_step(W *w, const Transition *step, u32 added);
+u32 link_of_branch(W *w, Branch branch);
+u32 retrace(W *w, u32 formula, const Branch *branches, u32 depth);
+INLINE bool is_memo_outdated(W *w) { return WORKER->memo.is_outdated || WORKER->memo.revision != LOAD(RUN->slots.revision); }
+Account *open_account(W *w, u32 formula);
+void note_hits(W *w, u32 count);
+void note_steps(W *w, u32 count);
 bool follow_steps(W *w, u32 link, u32 depth);
 V look_up_formula(W *w, u32 formula);
 bool look_up_steps(W *w, u32 formula);
 void begin_formula(W *w, u32 formula);
 void end_formula(W *w, enum Link verdict);
 
+/* columns.c */
+Block *block_of(W *w);
+void load_block(W *w, u32 count);
+const Reading *slots_in_block(W *w);
+const Reading *make_reading(W *w, u32 head, Reading *out);
+INLINE u64 tag_of(W *w, u32 head) { return WORKER->block->number << 32 | head; }
+/* It lasts until the next is asked for. */
+INLINE const Reading *reading_of(W *w, u32 head) {
+    Reading *known = &WORKER->block->readings[head * 0x9e3779b1u >> (32 - READING_BITS)];
+    return LIKELY(known->tag == tag_of(w, head)) ? known : make_reading(w, head, known);
+}
+u32 key_in_block(W *w, u32 head, const Reading *reading, u32 index, u32 answer);
+
 /* sweep.c */
-bool sweep(W *w, u32 top);
-void drop_plans(Memo *memo);
+void sweep_formula(W *w, u32 formula, const Mask *states, Verdicts *verdicts);
+bool may_sweep(W *w);
+bool sweep_next(W *w);
 
 /* parts.c */
 void read_slot(W *w, u32 slot);
@@ -486,11 +514,13 @@ u32 listed_collection(W *w, Part set);
 /* overwrites.c */
 void note_overwrite(W *w, u32 place);
 void read_overwritten(W *w, u32 place);
-u32 end_overwrites(W *w, NewValue *out);
-const u32 *delta_to_values(W *w, const NewValue *values, u32 count);
+u32 end_overwrites(W *w, u32 *places);
 
 /* verdicts.c */
-V *verdict_cell(W *w, u32 formula, const u32 *state);
+enum { MOST_VERDICTS = 1 << 15 };
+INLINE Verdicts *verdicts_at(W *w, u32 index) { return (Verdicts *)WORKER->verdicts.base + index; }
+void judge_steps(W *w);
+void judge_batch(W *w);
 
 /* formulas.c */
 bool holds_in(W *w, u32 formula, const u32 *state);
@@ -521,19 +551,32 @@ u32 *canonical_image(W *w, const u32 *visible, V view);
 void list_group(W *w);
 void forget_lanes(Lanes *lanes);
 const Four *lanes_of_change(W *w, const u32 *state, V view);
-const Four *lanes_of_step(W *w, const Successor *it);
-u64 sum_lanes(W *w, Successor *it, const Four *change);
+const Four *lanes_of_focus(W *w);
+void give_lanes_to_block(W *w);
+bool recall_lanes(W *w, u64 step, Four *out);
+void remember_lanes(W *w, u64 step, const Four *lanes);
+INLINE Four scramble_lanes(Four x) {
+    x = (x ^ x >> 16) * 0x7feb352d;
+    return x ^ x >> 15;
+}
+/* Of the lanes of a state after a change. It does not depend on their order. */
+INLINE u64 sum_of_lanes(Run *run, const Four *lanes, const Four *change) {
+    Four sum = {0};
+    SHORT_LOOP
+    for (u32 i = 0; i < run->lane_count / 4; i++) sum += scramble_lanes(lanes[i] + change[i]);
+    return sum[0] + sum[1] + sum[2] + sum[3];
+}
 
-/* identity.c */
+/* identity.c. A step's hash follows from its transition by sums or by lanes, or else it comes late. */
+INLINE bool has_sums(Run *run) { return run->hashing == BY_SUMS; }
+INLINE bool has_lanes(Run *run) { return run->hashing == BY_LANES; }
+void choose_hashing(Run *run);
 u64 sum_of_bits(W *w, const u32 *state);
 u32 *identity_of(W *w, const u32 *state, V view);
 void identify(W *w, Successor *it);
 bool is_equivalent(W *w, const Successor *it, const Row *row);
-/* Its low bits keep an unmerged state from being taken for one of the search before it. */
-INLINE void set_hash(Run *run, Successor *it, u64 sum) {
-    it->hash = ((u32)((sum ^ sum >> 32) * 0x9e3779b97f4a7c15 >> 32) & ~1u ?: 2) | run->unmerged;
-    __builtin_prefetch(&run->states.slot[it->hash >> (32 - run->states.bits)]);
-}
+/* Its low bit keeps an unmerged state from being taken for one of the search before it. */
+INLINE u32 hash_of_sum(Run *run, u64 sum) { return ((u32)((sum ^ sum >> 32) * 0x9e3779b97f4a7c15 >> 32) & ~1u ?: 2) | run->unmerged; }
 
 /* states.c */
 INLINE Row *row_of(Run *run, u32 id) { return (Row *)(run->rows.base + ((u64)id << run->row_shift)); }
@@ -543,9 +586,20 @@ INLINE const u32 *state_in(Run *run, u32 id) {
 }
 /* Of a state that was stored under a view or a symmetry. */
 INLINE V view_in(Run *run, u32 id) { return row_of(run, LOAD(row_of(run, id)->words[REPRESENTATIVE]))->words[VIEW_VALUE]; }
+enum { STATE_BUCKET = 8 }; /* A line of the cache. */
+INLINE u64 home_of(u32 hash, u32 bits) { return hash >> (32 - bits) & ~(STATE_BUCKET - 1u); }
+/* A row that has the hash, if one is quickly found, or else 0. */
+INLINE u32 guess_id(const u64 *table, u32 bits, u32 hash) {
+    const u64 *bucket = table + home_of(hash, bits);
+    u64 found = 0;
+    for (u32 i = 0; i < STATE_BUCKET; i++) {
+        u64 entry = LOAD(bucket[i]);
+        found = __builtin_unpredictable(entry >> 32 == hash) ? entry : found;
+    }
+    return (u32)found;
+}
 u32 find_state(W *w, Successor *it);
 bool add_state(W *w, Successor *it);
-bool meet_again(W *w, const Successor *it);
 u32 keep_unlisted(W *w, const u32 *state);
 void number_new_states(W *w);
 
@@ -554,15 +608,35 @@ void do_task(Worker *worker);
 void share_task(Run *run, Task *task, u32 workers);
 bool is_full(Run *run);
 
-/* explore.c */
-void explore_initial(W *w);
-void explore(W *w, u32 parent);
+/* steps.c */
+INLINE Transition *transition_at(W *w, u32 place) { return (Transition *)((u32 *)WORKER->transitions.base + place); }
 INLINE u32 *pool_room(W *w, u64 words) {
     need(w, &WORKER->pool, (WORKER->pooled + words) * sizeof(u32));
     return (u32 *)WORKER->pool.base + WORKER->pooled;
 }
-void add_recorded(W *w, u32 link);
-void take_batch(W *w);
+INLINE void turn_to(W *w, u32 index) {
+    Worker *worker = WORKER;
+    worker->source_index = index;
+    worker->parent = worker->sources[index].parent;
+    worker->source = worker->sources[index].state;
+    worker->subject = worker->named_step = NULL;
+}
+Source *add_source(W *w, u32 parent);
+Four *lanes_of_source(W *w, u32 index);
+Transition *recorded_transition(W *w, u32 link, u32 index);
+Transition *made_transition(W *w, const u32 *delta, u64 changed, u32 action);
+const V *values_made(W *w, const Transition *it);
+void add_steps(W *w, Transition *it, const Mask *states);
+void add_step(W *w, Transition *it);
+void order_steps(W *w);
+void drop_steps(W *w);
+u32 fill_batch(W *w, u32 from, u32 count);
+void give_lanes(W *w, Successor *it);
+
+/* explore.c */
+void explore_initial(W *w);
+void explore(W *w, u32 first, u32 count);
+void take_waiting_steps(W *w);
 bool store_state(W *w, const u32 *state, u32 parent, u32 ordinal);
 void forget_rows(Worker *worker);
 void abandon_state(W *w);

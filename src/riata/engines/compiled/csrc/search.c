@@ -3,7 +3,6 @@
 
 enum {
     SHARE_FROM = 16, /* A narrower level is not worth starting a thread for. */
-    LARGEST_CHUNK = 128,
     STACK_MARGIN = 32 << 20,
     BYTES_TO_CLOSE = 32, /* For each new state of a slice, to number it and to archive it. */
 };
@@ -55,17 +54,14 @@ static void take_chunks(W *w, void *unused) {
         return;
     }
     for (u64 start, end = run->level.end; (start = ADD(run->cursor, run->chunk)) < end;) {
-        for (u64 i = start; i < start + run->chunk && i < end; i++) {
-            if (KEY(i + 1, 0) > LOAD(run->last_key)) return;
-            poll(w);
-            explore(w, (u32)i + 1);
-        }
+        if (KEY(start + 1, 0) > LOAD(run->last_key)) return;
+        explore(w, (u32)start + 1, (u32)(end - start < run->chunk ? end - start : run->chunk));
         if (is_full(run)) STORE(run->level.is_ending, true);
         if (LOAD(run->level.is_ending) || is_release_due(run)) return;
     }
 }
 
-static void take_the_rest(W *w, void *unused) { (void)unused, take_batch(w); }
+static void take_the_rest(W *w, void *unused) { (void)unused, take_waiting_steps(w); }
 
 static void finish_or_report(W *w, void (*work)(W *, void *)) {
     if (LOAD(RUN->halt) || attempt(w, work, NULL)) return;
@@ -86,10 +82,10 @@ static void prepare_slice(W *w, void *unused) {
     Run *run = RUN;
     u64 atoms = run->layout.keep_graph ? run->layout.first[STATE_ATOM + 1] - run->layout.first[STATE_ATOM] : 0;
     need(w, &run->state_bits, run->distinct * ((atoms + 31) / 32) * sizeof(u32));
-    u64 bytes_from_each = (run->rows_used / (run->states.promised + 1) + 64) * (WORKER->emitted + 1ull);
-    u64 chunk = (run->level.end - run->explored) / 16, affordable = run->memory_limit / 256 / bytes_from_each;
+    u64 bytes_from_each = (run->rows_used / (run->states.promised + 1) + 64) * (WORKER->steps_a_source + 1ull);
+    u64 chunk = (run->level.end - run->explored) / (run->worker_count > 1 ? 4 : 1), affordable = run->memory_limit / 256 / bytes_from_each;
     chunk = (chunk < affordable ? chunk : affordable) / run->worker_count;
-    run->chunk = chunk < 1 ? 1 : chunk > LARGEST_CHUNK ? LARGEST_CHUNK : chunk;
+    run->chunk = chunk < 1 ? 1 : chunk > BLOCK ? BLOCK : chunk;
     STORE(run->cursor, run->explored);
 }
 
@@ -176,7 +172,8 @@ static void copy_front(W *w, void *argument) {
 EXPORT void riata_go_on_unmerged(Run *run, const u32 *numbers, u64 count, u64 level) {
     run->unmerged = true;
     run->layout.keep_graph &= !level;
-    for (u32 i = 0; i < run->worker_count; i++) run->workers[i].edge_words = 0;
+    choose_hashing(run);
+    for (u32 i = 0; i < run->worker_count; i++) run->workers[i].edge_words = 0, run->workers[i].memo.is_outdated = true;
     run->explored = run->distinct;
     STORE(run->cursor, run->explored);
     STORE(run->depth, level);

@@ -9,6 +9,7 @@ enum {
     MOST_MEMBERS = 255, /* A larger collection is kept whole. */
     MOST_ADDED = 48,    /* No recorded delta adds more members to a state. */
     MOST_SELECTIONS = 128,
+    MOST_RANKED = 8192,
 };
 
 /* Shared by the workers */
@@ -88,6 +89,7 @@ typedef struct {
 typedef struct {
     Selections selections;
     u64 read; /* The segment of a recording that last read it. */
+    u64 block; /* The last in which some state has it. */
     V key;
     u32 rank, flipped, is_listed;
 } Member;
@@ -95,6 +97,9 @@ typedef struct {
 typedef struct {
     u64 read;
     Collection *collection;
+    u32 *bitmap, known_bits; /* Its bits, of the first so many. */
+    V name;                  /* Of its bits in the focus with this number. */
+    u64 named_in;
 } Content;
 
 /* One state, unpacked. Moving to another costs as much as the two differ. */

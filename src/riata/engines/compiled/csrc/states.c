@@ -6,12 +6,14 @@
 #include "run.h"
 
 enum { ROW_CHUNK = 1 << 16, STATE_CREDIT = 256, SHARED_CLAIMS = 1 << 15 };
+enum { ROW_MARGIN = (BITMAP_WORDS + 1) * sizeof(u32) }; /* A row may be read as if it had the widest bitmap. */
 
 /* Room for a row. It is the worker's only once `keep_row` says so. */
 static u32 *next_row(W *w, u32 words) {
     Worker *worker = WORKER;
     Run *run = RUN;
     u64 bytes = (u64)words * sizeof(u32);
+    bytes += ROW_MARGIN;
     if (worker->row_end - worker->row_next < bytes) {
         u64 chunk = (bytes + ROW_CHUNK - 1) / ROW_CHUNK * ROW_CHUNK, start = ADD(run->rows_used, chunk);
         if ((start + chunk) >> run->row_shift >> 32) halt(w, OUT_OF_NUMBERS);
@@ -86,8 +88,8 @@ INLINE bool has_identity(W *w, u64 entry, Successor *it) {
 
 /* Comparing may let the table move, and then the search for a place begins again. */
 #define EACH_PLACE(i, table, hash) \
-    for (u64 bits_ = (table)->bits, i = (hash) >> (32 - bits_);; \
-         i = bits_ == (table)->bits ? (i + 1) & ((1ull << bits_) - 1) : (hash) >> (32 - (bits_ = (table)->bits)))
+    for (u64 bits_ = (table)->bits, i = home_of(hash, (u32)bits_);; \
+         i = bits_ == (table)->bits ? (i + 1) & ((1ull << bits_) - 1) : home_of(hash, (u32)(bits_ = (table)->bits)))
 
 /* The id of the successor's identity, or 0. */
 u32 find_state(W *w, Successor *it) {
@@ -99,7 +101,7 @@ u32 find_state(W *w, Successor *it) {
 }
 
 /* For a successor whose `id` is known. True if it has yet to be checked. */
-bool meet_again(W *w, const Successor *it) {
+static bool meet_again(W *w, const Successor *it) {
     Run *run = RUN;
     Row *row = row_of(run, it->id);
     /* A row changes only for a state that differs, so the order of the workers does not matter. */
@@ -108,7 +110,7 @@ bool meet_again(W *w, const Successor *it) {
     return it->parent < LOAD(row->parent) && take_over(w, row, it);
 }
 
-/* For one that was not found. This sets its `id`. True if it has yet to be checked. */
+/* This sets its `id`. True if it has yet to be checked. */
 bool add_state(W *w, Successor *it) {
     Worker *worker = WORKER;
     Run *run = RUN;
@@ -117,11 +119,11 @@ bool add_state(W *w, Successor *it) {
         table_promise(w, table, STATE_CREDIT);
         worker->state_credit = STATE_CREDIT;
     }
-    bool is_old = run->slices.is_archived && run->slices.is_archived(w, it);
+    bool is_old = run->slices.is_archived && !find_state(w, it) && run->slices.is_archived(w, it);
     u32 words = write_row(w, it, is_old ? 0 : it->parent);
     EACH_PLACE(i, table, it->hash) {
         u64 entry = LOAD(table->slot[i]);
-        if (!entry && SWAP_IF(table->slot[i], entry, (u64)it->hash << 32 | (it->id = next_id(w)))) break;
+        if (!entry && fill_slot(&table->slot[i], &entry, (u64)it->hash << 32 | (it->id = next_id(w)), run->worker_count > 1)) break;
         if (has_identity(w, entry, it)) return it->id = (u32)entry, meet_again(w, it);
     }
     keep_row(w, words);

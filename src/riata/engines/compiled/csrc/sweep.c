@@ -1,153 +1,181 @@
-/* Take a state down all the branches of Next's tree together, a node at a time.
+/* Take all the states of a block down a formula's tree together.
  *
- * Following one branch after another waits for each load, and mistakes where each branch ends. Here
- * the branches go side by side, so their loads overlap, and those that end are dropped without a
- * jump. Each carries its place in the order of the branches, by which the steps are sorted at last.
+ * They part only where their answers to a look-up differ. States that are near each other in a
+ * breadth-first search have much in common, so a node is visited once for dozens of them. The
+ * branches are taken in order, and so are the steps of each state.
  */
-#include <stdlib.h>
+#include "run.h"
 
-#include "plans.h"
-
-enum { MOST_STEPS = 512, FEW_BRANCHES = 4 };
+enum { LONGEST_SWEEP_REST = 64, RUNS_A_STATE = 3 };
 
 #define MEMO (&WORKER->memo)
 
-static const u32 IS_OTHER = 1u << 31; /* No link has this bit. */
-INLINE u64 as_word(Branch it) { return it.link | (u64)it.order << 32; }
-INLINE Branch as_branch(u64 word) { return (Branch){(u32)word, (u32)(word >> 32)}; }
+static void sweep(W *w, u32 link, const Mask *from, u32 depth);
 
-/* Write where a node of a rarer kind leads. Returns the new end, or NULL. */
-static __attribute__((noinline)) Branch *step_from(W *w, const u32 *node, u32 order, Branch *out) {
-    if (out >= MEMO->plans->queue + LONGEST_QUEUE) return NULL;
-    if (is_look_up(node)) return out + ((*out = (Branch){link_for(node, key_for(w, node[0])), order}).link != PASSES);
-    u32 count = node[1];
-    const u32 *members = (node[0] & 7) == EACH_MEMBER ? members_of(w, node[0] >> 3, &count) : NULL;
-    if (count > (u64)(MEMO->plans->queue + LONGEST_QUEUE - out)) return NULL;
-    if (bits_for(count) > (order & ROOM)) return *out = (Branch){UNRECORDED, order}, out + 1;
-    u32 unit = unit_of(order -= bits_for(count));
-    if (members) for (u32 i = 0; i < count; i++, order += unit) out += (*out = (Branch){link_for(node, members[i]), order}).link != PASSES;
-    else for (u32 i = 0; i < count; i++, order += unit) out += (*out = (Branch){node[3 + 2 * i], order}).link != PASSES;
-    return out;
-}
-
-/* Each one's place is the number of lesser orders, which are counted without a jump. */
-INLINE void sort_branches(const Branch *from, u32 count, Branch *out) {
-    _Alignas(16) i32 orders[MOST_STEPS + 4];
-    SHORT_LOOP
-    for (u32 i = 0; i < count; i += 4)
-        *(Signed *)(orders + i) = (Signed)((Four){from[i].order, from[i + 1].order, from[i + 2].order, from[i + 3].order} >> 1);
-    for (u32 i = 0; i < count; i++) {
-        Signed lesser = {0};
-        SHORT_LOOP
-        for (u32 k = 0; k < count; k += 4) lesser -= *(Signed *)(orders + k) < orders[i];
-        out[lesser[0] + lesser[1] + lesser[2] + lesser[3]] = from[i];
+/* A step that overwrites some places has one delta for each of their old values. */
+static __attribute__((noinline)) void add_overwriting_steps(W *w, u32 link, const Mask *from) {
+    const Emits *node = (const Emits *)(MEMO->words + link);
+    Mask states = *from;
+    for (u32 lanes; (lanes = used_lanes(&states));) {
+        u32 index = first_in_lanes(&states, lanes);
+        Mask alike = states;
+        for (u32 i = 0; i < node->overwritten; i++)
+            keep_alike(WORKER->block, reading_of(w, NODE_HEAD(BY_VALUE, places_of(node)[i])), index, &alike);
+        add_steps(w, recorded_transition(w, link, index), &alike);
+        states ^= alike;
     }
 }
 
-/* Add the steps of one leaf, and run the code for those that have not been recorded. */
-static void explore_leaf(W *w, const Plan *plan, u32 leaf) {
-    Memo *memo = MEMO;
-    const Fork *forks = AT(Fork, plan->forks), *own = forks + AT(u32, plan->leaves)[leaf];
-    u32 link = memo->words[own->at];
-    if (follow_steps(w, link, own->depth + 1)) {
-        memo->moved++;
+/* Run the code of one branch of Next for a state. A change to the meaning of the tree ends the sweep. */
+static void explore_branch(W *w, u32 index, u32 depth) {
+    Block *block = WORKER->block;
+    turn_to(w, index);
+    look_at(w, WORKER->source);
+    u32 link = retrace(w, block->formula, block->branches, depth);
+    MEMO->is_off = false;
+    if (!follow_steps(w, link, depth)) {
+        block->runs++;
+        MEMO->floor = depth;
+        run_next(w, true);
+    }
+    if (is_memo_outdated(w)) rt_fail(w);
+}
+
+/* These states have come to a link that does not say how to go on. */
+static __attribute__((noinline)) void miss(W *w, u32 link, const Mask *from, u32 depth) {
+    Block *block = WORKER->block;
+    Verdicts *verdicts = block->verdicts;
+    Mask states = *from;
+    if (verdicts) {
+        if (link == FAILS) verdicts->fails |= states & verdicts->holds;
+        verdicts->holds &= ~states;
         return;
     }
-    for (const Fork *it = own;; it = forks + it->parent) {
-        memo->path[it->depth].position = it->position;
-        if (!it->depth) break;
+    EACH_STATE(index, from) {
+        bool may_record = link == UNKNOWN && MEMO->account->funds > 0;
+        poll(w);
+        explore_branch(w, index, depth);
+        LANES(&states)[index / 32] ^= 1u << index % 32;
+        if (!may_record || !used_lanes(&states)) continue;
+        return sweep(w, depth ? link_of_branch(w, block->branches[depth - 1]) : MEMO->words[FIRST_ROOT + block->formula], &states, depth);
     }
-    memo->floor = own->depth + 1;
-    run_next(w, true);
-    if (link == UNKNOWN && memo->words[own->at] != link) memo->moved = MOST_MOVED;
 }
 
-static int by_order(const void *a, const void *b) { return ((const Branch *)a)->order < ((const Branch *)b)->order ? -1 : 1; }
-
-/* `count` steps are in order, and `missed` are the branches that came to no end. */
-static __attribute__((noinline)) bool add_with_misses(W *w, const Plan *plan, const Branch *steps, u32 count, Branch *missed, u32 misses) {
-    qsort(missed, misses, sizeof *missed, by_order);
-    u32 leaves = 0, i = 0;
-    for (u32 k = 0; k < misses; k++)
-        if (!leaves || missed[leaves - 1].link != missed[k].order >> plan->shift) missed[leaves++].link = missed[k].order >> plan->shift;
-    if (leaves > 1 + plan->leaf_count / 4) return false;
-    MEMO->branches_found += plan->leaf_count - leaves;
-    for (u32 k = 0; k <= leaves; k++) {
-        u32 leaf = k < leaves ? missed[k].link : plan->leaf_count;
-        for (; i < count && steps[i].order >> plan->shift <= leaf; i++)
-            if (steps[i].order >> plan->shift < leaf) add_recorded(w, steps[i].link);
-        if (k < leaves) explore_leaf(w, plan, leaf);
+static __attribute__((noinline)) void sweep_members(W *w, u32 link, const Mask *states, u32 depth) {
+    Block *block = WORKER->block;
+    Reading members = *reading_of(w, MEMO->words[link]);
+    if (!members.digits) return miss(w, UNRECORDED, states, depth);
+    const u32 *node = MEMO->words + link;
+    for (const Digit *it = members.digits; it < members.digits + members.count; it++) {
+        u32 next = link_for(node, it->weight);
+        if (next == PASSES) continue;
+        Mask having = *states & block->columns[it->column];
+        if (!used_lanes(&having)) continue;
+        block->branches[depth] = (Branch){link, it->weight};
+        sweep(w, next, &having, depth + 1);
+        node = current_node(w, link);
     }
-    return true;
 }
 
-/* Take many branches one look-up further. All are read before any is dropped, since a load would
- * wait for a store whose place is not yet known. Those at other nodes go to `others`. */
-INLINE u32 look_up_together(const u32 *words, const u32 *codes, Branch *branches, u32 count, u64 *moved, Branch **others) {
-    SHORT_LOOP
-    for (u32 i = 0; i < count; i++) {
-        u64 it = as_word(branches[i]);
-        const u32 *node = words + (u32)it;
-        u32 head = node[0], code = codes[head >> 3 & -!(head & 7)];
-        const u32 *pair = node + 2 + 2 * (code & node[1]);
-        u32 is_found = -!((head & 7) | (pair[0] ^ code));
-        __asm__("" : "+r"(is_found)); /* So that it is not made into a jump. */
-        moved[i] = it ^ (IS_OTHER ^ ((IS_OTHER ^ (u32)it ^ pair[1]) & is_found));
+/* `from` is not empty. Running code may move a node, so none is held across that. */
+static void sweep(W *w, u32 link, const Mask *from, u32 depth) {
+    Block *block = WORKER->block;
+    const u32 *words = MEMO->words;
+    Mask states = *from;
+    for (;;) {
+        u32 head = words[link], kind = head & 7;
+        if (!LIKELY(kind == BY_SLOT)) {
+            if (link == PASSES) return;
+            if (kind == NO_NODE) return miss(w, link, &states, depth);
+            if (kind == EACH_MEMBER) return sweep_members(w, link, &states, depth);
+            if (kind == EMITS) {
+                if (((const Emits *)(words + link))->overwritten) return add_overwriting_steps(w, link, &states);
+                return add_steps(w, recorded_transition(w, link, first_in_lanes(&states, used_lanes(&states))), &states);
+            }
+            if (kind == EACH_BRANCH) {
+                for (u32 i = 0; i < words[link + 1]; i++) {
+                    block->branches[depth] = (Branch){link, i};
+                    sweep(w, words[link + 3 + 2 * i], &states, depth + 1);
+                }
+                return;
+            }
+        }
+        Reading reading = *reading_of(w, head);
+        if (kind == BY_SLOT && !reading.count) {
+            if ((link = link_for(words + link, reading.base)) == PASSES) return;
+            continue;
+        }
+        if (!LIKELY(reading.digits)) return miss(w, UNRECORDED, &states, depth);
+        for (u32 lanes = used_lanes(&states);;) {
+            u32 index = first_in_lanes(&states, lanes);
+            Mask alike = states, rest;
+            u32 key = keep_alike(block, &reading, index, &alike);
+            if (!LIKELY(kind == BY_SLOT) && kind != BY_SIZE) key = key_in_block(w, head, &reading, index, key);
+            u32 next = link_for(words + link, key);
+            rest = states ^ alike;
+            if (!(lanes = used_lanes(&rest))) {
+                if ((link = next) == PASSES) return;
+                break;
+            }
+            states = rest;
+            if (next == PASSES) continue;
+            sweep(w, next, &alike, depth);
+            if (!LIKELY(words[link] == head)) link = (u32)(current_node(w, link) - words);
+        }
     }
-    Branch *kept = branches, *other = *others;
-    SHORT_LOOP
-    for (u32 i = 0; i < count; i++) {
-        u64 it = moved[i];
-        *kept = *other = as_branch(it & ~(u64)IS_OTHER);
-        other += (u32)it >> 31;
-        kept += (i32)((u32)it ^ PASSES) > 0;
-    }
-    *others = other;
-    return (u32)(kept - branches);
 }
 
-/* Take a branch through all the look-ups of slots that it begins with. */
-INLINE Branch look_up_alone(const u32 *words, const u32 *codes, Branch it) {
-    while (!(words[it.link] & 7)) it.link = link_for(words + it.link, codes[words[it.link] >> 3]);
-    return it;
+/* What the recordings say of a formula, for some of the states of the block. No code runs. */
+void sweep_formula(W *w, u32 formula, const Mask *states, Verdicts *verdicts) {
+    *verdicts = (Verdicts){0};
+    if (MEMO->accounts[formula].tree.doubt < 0 || !used_lanes(states)) return;
+    open_account(w, formula);
+    WORKER->block->verdicts = verdicts;
+    verdicts->holds = *states;
+    sweep(w, MEMO->words[FIRST_ROOT + formula], states, 0);
+    Mask known = verdicts->holds | verdicts->fails;
+    u32 hits = 0;
+    for (u32 i = 0; i < BLOCK / 32; i++) hits += (u32)__builtin_popcount(known[i]);
+    note_hits(w, hits);
 }
 
-/* Add all the successors from a link, or none. */
-bool sweep(W *w, u32 top) {
+/* Whether a recorded delta could make a collection of this state too large. */
+static bool is_crowded_state(W *w, const u32 *state) {
+    u32 bits = listed_count(state);
+    for (u32 i = 0; i < bitmap_words(state); i++) bits += (u32)__builtin_popcount(state[i]);
+    if (bits < MOST_MEMBERS - MOST_ADDED) return false;
+    look_at(w, state);
+    list_members(w);
+    return WORKER->focus.crowded;
+}
+
+static void sweep_sources(W *w, void *unused) {
+    (void)unused;
+    Block *block = block_of(w);
+    u32 count = WORKER->source_count;
+    for (u32 i = 0; i < count; i++) block->states[i] = WORKER->sources[i].state;
+    load_block(w, count);
+    if (WORKER->focus.known_slots - RUN->slots.place_count >= MOST_MEMBERS - MOST_ADDED && slots_in_block(w)->count >= MOST_MEMBERS - MOST_ADDED)
+        for (u32 i = 0; i < count; i++)
+            if (is_crowded_state(w, block->states[i])) rt_fail(w);
+    if (has_lanes(RUN)) give_lanes_to_block(w);
+    block->verdicts = NULL;
+    block->runs = 0;
+    open_account(w, block->formula = WORKER->formula = (u32)RUN->layout.first[NEXT]);
+    sweep(w, MEMO->words[FIRST_ROOT + block->formula], block->columns + ALL_STATES, 0);
+}
+
+/* Sweeps rest while they fail, or leave much to the code. */
+bool may_sweep(W *w) { return !MEMO->sweep_rest || !--MEMO->sweep_rest; }
+
+/* Add the steps of all the sources. If not, as when one is an error, those that were added are of no use. */
+bool sweep_next(W *w) {
     Memo *memo = MEMO;
-    Plans *plans = memo->plans ?: (memo->plans = zeros(w, sizeof(Plans)));
-    const u32 *words = memo->words, *codes = WORKER->focus.codes;
-    if (!LIKELY(memo->moved < MOST_MOVED)) drop_plans(memo), memo->moved = 0;
-    const Plan *plan = plan_for(w, top);
-    Branch *queue = plans->queue, *end = queue + 1, *steps = plans->steps, *missed = plans->missed;
-    if (plan) end = begin_branches(w, plan);
-    else *queue = (Branch){top, ALL_ROOM};
-    while (end && end > queue) {
-        Branch *others = plans->others, *rest = others;
-        u32 count = (u32)(end - queue);
-        while (count > FEW_BRANCHES) count = look_up_together(words, codes, queue, count, plans->moved, &others);
-        for (u32 i = 0; i < count; i++) others += (*others = look_up_alone(words, codes, queue[i])).link != PASSES;
-        if (!LIKELY(others - rest + (steps - plans->steps) + (missed - plans->missed) < LONGEST_QUEUE)) return false;
-        for (const Branch *it = rest; it < others; it++) {
-            Branch own = *steps = *it;
-            bool is_step = (words[own.link] & 7) == EMITS;
-            *rest = own;
-            steps += is_step;
-            rest += !is_step;
-        }
-        end = queue;
-        for (const Branch *it = plans->others; end && it < rest; it++) {
-            if (LIKELY(it->link >= FIRST_ROOT)) end = step_from(w, words + it->link, it->order, end);
-            else if (plan) *missed++ = *it;
-            else return false;
-        }
-    }
-    u32 count = (u32)(steps - plans->steps);
-    if (!end || count > MOST_STEPS) return false;
-    Branch sorted[MOST_STEPS];
-    steps[0] = steps[1] = steps[2] = (Branch){0, ~0u};
-    sort_branches(plans->steps, count, sorted);
-    if (missed > plans->missed) return add_with_misses(w, plan, sorted, count, plans->missed, (u32)(missed - plans->missed));
-    for (u32 i = 0; i < count; i++) add_recorded(w, sorted[i].link);
-    return true;
+    bool is_done = attempt(w, sweep_sources, NULL);
+    if (!is_done) end_formula(w, UNKNOWN);
+    poll(w);
+    if (is_done && WORKER->block->runs <= RUNS_A_STATE * WORKER->source_count) memo->sweep_failures = 0;
+    else if (1u << memo->sweep_failures < LONGEST_SWEEP_REST) memo->sweep_rest = 1u << memo->sweep_failures++;
+    else memo->sweep_rest = LONGEST_SWEEP_REST;
+    return is_done;
 }

@@ -1,64 +1,76 @@
-/* The verdicts of state formulas, by the bits of the variables that they mention.
+/* Ask the recordings about a whole block of states, or of steps, before any is taken.
  *
- * This is coarser than a formula's tree, but needs no unpacking, so it is asked first.
+ * This runs no code and reports nothing. What it leaves open is evaluated when its turn comes.
  */
 #include "run.h"
 
-enum { VERDICT_BITS = 12, KEY_WORDS = 14 };
-
-/* The words of a bitmap that hold bits of a formula's variables. */
-struct Window {
-    u32 known_bits, count;
-    u32 word[KEY_WORDS], mask[KEY_WORDS];
-    u64 variables;
-};
-
-static __attribute__((noinline)) void widen(W *w, Window *window, u32 formula, u32 bits) {
-    window->variables = RUN->layout.after[formula];
-    for (u32 bit = window->known_bits ?: FIRST_BIT; bit < bits && window->count <= KEY_WORDS; bit++) {
-        if (!(variable_mask(bit_at(RUN, bit)->variable) & window->variables)) continue;
-        bool is_new = !window->count || window->word[window->count - 1] != bit / 32;
-        if ((window->count += is_new) > KEY_WORDS) break;
-        window->word[window->count - 1] = bit / 32;
-        window->mask[window->count - 1] |= 1u << bit % 32;
-    }
-    window->known_bits = bits;
+/* Room for verdicts on each formula, after a first whose `holds` are those with nothing to check. */
+static u32 new_verdicts(W *w) {
+    Worker *worker = WORKER;
+    u32 first = worker->verdict_count ?: 1;
+    worker->verdict_count = first + 1 + (u32)RUN->layout.first[GROUPS];
+    need(w, &worker->verdicts, (u64)worker->verdict_count * sizeof(Verdicts));
+    return first;
 }
 
-/* The cell for a verdict, which holds 0 if that is not known. NULL if the key is too long. */
-V *verdict_cell(W *w, u32 formula, const u32 *state) {
+/* Narrow `states` to those in which the group's formulas all hold, or cannot have changed. */
+static void judge_group(W *w, enum Group group, u64 changed, Verdicts *verdicts, Mask *states) {
+    Mask asked = *states;
+    EACH_FORMULA(i, group) {
+        Verdicts *own = verdicts + 1 + i;
+        *own = (Verdicts){0};
+        if (!(RUN->layout.after[i] & changed) || (group == TRIGGER && LOAD(RUN->triggered[i]))) continue;
+        sweep_formula(w, i, &asked, own);
+        *states &= group == TRIGGER ? own->fails : own->holds;
+    }
+}
+
+/* The block is that of the sources, and the steps of each transition are still together. */
+void judge_steps(W *w) {
     Worker *worker = WORKER;
     Run *run = RUN;
-    if (!LIKELY(worker->verdicts)) {
-        worker->windows = zeros(w, run->layout.first[GROUPS] * sizeof(Window));
-        worker->verdicts = zeros(w, (2 + KEY_WORDS) * sizeof(u32) << VERDICT_BITS);
+    if (run->layout.keep_graph && count_of(run, STATE_ATOM)) {
+        Mask all = worker->block->columns[ALL_STATES];
+        judge_group(w, STATE_ATOM, ~0ull, verdicts_at(w, worker->source_verdicts = new_verdicts(w)), &all);
     }
-    Window *window = &worker->windows[formula];
-    u32 bits = LOAD(run->slots.next_bit), words = bitmap_words(state), size = 0;
-    if (!LIKELY(window->known_bits == bits)) widen(w, window, formula, bits);
-    if (window->count > KEY_WORDS) return NULL;
-    u64 key[KEY_WORDS / 2], hash = formula;
-    SHORT_LOOP
-    do {
-        u32 low = window->word[2 * size], high = window->word[2 * size + 1];
-        key[size] = (state[low < words ? low : 0] & window->mask[2 * size] & -(low < words))
-                  | (u64)(state[high < words ? high : 0] & window->mask[2 * size + 1] & -(high < words)) << 32;
-        hash = mix(hash, key[size++]);
-    } while (2 * size < window->count);
-    for (u32 i = 0, count = listed_count(state); i < count; i++) {
-        if (!(variable_mask(bit_at(run, listed_bits(state)[i])->variable) & window->variables)) continue;
-        if (size == KEY_WORDS / 2) return NULL;
-        hash = mix(hash, key[size++] = listed_bits(state)[i]);
+    if (!count_of(run, STEP) && !count_of(run, ACTION_CONSTRAINT) && !(run->layout.keep_graph && count_of(run, STEP_ATOM))) return;
+    const PendingStep *step = (const PendingStep *)worker->pending.base, *end = step + worker->step_count;
+    for (Transition *it; step < end && worker->verdict_count < MOST_VERDICTS; step += it->steps) {
+        if ((it = transition_at(w, step->transition))->steps < 2) continue;
+        Mask states = {0};
+        for (u32 i = 0; i < it->steps; i++) put_state(&states, step[i].source);
+        worker->memo.delta = name_of_bits(w, it->bitmap + worker->stride);
+        Verdicts *verdicts = verdicts_at(w, it->verdicts = new_verdicts(w));
+        Mask allowed = states, passing = states;
+        judge_group(w, ACTION_CONSTRAINT, ~0ull, verdicts, &allowed);
+        judge_group(w, STEP, ~0ull, verdicts, &passing);
+        if (run->layout.keep_graph) judge_group(w, STEP_ATOM, ~0ull, verdicts, &states);
+        verdicts->holds = allowed & passing;
     }
-    u32 head = formula << 8 | window->count << 4 | size;
-    u32 *entry = worker->verdicts + (2 + KEY_WORDS) * (hash & ((1 << VERDICT_BITS) - 1));
-    u64 *known = (u64 *)entry + 1, differences = (entry[1] ^ head) | (known[0] ^ key[0]);
-    SHORT_LOOP
-    for (u32 i = 1; i < size; i++) differences |= known[i] ^ key[i];
-    if (LIKELY(!differences)) return entry;
-    entry[0] = 0;
-    entry[1] = head;
-    SHORT_LOOP
-    for (u32 i = 0; i < size; i++) known[i] = key[i];
-    return entry;
+}
+
+/* The first verdicts are the states that are inside the constraints, and those that need no check. */
+void judge_batch(W *w) {
+    Worker *worker = WORKER;
+    Run *run = RUN;
+    const Successor *batch = (const Successor *)worker->batch.base;
+    worker->batch_verdicts = NULL;
+    if (worker->batched < LEAST_BLOCK) return;
+    u64 changed = 0, asked = 0;
+    Block *block = block_of(w);
+    for (u32 i = 0; i < worker->batched; i++) block->states[i] = batch[i].state, changed |= batch[i].transition->changed;
+    for (u32 i = (u32)run->layout.first[INVARIANT]; i < run->layout.first[VIEW]; i++)
+        if (i < run->layout.first[STEP] || (i >= run->layout.first[CONSTRAINT] && i < run->layout.first[ACTION_CONSTRAINT]) || i >= run->layout.first[TRIGGER])
+            asked |= run->layout.after[i];
+    if (!(asked & changed)) return;
+    load_block(w, worker->batched);
+    u32 count = worker->verdict_count;
+    Verdicts *verdicts = verdicts_at(w, new_verdicts(w));
+    worker->verdict_count = count;
+    Mask inside = block->columns[ALL_STATES], valid = inside, untriggered = inside;
+    judge_group(w, CONSTRAINT, changed, verdicts, &inside);
+    judge_group(w, INVARIANT, changed, verdicts, &valid);
+    judge_group(w, TRIGGER, changed, verdicts, &untriggered);
+    *verdicts = (Verdicts){inside, valid & untriggered};
+    worker->batch_verdicts = verdicts;
 }

@@ -1,0 +1,234 @@
+/* Turn the states of a block into columns, and find the columns that a look-up depends on. */
+#include "run.h"
+
+#define THE_BLOCK (WORKER->block)
+
+Block *block_of(W *w) {
+    if (!LIKELY(THE_BLOCK)) THE_BLOCK = zeros(w, sizeof(Block));
+    return THE_BLOCK;
+}
+
+/* Each lane of these 32 masks is a square of bits, which is turned over. */
+static void transpose(Mask *rows) {
+    u32 low = 0xffff;
+    for (u32 half = 16; half; half /= 2, low ^= low << half)
+        for (u32 i = 0; i < 32; i = (i + half + 1) & ~half) {
+            Mask moved = (rows[i] >> half ^ rows[i + half]) & low;
+            rows[i] ^= moved << half;
+            rows[i + half] ^= moved;
+        }
+}
+
+static u32 new_column(W *w) {
+    Block *block = THE_BLOCK;
+    need(w, &WORKER->columns, (block->column_count + 1ull) * sizeof(Mask));
+    block->columns[block->column_count] = (Mask){0};
+    return block->column_count++;
+}
+
+INLINE Digit *next_digit(W *w) { return (Digit *)WORKER->digits.base + THE_BLOCK->digit_count; }
+
+static void add_digit(W *w, u32 column, u32 weight) {
+    need(w, &WORKER->digits, (THE_BLOCK->digit_count + 1ull) * sizeof(Digit));
+    *next_digit(w) = (Digit){column, weight};
+    THE_BLOCK->digit_count++;
+}
+
+INLINE u32 *listed_column(W *w, u32 bit) { return (u32 *)WORKER->listed_columns.base + (bit - FIRST_LISTED_BIT); }
+
+static void load_lists(W *w) {
+    Block *block = THE_BLOCK;
+    for (u32 i = 0; i < block->count; i++) {
+        const u32 *bits = listed_bits(block->states[i]), count = listed_count(block->states[i]);
+        if (count) need(w, &WORKER->listed_columns, (bits[count - 1] - FIRST_LISTED_BIT + 1ull) * sizeof(u32));
+        for (u32 k = 0; k < count; k++) {
+            u32 *column = listed_column(w, bits[k]);
+            if (!LIKELY(*column)) {
+                u32 made = new_column(w);
+                add_digit(w, made, bits[k]);
+                block->listed_count++;
+                *column = made;
+            }
+            put_state(block->columns + *column, i);
+        }
+    }
+    for (Digit *it = (Digit *)WORKER->digits.base; it < next_digit(w); it++) {
+        Mask without = block->columns[it->column] ^ block->columns[ALL_STATES];
+        if (!used_lanes(&without)) *listed_column(w, it->weight) = it->column = ALL_STATES;
+    }
+}
+
+static void load_word(Block *block, u32 word) {
+    Mask *rows = block->columns + 32 * word, some = {0}, all = ~some;
+    u32 count = block->count, last = 0;
+    for (u32 i = 0; i < count; i++) {
+        const u32 *state = block->states[i];
+        LANES(rows + i % 32)[i / 32] = last = state[word < bitmap_words(state) ? word : 0] & -(word < bitmap_words(state));
+    }
+    for (u32 i = count; i < BLOCK; i++) LANES(rows + i % 32)[i / 32] = last;
+    for (u32 i = 0; i < 32; i++) some |= rows[i], all &= rows[i];
+    u32 in_some = 0, in_all = ~0u, flags = word ? 0 : (1 << FIRST_BIT) - 1;
+    for (u32 i = 0; i < BLOCK / 32; i++) in_some |= some[i], in_all &= all[i];
+    block->some[word] = in_some & ~flags;
+    if ((block->varying[word] = (in_some ^ in_all) & ~flags)) transpose(rows);
+}
+
+/* The block's first states have been set. Columns may hold anything for those past `count`. */
+void load_block(W *w, u32 count) {
+    Block *block = THE_BLOCK;
+    if (!LIKELY(WORKER->focus.known_slots == LOAD(RUN->slots.slot_count))) learn_slots(w);
+    for (u32 i = 0; i < block->listed_count; i++) *listed_column(w, ((Digit *)WORKER->digits.base)[i].weight) = 0;
+    u32 flags = 0, width = 1;
+    for (u32 i = 0; i < count; i++) {
+        flags |= block->states[i][0];
+        width = bitmap_words(block->states[i]) > width ? bitmap_words(block->states[i]) : width;
+    }
+    if (!(u32)++block->number) memset(block->readings, 0, sizeof block->readings), memset(block->keys, 0, sizeof block->keys), block->number++;
+    block->count = count;
+    block->width = width;
+    block->digit_count = block->listed_count = 0;
+    block->slots.digits = NULL;
+    need(w, &WORKER->columns, (block->column_count = 32 * width) * sizeof(Mask));
+    block->columns = (Mask *)WORKER->columns.base;
+    for (u32 word = 0; word < width; word++) load_word(block, word);
+    block->columns[NO_STATES] = (Mask){0};
+    for (u32 i = 0; i < BLOCK / 32; i++)
+        LANES(block->columns + ALL_STATES)[i] = count >= 32 * i + 32 ? ~0u : count > 32 * i ? (1u << count % 32) - 1 : 0;
+    if (flags & HAS_LIST) load_lists(w);
+}
+
+static u32 column_of(W *w, u32 bit) {
+    const Block *block = THE_BLOCK;
+    if (bit >= FIRST_LISTED_BIT)
+        return (bit - FIRST_LISTED_BIT) * sizeof(u32) < WORKER->listed_columns.charged ? *listed_column(w, bit) : NO_STATES;
+    if (bit >= 32 * block->width || !(block->some[bit / 32] >> bit % 32 & 1)) return NO_STATES;
+    return block->varying[bit / 32] >> bit % 32 & 1 ? bit : ALL_STATES;
+}
+
+/* Evaluate `action` for each bit that is in a bitmap of the block, and for each listed one. */
+#define EACH_COLUMN(bit, bitmap_word, action) do { \
+    for (u32 word = 0; word < THE_BLOCK->width; word++) \
+        for (u32 left_ = (bitmap_word); left_; left_ &= left_ - 1) { \
+            u32 bit = 32 * word + (u32)__builtin_ctz(left_); \
+            action; \
+        } \
+    for (u32 at_ = 0; at_ < THE_BLOCK->listed_count; at_++) { \
+        u32 bit = ((Digit *)WORKER->digits.base)[at_].weight; \
+        action; \
+    } \
+} while (0)
+
+static void note_slot(W *w, u32 slot) {
+    if (member_at(w, slot)->block != THE_BLOCK->number) add_digit(w, NO_STATES, slot);
+    member_at(w, slot)->block = THE_BLOCK->number;
+}
+
+const Reading *slots_in_block(W *w) {
+    Block *block = THE_BLOCK;
+    if (block->slots.digits) return &block->slots;
+    const Digit *first = next_digit(w);
+    EACH_COLUMN(bit, block->some[word], note_slot(w, bit_at(RUN, bit)->slot));
+    block->slots = (Reading){.count = (u32)(next_digit(w) - first), .digits = first};
+    return &block->slots;
+}
+
+#define EACH_BIT_OF_SLOT(bit, slot) for (u32 bit = LOAD(slot_at(RUN, slot)->first_bit); bit; bit = LOAD(bit_at(RUN, bit)->next))
+
+static u32 add_slot_digits(W *w, u32 slot) {
+    u32 base = 0;
+    EACH_BIT_OF_SLOT(bit, slot) {
+        u32 column = column_of(w, bit);
+        if (column > ALL_STATES) add_digit(w, column, bit_at(RUN, bit)->weight);
+        else base |= column * bit_at(RUN, bit)->weight;
+    }
+    return base;
+}
+
+/* The column of the states in which a slot is not 0. */
+static u32 presence_of(W *w, u32 slot) {
+    u32 found = NO_STATES;
+    EACH_BIT_OF_SLOT(bit, slot) {
+        u32 column = column_of(w, bit), earlier = found;
+        if (column == ALL_STATES) return column;
+        if (column && (found = earlier ? new_column(w) : column) != column)
+            THE_BLOCK->columns[found] = THE_BLOCK->columns[earlier] | THE_BLOCK->columns[column];
+    }
+    return found;
+}
+
+static void add_members(W *w, const Collection *it) {
+    for (u32 i = 0; i < it->ranked_count; i++)
+        if (member_at(w, it->ranked[i])->block == THE_BLOCK->number) add_digit(w, presence_of(w, it->ranked[i]), it->ranked[i]);
+}
+
+/* Each state's number of members, in binary. */
+static void add_size_digits(W *w, const Reading *members) {
+    u32 first = THE_BLOCK->column_count, count = 0;
+    while (members->count >> count) add_digit(w, new_column(w), 1u << count++);
+    Mask *columns = THE_BLOCK->columns;
+    for (u32 i = 0; i < members->count; i++) {
+        Mask carry = columns[members->digits[i].column];
+        for (u32 k = 0; k < count; k++) {
+            columns[first + k] ^= carry;
+            carry &= ~columns[first + k];
+        }
+    }
+}
+
+/* A value's digits only tell states apart. Past 32 of them, the answer no longer does. */
+static void add_value_digit(W *w, const Digit *first, u32 column) {
+    if (column > ALL_STATES) add_digit(w, column, 1u << (next_digit(w) - first) % 32);
+}
+
+/* Its digits are NULL if the members of a collection are too many to be ranked. */
+__attribute__((noinline)) const Reading *make_reading(W *w, u32 head, Reading *out) {
+    u32 kind = head & 7, about = head >> 3, base = 0;
+    Reading members = {0};
+    if (kind == BY_SIZE || ((kind == EACH_MEMBER || kind == BY_VALUE) && selection_in(about))) {
+        members = *reading_of(w, NODE_HEAD(EACH_MEMBER, kind == EACH_MEMBER ? place_in(about) : about));
+        if (!members.digits) return *out = (Reading){tag_of(w, head)}, out;
+    } else if (kind == EACH_MEMBER) {
+        if (collection_at(w, about)->ranked_count == MOST_RANKED) return *out = (Reading){tag_of(w, head)}, out;
+        slots_in_block(w);
+    }
+    const Digit *first = next_digit(w), *it = members.digits, *end = it + members.count;
+    if (kind == BY_SLOT) {
+        base = add_slot_digits(w, about);
+    } else if (kind == BY_SIZE) {
+        add_size_digits(w, &members);
+    } else if (kind == EACH_MEMBER && !it) {
+        add_members(w, collection_at(w, about));
+    } else if (kind == EACH_MEMBER) {
+        for (; it < end; it++)
+            if (member_at(w, it->weight)->selections >> (selection_in(about) - 1) & 1) add_digit(w, it->column, it->weight);
+    } else if (it) {
+        for (; it < end; it++) add_value_digit(w, first, it->column);
+    } else if (kind == BY_VALUE) {
+        const u32 *within = bitmap_within(w, about);
+        EACH_COLUMN(bit, THE_BLOCK->varying[word] & within[word],
+                    if (is_within_place(RUN, bit, about)) add_value_digit(w, first, column_of(w, bit)));
+    }
+    *out = (Reading){tag_of(w, head), base, (u32)(next_digit(w) - first), first};
+    return out;
+}
+
+static V selected_in(W *w, u32 collection, u32 index) {
+    Reading members = *reading_of(w, NODE_HEAD(EACH_MEMBER, collection));
+    V *keys = room(w, members.count + 1), *end = keys;
+    for (const Digit *it = members.digits; it < members.digits + members.count; it++) {
+        *end = member_at(w, it->weight)->key;
+        end += has_state(THE_BLOCK->columns + it->column, index);
+    }
+    return end > keys ? intern(w, SET, SET, (u32)(end - keys), keys) : EMPTY_SET;
+}
+
+/* What `key_for` would give for one state, whose answer to a reading of a value is known. */
+u32 key_in_block(W *w, u32 head, const Reading *reading, u32 index, u32 answer) {
+    Block *block = THE_BLOCK;
+    if ((head & 7) == BY_DELTA) return scattered(WORKER->memo.delta);
+    KnownKey *known = &block->keys[(head * 0x85ebca6b + answer) * 0x9e3779b1u >> (32 - KEY_BITS)];
+    if (known->tag == reading->tag && known->answer == answer && reading->count <= 32) return known->key;
+    u32 about = head >> 3;
+    V name = selection_in(about) ? selected_in(w, about, index) : name_within(w, block->states[index], about);
+    return (*known = (KnownKey){reading->tag, answer, scattered(name)}).key;
+}
