@@ -193,17 +193,14 @@ class Expressions:
         if operator.name in NATIVE:
             return f"{NATIVE[operator.name]}(w,{','.join([write(a, scope) for a in args])})"
         level = f"{scope.visible_state}[-1]" if operator.effect is Effect.STATEFUL else "0"
-        noted = "rt_unrepeatable(w);" * (
-            gen.records and bool(operator.effect and scope.states.current)
-        )
+        is_noted = gen.records and bool(operator.effect and scope.states.current)
         if operator.name == "TLCGet" and gen.fold(args[0]) == "level":
-            return block(noted, level)
+            return block("rt_unrepeatable(w);" * is_noted, level)
         statements, names = self._operands(args, scope, write)
         code = gen.host(operator, level, names)
         pure = not operator.effect and len(names) <= 6
-        return block(
-            statements + noted, gen.recalled(expr.span, names, code, "V") if pure else code
-        )
+        statements += "rt_effect(w);" * is_noted
+        return block(statements, gen.recalled(expr.span, names, code, "V") if pure else code)
 
     def _tuple(self, expr: Op, scope: Scope) -> str:
         if len(expr.args) != 2:

@@ -39,7 +39,7 @@ int rt_fails(W *w, Thunk *thunk) {
     rt_unrepeatable(w);
     if (attempt(w, force, thunk)) return false;
     w->nested = nested;
-    if (LOAD(RUN->halt)) rt_fail(w);
+    if (LOAD(RUN->halt) || WORKER->memo.is_sweeping) rt_fail(w); /* An effect may have been refused. */
     return true;
 }
 

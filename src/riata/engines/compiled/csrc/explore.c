@@ -197,7 +197,7 @@ static Source *begin_generating(W *w, u32 parent) {
     Source *it = add_source(w, parent);
     worker->is_generating = true;
     turn_to(w, worker->source_count - 1);
-    if (has_lanes(RUN)) give_lanes_to_source(w);
+    if (has_lanes(RUN) && !RUN->examining) give_lanes_to_source(w);
     return it;
 }
 
@@ -302,7 +302,7 @@ static bool explore_together(W *w, u32 first, u32 count) {
 /* Explore a block of parents at most. Some of their steps may be left waiting. */
 void explore(W *w, u32 first, u32 count) {
     Run *run = RUN;
-    if (count >= LEAST_BLOCK && !run->layout.has_effects && !run->examining && may_sweep(w) && explore_together(w, first, count)) return;
+    if (count >= LEAST_BLOCK && !run->layout.stepwise && !run->examining && may_sweep(w) && explore_together(w, first, count)) return;
     for (u32 parent = first; parent < first + count && KEY(parent, 0) <= LOAD(run->last_key); parent++) {
         poll(w);
         explore_one(w, parent);

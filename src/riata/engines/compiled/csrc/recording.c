@@ -133,6 +133,12 @@ void rt_unrepeatable(W *w) {
     stop_recording(w);
 }
 
+/* Effects come in the order of the states. */
+void rt_effect(W *w) {
+    if (MEMO->is_sweeping) rt_fail(w);
+    rt_unrepeatable(w);
+}
+
 static void begin_segment(W *w, u32 at) {
     Memo *memo = MEMO;
     w->segment = memo->segments[memo->depth] = ++memo->segment_count << 6 | memo->depth;

@@ -103,6 +103,7 @@ V rt_choose_element(W *w, Choice *choice, Part set);
 int rt_next(W *w, Choice *choice);
 int rt_may_admit(W *w, V answer);
 void rt_unrepeatable(W *w);
+void rt_effect(W *w);
 
 /* parts.c */
 enum { ALTERED = 1 << 20 }; /* The flag of a copy that may differ from the state. */

@@ -168,10 +168,12 @@ static void sweep_sources(W *w, void *unused) {
 /* Sweeps rest while they fail, or leave much to the code. */
 bool may_sweep(W *w) { return !MEMO->sweep_rest || !--MEMO->sweep_rest; }
 
-/* Add the steps of all the sources. If not, as when one is an error, those that were added are of no use. */
+/* Add the steps of all the sources. If one has an error or an effect, those that were added are of no use. */
 bool sweep_next(W *w) {
     Memo *memo = MEMO;
+    memo->is_sweeping = true;
     bool is_done = attempt(w, sweep_sources, NULL);
+    memo->is_sweeping = false;
     if (!is_done) end_formula(w, UNKNOWN);
     poll(w);
     if (is_done && WORKER->block->runs <= RUNS_A_STATE * WORKER->source_count) memo->sweep_failures = 0;
