@@ -58,7 +58,7 @@ class Actions:
         code = None
         if self._names.may_assign(expr, scope):
             code = gen.calls.through(expr, scope, goal) or self._by_form(expr, scope, goal, then)
-        return code or f"({gen.test(expr, scope)}&&{then.write(scope.function)})"
+        return code or f"({gen.choices.condition(expr, scope)}&&{then.write(scope.function)})"
 
     def _by_form(self, expr: Expr, scope: Scope, goal: Goal, then: Then) -> str | None:
         match expr:
@@ -104,7 +104,7 @@ class Actions:
             case "=>":
                 then = self.shared(then, scope)
                 guard, consequence = (
-                    gen.test(args[0], scope),
+                    gen.choices.condition(args[0], scope),
                     self.solve(args[1], scope, _steps(then)),
                 )
                 return f"({guard}?{consequence}:{then.write(scope.function)})"
@@ -153,7 +153,7 @@ class Actions:
                     )
                 own = replace(goal, then=then) if conjunct is named else _steps(then)
                 return f"({'&&'.join([*tests, self.solve(conjunct, scope, own)])})"
-            tests.append(self._gen.test(conjunct, scope))
+            tests.append(self._gen.choices.condition(conjunct, scope))
         return f"({'&&'.join([*tests, then.write(scope.function)])})"
 
     @staticmethod
@@ -310,7 +310,7 @@ class Actions:
     def composes(self, expr: Op, scope: Scope) -> str:
         found = self._gen.unit.fresh("r")
         steps = self._compose(expr, scope, _FOUND)
-        return block(f"w->nested++;int {found}={steps};w->nested--;", found)
+        return block(f"w->nested++;rt_read_step(w);int {found}={steps};w->nested--;", found)
 
     def enabled(self, expr: Enabled, scope: Scope) -> str:
         gen, outer = self._gen, scope.states

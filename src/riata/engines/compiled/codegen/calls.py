@@ -89,10 +89,8 @@ class Calls:
         def arm(expr: Expr) -> str:
             return self._gen.chosen(expr, self._gen.write(expr, scope, goal))
 
-        arms = [
-            f"{self._gen.test(args[i], scope)}?{arm(args[i + 1])}:"
-            for i in range(0, len(args) - 1, 2)
-        ]
+        test = self._gen.choices.condition if goal.then or goal.divides else self._gen.test
+        arms = [f"{test(args[i], scope)}?{arm(args[i + 1])}:" for i in range(0, len(args) - 1, 2)]
         otherwise = arm(args[-1]) if len(args) % 2 else "FAIL"
         return f"({''.join(arms)}{otherwise})"
 

@@ -9,15 +9,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from riata.core.ir import Binder, Binds, Bound, Expr, Op, Operator
+from riata.core.ir import Binder, Binds, Bound, Expr, Level, Op, Operator, operands_of
 from riata.engines.compiled.codegen.frames import PART, Slot, block
 from riata.engines.compiled.codegen.goals import DIVIDED, Goal, Want
 from riata.engines.compiled.codegen.narrowing import narrow
 from riata.engines.compiled.codegen.parts import whole
-from riata.engines.compiled.codegen.scope import Scope
+from riata.engines.compiled.codegen.scope import Scope, inputs
+from riata.semantics.library import OPERATORS
 
 if TYPE_CHECKING:
     from riata.engines.compiled.codegen.generator import Generator
+
+_WORTH_A_TEST = 25
 
 
 class Choices:
@@ -62,17 +65,38 @@ class Choices:
 
     def _loop(self, choice: str, start: str, branch: str) -> str:
         found = self._gen.unit.fresh("r")
-        loop = f"while(!{found}&&rt_next(w,&{choice})){found}={branch};"
+        loop = f"while(!{found}&&NEXT_OF({choice})){found}={branch};"
         return block(f"Choice {choice};int {found}=0;{start}{loop}", found)
 
     # Formulas
 
+    def condition(self, expr: Expr, scope: Scope) -> str:
+        """A truth after which more is evaluated. If it is costly, it is recorded by itself, so
+        that the rest depends only on its verdict."""
+        gen = self._gen
+        if not self._is_worth_a_test(expr, scope):
+            return gen.test(expr, scope)
+        if operands := operands_of(expr, "~"):
+            return f"!{self.condition(operands[0], scope)}"
+        head, inner = gen.names.peel(expr, scope)
+        is_a_test = _is_exists(head) and self._is_worth_a_test(head, inner)
+        return self._holds(expr, scope) if is_a_test else f"TEST({self._holds(expr, scope)})"
+
+    def _is_worth_a_test(self, expr: Expr, scope: Scope) -> bool:
+        gen = self._gen
+        if not gen.records or gen.estimates.cost(expr) < _WORTH_A_TEST:
+            return False
+        facts, slots = inputs(expr, scope.env, gen.analysis)
+        return facts.level is not Level.CONSTANT or any(slot.type == PART for slot in slots)
+
     def can_divide(self, expr: Expr, scope: Scope) -> bool:
         match expr:
+            case Binder(kind=Binds.EXISTS) | Op(operator=Operator(name="[A]_v" | "<<A>>_v")):
+                return self._is_worth_a_test(expr, scope)
             case Op(operator=Operator(name="/\\" | "\\/" | "=>"), args=(_, *_)):
                 return True
-            case Op(operator=Operator(name="~"), args=(Binder(kind=Binds.EXISTS),)):
-                return True
+            case Op(operator=Operator(name="~"), args=(operand,)):
+                return _is_exists(operand) or self._is_worth_a_test(operand, scope)
             case Op(operator=Operator(name="\\in"), args=(element, among)):
                 return self._gen.parts.is_part(element, scope.env) and bool(
                     self._taken_apart(among, scope)
@@ -85,6 +109,8 @@ class Choices:
 
     def divided(self, expr: Expr, scope: Scope) -> str:
         gen = self._gen
+        if isinstance(expr, Binder) and expr.kind is Binds.EXISTS:
+            return f"!TEST({self._for_all(expr, scope, _negation)})"
         if isinstance(expr, Binder):
             return self._for_all(expr, scope, lambda body: body)
         assert isinstance(expr, Op)
@@ -92,11 +118,16 @@ class Choices:
         if name == "/\\":
             return "!" + self.any_of([f"!{self._holds(each, scope)}" for each in expr.args])
         if name in ("\\/", "=>"):
-            tests = ["!" * (name == "=>") + gen.test(each, scope) for each in firsts]
-            return f"({'||'.join([*tests, self._holds(last, scope)])})"
+            tests = ["!" * (name == "=>") + self.condition(each, scope) for each in firsts]
+            tests.append(self._holds(last, scope))
+            if name == "\\/":
+                tests = list(map(gen.true_disjunct, expr.args, tests))
+            return f"({'||'.join(tests)})"
+        if name in ("[A]_v", "<<A>>_v"):
+            same, action = gen.expressions.unchanged(last, scope), self._holds(firsts[0], scope)
+            return f"(TEST({same})||{action})" if name == "[A]_v" else f"(!TEST({same})&&{action})"
         if name == "~":
-            assert isinstance(last, Binder)
-            return self._for_all(last, scope, lambda body: Op(body.span, expr.operator, (body,)))
+            return self._fails(last, scope)
         statement, part = scope.hold(gen.parts.of(firsts[0], scope), PART)
         test = (self._is_in if name == "\\in" else self._all_in)(part, last, scope)
         # An element that is not in the set decides. Failing that, one that clashed is an error.
@@ -104,6 +135,18 @@ class Choices:
 
     def _holds(self, expr: Expr, scope: Scope) -> str:
         return self._gen.write(expr, scope, DIVIDED)
+
+    def _fails(self, expr: Expr, scope: Scope) -> str:
+        if isinstance(expr, Binder) and expr.kind is Binds.EXISTS:
+            return self._for_all(expr, scope, _negation)
+        if conjuncts := operands_of(expr, "/\\"):
+            *firsts, last = conjuncts
+            tests = [f"!{self.condition(each, scope)}" for each in firsts]
+            return f"({'||'.join([*tests, self._holds(_negation(last), scope)])})"
+        if disjuncts := operands_of(expr, "\\/"):
+            ways = [f"!{self._holds(_negation(each), scope)}" for each in disjuncts]
+            return "!" + self.any_of(list(map(self._gen.true_disjunct, disjuncts, ways)))
+        return f"!{self.condition(expr, scope)}"
 
     def _for_all(self, expr: Binder, scope: Scope, claim: Callable[[Expr], Expr]) -> str:
         statement = ""
@@ -145,6 +188,14 @@ class Choices:
 
     def _admitted(self, element: Slot, among: Expr, scope: Scope) -> str:
         return f"rt_may_admit(w,{self._gen.write(among, scope, Goal(Want.MEMBER, element))})"
+
+
+def _is_exists(expr: Expr) -> bool:
+    return isinstance(expr, Binder) and expr.kind is Binds.EXISTS
+
+
+def _negation(expr: Expr) -> Expr:
+    return Op(expr.span, OPERATORS["~"], (expr,))
 
 
 def _after(answer: str, rest: str) -> str:

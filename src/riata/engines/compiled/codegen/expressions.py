@@ -25,7 +25,7 @@ from riata.core.values import Boolean, ModelValue, model_type
 from riata.engines.compiled.codegen.frames import PART, Function, Slot, block, unsupported
 from riata.engines.compiled.codegen.goals import VALUE, Goal, Want
 from riata.engines.compiled.codegen.narrowing import narrow
-from riata.engines.compiled.codegen.parts import whole
+from riata.engines.compiled.codegen.parts import whole, word_of
 from riata.engines.compiled.codegen.scope import Env, Scope
 from riata.engines.compiled.codegen.updates import bag_operation
 
@@ -264,7 +264,7 @@ class Expressions:
             within = scope.within(primed.env)
             return f"({'&&'.join([self.unchanged(part, within) for part in inner.args]) or 1})"
         if isinstance(inner, Var):
-            before, after = (self._gen.parts.of(expr, each) for each in (scope, scope.prime()))
+            before, after = (word_of(inner, each) for each in (scope, scope.prime()))
             return f"rt_is_unchanged(w,{inner.variable.index},{before},{after})"
         return f"rt_same(w,{self._value(expr, scope)},{self._value(expr, scope.prime())})"
 

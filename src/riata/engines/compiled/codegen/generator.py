@@ -254,7 +254,9 @@ class Generator:
         keys = []
         for vector, index in sorted(reads, key=_by_index):
             word, is_noted = f"{scope.read(vector)}[{index}]", self.records and index < own
-            keys.append(Key(word, f"VARIABLE({word},{index},0)" if is_noted else None))
+            is_later = vector is states.next or states.partial
+            part = f"PRIMED({word},{index})" if is_later else f"VARIABLE({word},{index},0)"
+            keys.append(Key(word, part if is_noted else None))
         for slot in sorted(held, key=lambda slot: slot.name):
             word = scope.read(slot)
             keys.append(Key(f"(V){word}", word) if slot.type == PART else Key(word))

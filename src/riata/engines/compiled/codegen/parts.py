@@ -39,6 +39,11 @@ def whole(part: str) -> str:
     return f"rt_whole(w,{part})"
 
 
+def word_of(variable: Var | Mapped, scope: Scope) -> str:
+    slot = f"{scope.visible_state}[{variable.variable.index}]"
+    return f"READ({slot})" if scope.states.primed or scope.states.partial else slot
+
+
 class Parts:
     def __init__(self, generator: Generator) -> None:
         self._gen = generator
@@ -146,12 +151,11 @@ class Parts:
 
     def variable(self, expr: Var | Mapped, scope: Scope) -> str:
         """Its word, with its origin if it has one."""
-        slot, index = f"{scope.visible_state}[{expr.variable.index}]", expr.variable.index
+        word, index = word_of(expr, scope), expr.variable.index
         is_later = scope.states.primed or scope.states.partial
-        word = f"READ({slot})" if is_later else slot
         if not self._gen.records or isinstance(expr, Mapped):
             return word
-        return f"VARIABLE({word},{index},{'ALTERED' if is_later else 0})"
+        return f"PRIMED({word},{index})" if is_later else f"VARIABLE({word},{index},0)"
 
     def assigned(self, variable: Var | Mapped, part: str) -> str:
         """The word to give a primed variable."""

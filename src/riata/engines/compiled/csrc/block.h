@@ -4,7 +4,7 @@
 #ifndef BLOCK_H
 #define BLOCK_H
 
-enum { BLOCK = 512, LEAST_BLOCK = 12, READING_BITS = 11, KEY_BITS = 11 };
+enum { BLOCK = 512, LEAST_BLOCK = 12, FEW_ANSWERS = 12, READING_BITS = 11, KEY_BITS = 11 };
 
 /* A set of the states of a block. */
 typedef u32 Mask __attribute__((vector_size(BLOCK / 8), aligned(16), may_alias));
@@ -12,6 +12,7 @@ typedef u32 Mask __attribute__((vector_size(BLOCK / 8), aligned(16), may_alias))
 
 INLINE u32 has_state(const Mask *mask, u32 index) { return LANES(mask)[index / 32] >> index % 32 & 1; }
 INLINE void put_state(Mask *mask, u32 index) { LANES(mask)[index / 32] |= 1u << index % 32; }
+INLINE void drop_state(Mask *mask, u32 index) { LANES(mask)[index / 32] &= ~(1u << index % 32); }
 
 /* A bit for each lane that has any state. */
 INLINE u32 used_lanes(const Mask *mask) {
@@ -23,6 +24,12 @@ INLINE u32 used_lanes(const Mask *mask) {
     for (u32 i = 0; i < BLOCK / 32; i++) used |= (u32)!!LANES(mask)[i] << i;
     return used;
 #endif
+}
+
+INLINE bool is_empty(const Mask *mask) {
+    Four any = {0};
+    for (u32 i = 0; i < BLOCK / 128; i++) any |= ((const Four *)mask)[i];
+    return is_zero(any);
 }
 
 INLINE u32 first_in_lanes(const Mask *mask, u32 used) {
@@ -42,12 +49,20 @@ typedef struct {
     u32 column, weight;
 } Digit;
 
+/* Some states, and the link that they have come to or else the key that they have. */
+typedef struct {
+    Mask states;
+    u32 link;
+} Party;
+
 /* What the head of a node asks for. A state's answer is `base` with the weights of its digits.
  * For EACH_MEMBER the digits are the members in order, and their weights are the slots. */
 typedef struct {
     u64 tag;
     u32 base, count;
     const Digit *digits;
+    const Party *answers; /* The states with each key, if there are few. */
+    u32 answer_count;
 } Reading;
 
 typedef struct {
@@ -71,7 +86,7 @@ typedef struct {
     const u32 *states[BLOCK];
     u32 some[BITMAP_WORDS], varying[BITMAP_WORDS]; /* The bits that any state has, and of those, not all. */
     Mask *columns;
-    u32 column_count, digit_count;
+    u32 column_count, digit_count, answer_count, party_count;
     u32 listed_count; /* The first digits are the columns of listed bits, with those as weights. */
     Reading slots;    /* Those that are not 0 in every state, as weights. */
     Reading readings[1 << READING_BITS];

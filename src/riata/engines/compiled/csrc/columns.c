@@ -86,7 +86,7 @@ void load_block(W *w, u32 count) {
     if (!(u32)++block->number) memset(block->readings, 0, sizeof block->readings), memset(block->keys, 0, sizeof block->keys), block->number++;
     block->count = count;
     block->width = width;
-    block->digit_count = block->listed_count = 0;
+    block->digit_count = block->listed_count = block->answer_count = block->party_count = 0;
     block->slots.digits = NULL;
     need(w, &WORKER->columns, (block->column_count = 32 * width) * sizeof(Mask));
     block->columns = (Mask *)WORKER->columns.base;
@@ -180,6 +180,44 @@ static void add_value_digit(W *w, const Digit *first, u32 column) {
     if (column > ALL_STATES) add_digit(w, column, 1u << (next_digit(w) - first) % 32);
 }
 
+static V selected_in(W *w, u32 collection, u32 index) {
+    Reading members = *reading_of(w, NODE_HEAD(EACH_MEMBER, collection));
+    V *keys = room(w, members.count + 1), *end = keys;
+    for (const Digit *it = members.digits; it < members.digits + members.count; it++) {
+        *end = member_at(w, it->weight)->key;
+        end += has_state(THE_BLOCK->columns + it->column, index);
+    }
+    return end > keys ? intern(w, SET, SET, (u32)(end - keys), keys) : EMPTY_SET;
+}
+
+static u32 key_of_state(W *w, u32 about, u32 index) {
+    return scattered(selection_in(about) ? selected_in(w, about, index) : name_within(w, THE_BLOCK->states[index], about));
+}
+
+static void list_answers(W *w, u32 head, Reading *reading) {
+    Block *block = THE_BLOCK;
+    need(w, &WORKER->answers, (block->answer_count + 2 * FEW_ANSWERS + 1ull) * sizeof(Party));
+    Party *answers = (Party *)WORKER->answers.base + block->answer_count;
+    u32 count = 1;
+    *answers = (Party){block->columns[ALL_STATES], reading->base};
+    for (const Digit *digit = reading->digits; digit < reading->digits + reading->count; digit++) {
+        Mask column = block->columns[digit->column];
+        for (Party *it = answers, *end = it + count; it < end; it++) {
+            Mask with = it->states & column, without = it->states ^ with;
+            bool is_all = is_empty(&without);
+            answers[count] = (Party){with, it->link | digit->weight};
+            count += !is_all & !is_empty(&with);
+            it->states = without | (with & -(u32)is_all);
+            it->link |= digit->weight & -(u32)is_all;
+        }
+        if (count > FEW_ANSWERS) return;
+    }
+    block->answer_count += reading->answer_count = count;
+    reading->answers = answers;
+    for (Party *it = answers; (head & 7) == BY_VALUE && it < answers + count; it++)
+        it->link = key_of_state(w, head >> 3, first_in_lanes(&it->states, used_lanes(&it->states)));
+}
+
 /* Its digits are NULL if the members of a collection are too many to be ranked. */
 __attribute__((noinline)) const Reading *make_reading(W *w, u32 head, Reading *out) {
     u32 kind = head & 7, about = head >> 3, base = 0;
@@ -203,32 +241,20 @@ __attribute__((noinline)) const Reading *make_reading(W *w, u32 head, Reading *o
             if (member_at(w, it->weight)->selections >> (selection_in(about) - 1) & 1) add_digit(w, it->column, it->weight);
     } else if (it) {
         for (; it < end; it++) add_value_digit(w, first, it->column);
-    } else if (kind == BY_VALUE) {
+    } else {
         const u32 *within = bitmap_within(w, about);
         EACH_COLUMN(bit, THE_BLOCK->varying[word] & within[word],
                     if (is_within_place(RUN, bit, about)) add_value_digit(w, first, column_of(w, bit)));
     }
-    *out = (Reading){tag_of(w, head), base, (u32)(next_digit(w) - first), first};
-    return out;
-}
-
-static V selected_in(W *w, u32 collection, u32 index) {
-    Reading members = *reading_of(w, NODE_HEAD(EACH_MEMBER, collection));
-    V *keys = room(w, members.count + 1), *end = keys;
-    for (const Digit *it = members.digits; it < members.digits + members.count; it++) {
-        *end = member_at(w, it->weight)->key;
-        end += has_state(THE_BLOCK->columns + it->column, index);
-    }
-    return end > keys ? intern(w, SET, SET, (u32)(end - keys), keys) : EMPTY_SET;
+    Reading made = {tag_of(w, head), base, (u32)(next_digit(w) - first), first};
+    if (kind != EACH_MEMBER) list_answers(w, head, &made);
+    return *out = made, out;
 }
 
 /* What `key_for` would give for one state, whose answer to a reading of a value is known. */
 u32 key_in_block(W *w, u32 head, const Reading *reading, u32 index, u32 answer) {
     Block *block = THE_BLOCK;
-    if ((head & 7) == BY_DELTA) return scattered(WORKER->memo.delta);
     KnownKey *known = &block->keys[(head * 0x85ebca6b + answer) * 0x9e3779b1u >> (32 - KEY_BITS)];
     if (known->tag == reading->tag && known->answer == answer && reading->count <= 32) return known->key;
-    u32 about = head >> 3;
-    V name = selection_in(about) ? selected_in(w, about, index) : name_within(w, block->states[index], about);
-    return (*known = (KnownKey){reading->tag, answer, scattered(name)}).key;
+    return (*known = (KnownKey){reading->tag, answer, key_of_state(w, head >> 3, index)}).key;
 }

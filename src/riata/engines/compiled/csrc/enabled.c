@@ -41,6 +41,7 @@ static bool guess(W *w, Question *q) {
 int rt_enabled(W *w, Continuation *action, Cell *up, const V *s, V guesses) {
     u64 slots = RUN->layout.slots;
     u32 nested = w->nested++;
+    rt_read_step(w);
     V *from = room(w, 2 * slots + 1);
     w->top += 2 * slots + 1;
     Question q = {action, up, s, guesses, from, from + slots + 1, MAX_GUESSES, 0};

@@ -131,7 +131,7 @@ INLINE void take(W *w, Successor *it) {
 static void empty_batch(W *w) {
     Worker *worker = WORKER;
     worker->pooled = worker->batched = 0;
-    worker->subject = worker->in_focus = worker->named_step = worker->subject_unpacked = NULL;
+    worker->subject = worker->in_focus = worker->memo.delta = worker->subject_unpacked = NULL;
 }
 
 static __attribute__((noinline)) void add_to_graph(W *w) {

@@ -62,37 +62,19 @@ V value_in_state(W *w, u32 formula, const u32 *state) {
     return run_code(w, WORKER->formula = formula, values_of(w, state), WORKER->blank);
 }
 
-static V name_of_step(W *w, const u32 *from, const u32 *to) {
-    u32 *delta = room(w, packed_words(from) + packed_words(to));
-    combine(delta, from, to);
-    return name_of_bits(w, delta);
-}
-
-/* The next state is known from the delta, once the slots that this changes have been read. */
-static void read_step(W *w, const u32 *from, const u32 *to) {
-    V *top = w->top;
-    Changes changes = changes_between(w, from, to, false);
-    note_read(w, BY_DELTA, 0);
-    for (const SlotChange *it = changes.first; it < changes.first + changes.count; it++) {
-        if (it->slot < RUN->slots.place_count && LOAD(RUN->slots.places[it->slot].type->division) > ATOM) rt_unrepeatable(w);
-        read_slot(w, it->slot);
-    }
-    w->top = top;
-}
-
 bool holds_in_step(W *w, u32 formula, const u32 *to) {
     Worker *worker = WORKER;
     const u32 *from = worker->source;
     if (is_resting(&worker->memo.accounts[worker->formula = formula].tree))
         return finish(w, run_code(w, formula, source_values(w), values_of(w, to))) == TRUE;
-    if (worker->named_step != to) worker->memo.delta = name_of_step(w, from, worker->named_step = to);
+    turn_to_step(w, to == from ? NO_BITS : delta_of(w, worker->taking->transition));
     look_at(w, from);
     V verdict = look_up_formula(w, formula);
     if (verdict) return verdict == TRUE;
     V *next = values_of(w, to), *state = source_values(w);
     look_at(w, from);
     begin_formula(w, formula);
-    if (w->recording) read_step(w, from, to);
+    w->is_of_step = true;
     return finish(w, run_code(w, formula, state, next)) == TRUE;
 }
 

@@ -6,7 +6,7 @@
 #include "run.h"
 
 enum { MOST_LANES = 256, CACHE_BYTES = 4 << 20, MOST_CACHE_BITS = 15 };
-enum Owner { OF_VALUE = 1, OF_SLOT, OF_STEP };
+enum Owner { OF_VALUE = 1, OF_SLOT, OF_TRANSITION };
 
 #define EACH_VECTOR(i) SHORT_LOOP for (u32 i = 0, end_ = RUN->lane_count / 4; i < end_; i++)
 
@@ -146,14 +146,14 @@ __attribute__((noinline)) const Four *lanes_of_change(W *w, const u32 *state, V 
 }
 
 bool recall_lanes(W *w, u64 step, Four *out) {
-    const u64 *entry = entry_for(w, step << 2 | OF_STEP);
+    const u64 *entry = entry_for(w, step << 2 | OF_TRANSITION);
     EACH_VECTOR(i) out[i] = ((const Four *)(entry + 1))[i];
-    return *entry == (step << 2 | OF_STEP);
+    return *entry == (step << 2 | OF_TRANSITION);
 }
 
 void remember_lanes(W *w, u64 step, const Four *lanes) {
-    u64 *entry = entry_for(w, step << 2 | OF_STEP);
-    *entry = step << 2 | OF_STEP;
+    u64 *entry = entry_for(w, step << 2 | OF_TRANSITION);
+    *entry = step << 2 | OF_TRANSITION;
     EACH_VECTOR(i) ((Four *)(entry + 1))[i] = lanes[i];
 }
 

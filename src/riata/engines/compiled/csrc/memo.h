@@ -16,14 +16,18 @@ enum Link {
 /* A node begins with its kind, and above that with what it is about. */
 enum NodeKind {
     BY_SLOT, EMITS,
-    BY_VALUE, BY_SIZE, BY_DELTA, /* Like BY_SLOT, these look something up and go on by its link. */
+    BY_VALUE, BY_SIZE, /* Like BY_SLOT, these look something up and go on by its link. */
+    BY_TEST,     /* Looks up the verdict of a tree of its own. It is about its number in the segment. */
     EACH_MEMBER, /* Goes on by the link for each member of a collection. */
     EACH_BRANCH, /* Has a count, and for each branch its number and its link. */
     NO_NODE,     /* The words at the links that are no places. */
 };
 #define NODE_HEAD(kind, about) ((kind) | (about) << 3)
+/* BY_VALUE may be about the step at hand: its delta within a variable, or only whether there is any. */
+enum { OF_STEP = 1 << 20, IF_ANY = OF_STEP << 1 };
+enum { TEST_LINK = 6, TEST_WORDS };
 
-INLINE bool is_look_up(const u32 *node) { return (node[0] & 7) <= BY_DELTA && (node[0] & 7) != EMITS; }
+INLINE bool is_look_up(const u32 *node) { return (node[0] & 7) <= BY_TEST && (node[0] & 7) != EMITS; }
 
 typedef struct __attribute__((packed, aligned(4))) {
     u32 head;
@@ -40,7 +44,8 @@ typedef struct {
 } Overwrite;
 
 typedef struct {
-    u32 at, position; /* The link of a choice, and how far it has got. */
+    u32 at, position; /* The link of a segment, and how far its choice has got. */
+    u32 tests;
 } Turn;
 
 /* A way of looking up rests when it seldom succeeds. */
@@ -84,11 +89,13 @@ typedef struct {
     u32 cursor;       /* The link that is being recorded, or 0 on the way to it. */
     u32 depth;        /* Of the choices that the running code is within. */
     u32 path_length;
+    u32 reads;        /* Changes with each that is noted, and with any that may be missed. */
     Turn path[DEEPEST_CHOICE + 1]; /* Leads to where following the memo had to stop. */
     u64 segments[DEEPEST_CHOICE + 1], segment_count;
     u32 overwrite_count;
     Overwrite overwrites[MOST_OVERWRITES];
-    V delta;          /* Names the step that a formula is about. */
+    const u32 *delta; /* Of the step that a formula is about, or NULL. */
+    u64 step;         /* Changes with that. */
     u64 value_count;
     Region space, values; /* The values that its nodes name, which must not be released. */
 } Memo;

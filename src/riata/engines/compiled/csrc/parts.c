@@ -15,12 +15,6 @@ INLINE u32 origin_of(W *w, Part part) { return w->recording ? (u32)(part >> 32) 
 INLINE u32 place_of(u32 origin) { return place_in(origin - 1); }
 INLINE Part with_origin(V value, u32 origin) { return (u64)origin << 32 | value; }
 
-INLINE bool is_first_read(W *w, u64 *read) {
-    if (is_current(w, *read)) return false;
-    *read = w->segment;
-    return true;
-}
-
 void read_slot(W *w, u32 slot) {
     if (is_first_read(w, &member_at(w, slot)->read)) note_read(w, BY_SLOT, slot);
 }
@@ -151,6 +145,7 @@ V rt_to_assign(W *w, u32 variable, Part value) {
 /* The variable may be NO_PLACE, if it is not known. */
 int rt_is_unchanged(W *w, u32 variable, V before, V after) {
     if (w->recording) read_overwritten(w, variable);
+    if (w->recording && w->is_of_step) read_sameness(w, variable);
     return before == after;
 }
 

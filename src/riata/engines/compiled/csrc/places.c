@@ -12,7 +12,7 @@ const u32 *bitmap_within(W *w, u32 place) {
 }
 
 /* Push them. */
-static u32 *bits_within(W *w, const u32 *state, const u32 *places, u32 count) {
+u32 *bits_within(W *w, const u32 *state, const u32 *places, u32 count) {
     u32 words = bitmap_words(state), *out = room(w, packed_words(state)), listed = 0;
     for (u32 k = 0; k < count; k++) {
         const u32 *within = bitmap_within(w, places[k]);

@@ -87,6 +87,7 @@ static bool begin_look_up(W *w, u32 head) {
     Memo *memo = MEMO;
     if (!w->recording || !memo->cursor) return false;
     u32 link = memo->words[memo->cursor];
+    memo->reads++;
     if (link == UNRECORDED) return w->recording = false, false;
     if (link < FIRST_ROOT || memo->words[link] != head) memo->words[memo->cursor] = new_node(w, head, 0, 4);
     return w->recording;
@@ -94,7 +95,7 @@ static bool begin_look_up(W *w, u32 head) {
 
 INLINE V value_for(W *w, u32 head) {
     u32 about = head >> 3;
-    if ((head & 7) == BY_DELTA) return MEMO->delta;
+    if (about & OF_STEP) return change_within(w, about);
     if (selection_in(about)) return selected_keys(w, about);
     Content *it = &WORKER->focus.contents[about];
     if (it->named_in != WORKER->focus.number) it->name = name_within(w, focused_state(w), about), it->named_in = WORKER->focus.number;
@@ -119,12 +120,13 @@ void note_read(W *w, enum NodeKind kind, u32 about) {
     u32 head = NODE_HEAD(kind, about);
     if (!begin_look_up(w, head)) return;
     MEMO->cursor = place_of_link(w, MEMO->cursor, key_for(w, head));
-    if ((kind == BY_VALUE || kind == BY_DELTA) && !MEMO->words[MEMO->cursor]) keep_value(w, value_for(w, head));
+    if (kind == BY_VALUE && !MEMO->words[MEMO->cursor]) keep_value(w, value_for(w, head));
 }
 
 /* The rest of the segment will always run. */
 static void leave_unrecorded(W *w) {
     if (w->recording && MEMO->cursor) MEMO->words[MEMO->cursor] = UNRECORDED;
+    MEMO->reads++;
     w->recording = false;
 }
 
@@ -144,6 +146,8 @@ static void begin_segment(W *w, u32 at) {
     w->segment = memo->segments[memo->depth] = ++memo->segment_count << 6 | memo->depth;
     memo->cursor = memo->depth < memo->path_length ? 0 : at;
     w->recording = !memo->is_off && at && memo->words[at] != UNRECORDED && (!memo->cursor || memo->account->funds > 0);
+    memo->reads += !w->recording;
+    memo->path[memo->depth].tests = 0;
 }
 
 static void end_segment(W *w, enum Link verdict) {
@@ -153,15 +157,35 @@ static void end_segment(W *w, enum Link verdict) {
 
 /* Following */
 
+static u32 verdict_at(W *w, u32 link);
+
+/* A test that has no verdict yet has a key that no node has. */
+INLINE u32 key_of_node(W *w, const u32 *node) {
+    if ((node[0] & 7) != BY_TEST) return key_for(w, node[0]);
+    u32 verdict = verdict_at(w, node[TEST_LINK]);
+    return verdict == PASSES ? 1 : verdict == FAILS ? 0 : 2;
+}
+
 /* Go through the look-ups that begin at a link, and give the first link that is not one. */
 INLINE const u32 *skip_look_ups(W *w, const u32 *words, const u32 *codes, u32 *link) {
     while (*link >= FIRST_ROOT) {
         const u32 *node = words + *link;
         if (LIKELY((node[0] & 7) == BY_SLOT)) *link = link_for(node, codes[node[0] >> 3]);
-        else if (is_look_up(node)) *link = link_for(node, key_for(w, node[0]));
+        else if (is_look_up(node)) *link = link_for(node, key_of_node(w, node));
         else return node;
     }
     return NULL;
+}
+
+/* Of a tree without steps. It leaves the path alone. */
+static u32 verdict_at(W *w, u32 link) {
+    const u32 *node = skip_look_ups(w, MEMO->words, WORKER->focus.codes, &link);
+    if (!node) return link;
+    u32 count = node[1];
+    const u32 *members = (node[0] & 7) == EACH_MEMBER ? members_of(w, node[0] >> 3, &count) : NULL;
+    for (u32 i = 0; i < count; i++)
+        if ((link = members ? link_for(node, members[i]) : node[3 + 2 * i]) != PASSES && (link = verdict_at(w, link)) != PASSES) return link;
+    return PASSES;
 }
 
 static enum Followed follow_choice(W *w, const u32 *node, u32 depth);
@@ -223,7 +247,7 @@ u32 retrace(W *w, u32 formula, const Branch *branches, u32 depth) {
 /* The place of the link to the choice that ends the segment at `at`. */
 static u32 end_of_segment(W *w, u32 at) {
     u32 *words = MEMO->words, *node;
-    while (is_look_up(node = words + words[at])) at = (u32)(pair_for(node, key_for(w, node[0])) + 1 - words);
+    while (is_look_up(node = words + words[at])) at = (u32)(pair_for(node, key_of_node(w, node)) + 1 - words);
     return at;
 }
 
@@ -246,8 +270,11 @@ INLINE bool may_record_choice(W *w, u64 count) {
 void rt_choose(W *w, Choice *choice, u64 count) {
     Memo *memo = MEMO;
     *choice = (Choice){.index = ~0ull, .count = count, .depth = memo->depth};
+    poll(w);
     if (rejoin(w, choice) || !may_record_choice(w, count)) return;
-    u32 node = new_node(w, EACH_BRANCH, (u32)count, 2 + 2 * (u32)count);
+    /* After a test, what is left of the segment may have been recorded already. */
+    if (memo->words[memo->words[memo->cursor]] == NODE_HEAD(EACH_BRANCH, count)) return (void)(choice->at = memo->cursor);
+    u32 node = new_node(w, NODE_HEAD(EACH_BRANCH, (u32)count), (u32)count, 2 + 2 * (u32)count);
     if (!node) return;
     for (u32 i = 0; i < count; i++) memo->words[node + 2 + 2 * i] = i;
     memo->words[choice->at = memo->cursor] = node;
@@ -277,7 +304,7 @@ static void compact(u32 *words, u32 at) {
     if (!(node[1] = kept)) words[at] = PASSES;
 }
 
-static __attribute__((noinline)) int next_recorded(W *w, Choice *choice) {
+int rt_next(W *w, Choice *choice) {
     Memo *memo = MEMO;
     u32 *words = memo->words, *node = words + words[choice->at], count = node[1];
     bool has_members = (node[0] & 7) == EACH_MEMBER;
@@ -304,7 +331,65 @@ static __attribute__((noinline)) int next_recorded(W *w, Choice *choice) {
     return w->recording = false, false;
 }
 
-int rt_next(W *w, Choice *choice) { return choice->at ? next_recorded(w, choice) : ++choice->index < choice->count; }
+/* Tests */
+
+/* The verdict, or else -1. Then the code has to work it out, and give it to `rt_end_test`. */
+int rt_begin_test(W *w, Test *test) {
+    Memo *memo = MEMO;
+    *test = (Test){.segment = w->segment, .was_recording = w->recording && !w->nested && memo->depth < DEEPEST_CHOICE};
+    if (test->was_recording && memo->cursor && (memo->account->funds <= 0 || memo->words[memo->cursor] == UNRECORDED))
+        memo->reads++, test->was_recording = w->recording = false;
+    if (!test->was_recording || !memo->cursor) {
+        /* On the way to a later segment, what it reads must not count as read. */
+        if (test->was_recording) w->recording = false, w->segment = ++memo->segment_count << 6;
+        w->nested++;
+        return -1;
+    }
+    u32 head = NODE_HEAD(BY_TEST, memo->path[memo->depth].tests++), node = memo->words[memo->cursor], depth = memo->depth;
+    *test = (Test){w->segment, true, memo->cursor, node, depth, memo->reads, memo->used};
+    if (memo->words[node] == head) {
+        enum Followed outcome = follow(w, memo->words[node + TEST_LINK], depth + 1);
+        memo->reads++;
+        if (outcome != MISSED) {
+            memo->path_length = depth;
+            memo->cursor = node + 3 + 2 * (outcome == FOLLOWED);
+            return outcome == FOLLOWED;
+        }
+    } else if ((node = test->node = new_node(w, head, 1, TEST_WORDS))) {
+        memo->words[node + 4] = 1;
+        memo->path_length = depth + 1;
+    } else {
+        *test = (Test){.segment = w->segment};
+        w->nested++;
+        return -1;
+    }
+    begin_segment(w, memo->path[++memo->depth].at = node + TEST_LINK);
+    return -1;
+}
+
+/* A test that has read nothing leaves no node. */
+int rt_end_test(W *w, const Test *test, int verdict) {
+    Memo *memo = MEMO;
+    w->segment = test->segment;
+    w->clashed = false;
+    if (!test->at) {
+        w->nested--;
+        if (test->was_recording) w->recording = !memo->is_off;
+        return verdict;
+    }
+    end_segment(w, verdict ? PASSES : FAILS);
+    memo->path_length = memo->depth = test->depth;
+    w->recording = !memo->is_off;
+    if (memo->reads != test->reads || memo->is_off) {
+        memo->words[test->at] = test->node;
+        memo->cursor = test->node + 3 + 2 * !!verdict;
+    } else {
+        memo->account->funds += (i32)(memo->used - test->used);
+        memo->used = test->used;
+        memo->cursor = test->at;
+    }
+    return verdict;
+}
 
 /* Whether an answer about one of several elements leaves it to the rest. */
 int rt_may_admit(W *w, V answer) {
@@ -317,6 +402,7 @@ void record_step(W *w, const Transition *step, u32 added) {
     if (added > MOST_ADDED) leave_unrecorded(w);
     u32 count = w->recording ? end_overwrites(w, places) : 0;
     if (!w->recording) return;
+    if (MEMO->words[MEMO->words[MEMO->cursor]] == EMITS) return (void)(w->recording = false);
     V *top = w->top;
     const u32 *delta = step->bitmap + WORKER->stride;
     if (count) delta = flip_places(w, delta, WORKER->source, places, count);
@@ -387,5 +473,5 @@ void begin_formula(W *w, u32 formula) {
 
 void end_formula(W *w, enum Link verdict) {
     end_segment(w, verdict);
-    MEMO->path_length = MEMO->depth = MEMO->floor = w->nested = w->clashed = 0;
+    MEMO->path_length = MEMO->depth = MEMO->floor = w->nested = w->clashed = w->is_of_step = 0;
 }

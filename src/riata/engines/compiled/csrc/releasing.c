@@ -116,7 +116,7 @@ void release_values(Run *run) {
         forget_lanes(worker->lanes);
         memset(worker->steps, 0, sizeof(Result) << RESULT_BITS);
         if (worker->focus.values) memset(worker->focus.values, 0, MOST_PLACES * sizeof(V));
-        for (u32 i = 0; worker->focus.contents && i < run->slots.place_count; i++) worker->focus.contents[i].named_in = 0;
+        for (u32 i = 0; worker->focus.contents && i < run->slots.place_count; i++) worker->focus.contents[i].named_in = worker->focus.contents[i].changed_in = 0;
     }
     if (run->host.forget_values) run->host.forget_values();
 }

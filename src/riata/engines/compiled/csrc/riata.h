@@ -54,6 +54,7 @@ typedef struct {
     u32 recording; /* Whether what is read is being noted. See recording.c. */
     u32 nested;    /* Nonzero while an action is solved only to learn if it can be. */
     u32 clashed;
+    u32 is_of_step; /* Whether the recording is of a formula whose next state is given. */
     u64 segment;
 } W;
 
@@ -101,6 +102,12 @@ typedef struct {
 void rt_choose(W *w, Choice *choice, u64 count);
 V rt_choose_element(W *w, Choice *choice, Part set);
 int rt_next(W *w, Choice *choice);
+typedef struct {
+    u64 segment;
+    u32 was_recording, at, node, depth, reads, used;
+} Test;
+int rt_begin_test(W *w, Test *test);
+int rt_end_test(W *w, const Test *test, int verdict);
 int rt_may_admit(W *w, V answer);
 void rt_unrepeatable(W *w);
 void rt_effect(W *w);
@@ -113,6 +120,9 @@ static inline __attribute__((unused)) V rt_whole(W *w, Part part) {
     if (w->recording) rt_read_whole(w, part);
     return (V)part;
 }
+void rt_read_change(W *w, u32 variable);
+void rt_read_step(W *w);
+#define PRIMED(word, index) (w->is_of_step ? rt_read_change(w, index) : (void)0, VARIABLE(word, index, ALTERED))
 V rt_outline(W *w, Part part);
 V rt_for_variable(W *w, u32 variable, Part value);
 V rt_to_assign(W *w, u32 variable, Part value);
@@ -230,6 +240,8 @@ V rt_to_string(W *w, V v);
 
 /* Fast paths. They are macros so that an unoptimised build has them too. */
 #define BOTH_SMALL(a, b) LIKELY(((((a) ^ SMALL) | ((b) ^ SMALL)) & 7) == 0)
+#define NEXT_OF(choice) ((choice).at ? rt_next(w, &(choice)) : ++(choice).index < (choice).count)
+#define TEST(e) ({ Test test_; int known_ = rt_begin_test(w, &test_); known_ < 0 ? rt_end_test(w, &test_, !!(e)) : known_; })
 #define FAIL (rt_fail(w), 0)
 #define READ(slot) ((slot) ?: (rt_unassigned(w, &(slot)), 0))
 #define CONSTANT(index, compute) (w->constants[index] ?: rt_constant(w, index, compute))

@@ -12,7 +12,7 @@ static u64 run_bytes(u32 workers) { return sizeof(Run) + workers * sizeof(Worker
 #define SMALL_REGIONS(worker) \
     &(worker)->stack, &(worker)->built, &(worker)->focus.code_space, &(worker)->focus.members, \
     &(worker)->focus.packed, &(worker)->focus.difference, &(worker)->focus.hashed, &(worker)->memo.values, \
-    &(worker)->padded, &(worker)->columns, &(worker)->listed_columns, &(worker)->digits, &(worker)->verdicts
+    &(worker)->padded, &(worker)->columns, &(worker)->listed_columns, &(worker)->digits, &(worker)->answers, &(worker)->parties, &(worker)->verdicts
 #define EACH_REGION(region, ...) for (Region *all_[] = {__VA_ARGS__, NULL}, **region = all_; *region; region++)
 
 EXPORT void riata_close(Run *run) {

@@ -158,7 +158,7 @@ typedef struct {
     bool unqueued, leaving;
 
     Region stack, thread_stack, batch, pool, built, claims, edges, caches;
-    Region padded, transitions, pending, columns, listed_columns, digits, verdicts;
+    Region padded, transitions, pending, columns, listed_columns, digits, answers, parties, verdicts;
     V *tables; /* Holds the arrays below that the layout gives a size. */
     V *stack_end;
     u64 heap_next, heap_end, row_next, row_end;
@@ -177,7 +177,7 @@ typedef struct {
     u32 steps_before;
     u64 transitions_before;
     const u32 *source, *subject; /* The packed state that is explored, and its successor at hand. */
-    const u32 *in_focus, *named_step;
+    const u32 *in_focus;
     const u32 *unpacked, *subject_unpacked; /* What `state` and `subject_values` hold. */
     const Successor *taking; /* The one whose state is the subject. */
     Block *block;
@@ -458,6 +458,7 @@ INLINE bool is_within_place(Run *run, u32 bit, u32 place) {
     return (within[0] == place) | (within[1] == place) | (within[2] == place) | (within[3] == place);
 }
 const u32 *bitmap_within(W *w, u32 place);
+u32 *bits_within(W *w, const u32 *state, const u32 *places, u32 count);
 V name_within(W *w, const u32 *state, u32 place);
 const u32 *flip_places(W *w, const u32 *delta, const u32 *state, const u32 *places, u32 count);
 
@@ -507,9 +508,21 @@ bool may_sweep(W *w);
 bool sweep_next(W *w);
 
 /* parts.c */
+INLINE bool is_first_read(W *w, u64 *read) {
+    if (is_current(w, *read)) return false;
+    *read = w->segment;
+    return true;
+}
 void read_slot(W *w, u32 slot);
 void read_place(W *w, u32 place);
 u32 listed_collection(W *w, Part set);
+
+/* changes.c */
+INLINE void turn_to_step(W *w, const u32 *delta) {
+    if (WORKER->memo.delta != delta) WORKER->memo.delta = delta, WORKER->memo.step++;
+}
+V change_within(W *w, u32 about);
+void read_sameness(W *w, u32 variable);
 
 /* overwrites.c */
 void note_overwrite(W *w, u32 place);
@@ -610,6 +623,7 @@ bool is_full(Run *run);
 
 /* steps.c */
 INLINE Transition *transition_at(W *w, u32 place) { return (Transition *)((u32 *)WORKER->transitions.base + place); }
+INLINE const u32 *delta_of(W *w, const Transition *it) { return it->bitmap + WORKER->stride; }
 INLINE u32 *pool_room(W *w, u64 words) {
     need(w, &WORKER->pool, (WORKER->pooled + words) * sizeof(u32));
     return (u32 *)WORKER->pool.base + WORKER->pooled;
@@ -619,7 +633,7 @@ INLINE void turn_to(W *w, u32 index) {
     worker->source_index = index;
     worker->parent = worker->sources[index].parent;
     worker->source = worker->sources[index].state;
-    worker->subject = worker->named_step = NULL;
+    worker->subject = NULL;
 }
 Source *add_source(W *w, u32 parent);
 Four *lanes_of_source(W *w, u32 index);

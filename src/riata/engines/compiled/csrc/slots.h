@@ -100,6 +100,8 @@ typedef struct {
     u32 *bitmap, known_bits; /* Its bits, of the first so many. */
     V name;                  /* Of its bits in the focus with this number. */
     u64 named_in;
+    V change; /* The same for the delta with this number. */
+    u64 changed_in, change_read, sameness_read;
 } Content;
 
 /* One state, unpacked. Moving to another costs as much as the two differ. */

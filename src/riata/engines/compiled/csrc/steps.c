@@ -5,7 +5,6 @@ enum { AHEAD = 16, RECENT_BITS = 11 };
 
 INLINE u32 *padded_source(W *w, u32 index) { return (u32 *)WORKER->padded.base + (u64)index * WORKER->stride; }
 Four *lanes_of_source(W *w, u32 index) { return (Four *)(padded_source(w, index) + WORKER->width); }
-INLINE const u32 *delta_of(W *w, const Transition *it) { return it->bitmap + WORKER->stride; }
 
 const V *values_made(W *w, const Transition *it) { return it->name ? NULL : delta_of(w, it) + packed_words(delta_of(w, it)); }
 
@@ -21,6 +20,7 @@ void drop_steps(W *w) {
     Worker *worker = WORKER;
     worker->source_count = worker->step_count = 0;
     worker->transitions_used = 0;
+    worker->memo.delta = NULL;
 }
 
 /* Sources are of one level, so none is wider than the states that there were before the first. */
@@ -200,6 +200,7 @@ u32 fill_batch(W *w, u32 from, u32 count) {
     bool may_drop = run->stored_are_inside && !run->layout.keep_graph, reduced = run->reduced;
     bool has_formulas = count_of(run, STEP) || count_of(run, ACTION_CONSTRAINT), are_merged = reduced && LOAD(run->merged) && !run->unmerged;
     for (i = 0; i < width; i++) counted[i] = (i ? ~0u : ~0u << FIRST_BIT) & ~(are_merged && i < BITMAP_WORDS ? LOAD(run->slots.hidden[i]) : 0);
+    bool is_pure = !run->layout.has_effects;
     unsigned short recent[1 << RECENT_BITS];
     u32 recent_mask = count - from < 1 << RECENT_BITS >> 3 ? 63 : (1 << RECENT_BITS) - 1;
     memset(recent, 0, (recent_mask + 1) * sizeof *recent);
@@ -228,9 +229,12 @@ u32 fill_batch(W *w, u32 from, u32 count) {
         u32 words = write_successor(w, state, source->state, padded, by, width);
         if (is_earlier && !is_bitmap && same_packed(state, stored)) continue;
         unsigned short *twin = &recent[step.hash >> 1 & recent_mask];
-        if (*twin && is_droppable && batch[*twin - 1].hash == step.hash && step.hash && same_packed(batch[*twin - 1].state, state)) continue;
-        if (is_droppable) *twin = (unsigned short)(batched + 1);
-        batch[batched++] = (Successor){state, NULL, by, step.hash, step.source, source->parent, step.ordinal, by->action};
+        const Successor *other = batch + *twin;
+        if (*twin < batched && other->hash == step.hash && ((other->source == step.source && is_pure) || (is_droppable && other->is_droppable))
+            && same_packed(other->state, state))
+            continue;
+        *twin = (unsigned short)batched;
+        batch[batched++] = (Successor){state, NULL, by, step.hash, step.source, source->parent, step.ordinal, by->action, is_droppable};
         worker->pooled += words;
     }
     worker->batched = batched;

@@ -37,6 +37,7 @@ typedef struct Successor {
     const Transition *transition;
     u32 hash; /* 0 until it is known. */
     u32 source, parent, ordinal, action;
+    bool is_droppable; /* Whether nothing about its step matters but the state. */
     u32 id; /* Where its row is, or 0. */
     V view; /* The value of the view's piece, or 0 if there is none. */
     bool is_in_row; /* Whether that row's own state is this very one. */

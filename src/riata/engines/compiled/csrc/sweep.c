@@ -29,6 +29,7 @@ static __attribute__((noinline)) void add_overwriting_steps(W *w, u32 link, cons
 /* Run the code of one branch of Next for a state. A change to the meaning of the tree ends the sweep. */
 static void explore_branch(W *w, u32 index, u32 depth) {
     Block *block = WORKER->block;
+    poll(w);
     turn_to(w, index);
     look_at(w, WORKER->source);
     u32 link = retrace(w, block->formula, block->branches, depth);
@@ -53,11 +54,34 @@ static __attribute__((noinline)) void miss(W *w, u32 link, const Mask *from, u32
     }
     EACH_STATE(index, from) {
         bool may_record = link == UNKNOWN && MEMO->account->funds > 0;
-        poll(w);
         explore_branch(w, index, depth);
-        LANES(&states)[index / 32] ^= 1u << index % 32;
+        drop_state(&states, index);
         if (!may_record || !used_lanes(&states)) continue;
         return sweep(w, depth ? link_of_branch(w, block->branches[depth - 1]) : MEMO->words[FIRST_ROOT + block->formula], &states, depth);
+    }
+}
+
+/* Where a test has no verdict, twice as many states are explored alone before each new sweep of it. */
+static __attribute__((noinline)) void sweep_test(W *w, u32 link, const Mask *from, u32 depth) {
+    Block *block = WORKER->block;
+    Verdicts *outer = block->verdicts;
+    const u32 *node = MEMO->words + link;
+    Mask states = *from;
+    for (u32 quota = 1;; quota *= 2) {
+        Verdicts own = {states};
+        block->verdicts = &own;
+        sweep(w, node[TEST_LINK], &states, depth + 1);
+        block->verdicts = outer;
+        if (node[3] != PASSES && used_lanes(&own.fails)) sweep(w, node[3], &own.fails, depth);
+        if (node[5] != PASSES && used_lanes(&own.holds)) sweep(w, node[5], &own.holds, depth);
+        states &= ~(own.holds | own.fails);
+        if (outer) return (void)(outer->holds &= ~states);
+        for (u32 i = 0, lanes; i < quota && (lanes = used_lanes(&states)); i++) {
+            u32 index = first_in_lanes(&states, lanes);
+            explore_branch(w, index, depth);
+            drop_state(&states, index);
+        }
+        if (!used_lanes(&states)) return;
     }
 }
 
@@ -77,58 +101,105 @@ static __attribute__((noinline)) void sweep_members(W *w, u32 link, const Mask *
     }
 }
 
-/* `from` is not empty. Running code may move a node, so none is held across that. */
+/* Go on from a link that is no plain look-up. Running code may move a node, so none is held across that. */
+INLINE void sweep_on(W *w, u32 link, const Mask *states, u32 depth) {
+    const u32 *words = MEMO->words;
+    switch (words[link] & 7) {
+    case EACH_BRANCH:
+        for (u32 i = 0; i < words[link + 1]; i++) {
+            WORKER->block->branches[depth] = (Branch){link, i};
+            sweep(w, words[link + 3 + 2 * i], states, depth + 1);
+        }
+        return;
+    case EMITS:
+        if (((const Emits *)(words + link))->overwritten) return add_overwriting_steps(w, link, states);
+        return add_steps(w, recorded_transition(w, link, first_in_lanes(states, used_lanes(states))), states);
+    case EACH_MEMBER: return sweep_members(w, link, states, depth);
+    case BY_TEST: return sweep_test(w, link, states, depth);
+    case NO_NODE: return link == PASSES ? (void)0 : miss(w, link, states, depth);
+    default: return sweep(w, link, states, depth); /* It has moved. */
+    }
+}
+
+INLINE bool is_plain_look_up(u32 head) { return (1 << BY_SLOT | 1 << BY_VALUE | 1 << BY_SIZE) >> (head & 7) & 1; }
+
+/* For a reading with many answers: take one state, and with it all that have the same. */
+static __attribute__((noinline)) Party *divide_by_states(W *w, const u32 *node, const Reading *known, Mask states, Party *out) {
+    Reading reading = *known;
+    if (!reading.digits) return *out = (Party){states, UNRECORDED}, out + 1;
+    for (u32 lanes = used_lanes(&states); lanes; lanes = used_lanes(&states)) {
+        u32 index = first_in_lanes(&states, lanes);
+        Mask alike = states;
+        u32 key = keep_alike(WORKER->block, &reading, index, &alike);
+        if ((node[0] & 7) == BY_VALUE) key = key_in_block(w, node[0], &reading, index, key);
+        states ^= out->states = alike;
+        __builtin_prefetch(MEMO->words + (out->link = link_for(node, key)));
+        out += out->link != PASSES;
+    }
+    return out;
+}
+
+/* Write where the states go from a look-up, and return the new end. It takes no jump for an answer that none has. */
+INLINE Party *divide(W *w, const u32 *words, const u32 *node, Mask states, Party *out) {
+    if (!LIKELY(!(node[0] >> 3 & OF_STEP))) return *out = (Party){states, link_for(node, key_for(w, node[0]))}, out + (out->link != PASSES);
+    const Reading *reading = reading_of(w, node[0]);
+    if (!LIKELY(reading->answer_count)) return divide_by_states(w, node, reading, states, out);
+    u32 mask = node[1];
+    SHORT_LOOP
+    for (const Party *it = reading->answers, *end = it + reading->answer_count; it < end; it++) {
+        Mask having = states & it->states;
+        const u32 *pair = node + 2 + 2 * (it->link & mask);
+        u32 link = pair[1], is_used = !is_empty(&having);
+        if (!LIKELY(!((pair[0] ^ it->link) & -is_used))) link = link_for(node, it->link);
+        __builtin_prefetch(words + (link & -is_used));
+        out->states = having;
+        out->link = link;
+        out += is_used & (link != PASSES);
+    }
+    return out;
+}
+
+/* Go through those on which the whole block agrees. */
+INLINE u32 skip_shared_look_ups(W *w, const u32 *words, u32 link) {
+    while (is_plain_look_up(words[link])) {
+        const Reading *reading = words[link] >> 3 & OF_STEP ? NULL : reading_of(w, words[link]);
+        if (reading && reading->answer_count != 1) break;
+        link = link_for(words + link, reading ? reading->answers->link : key_for(w, words[link]));
+    }
+    return link;
+}
+
+/* `from` is not empty. The look-ups of a segment are taken breadth first, so that their loads overlap. */
 static void sweep(W *w, u32 link, const Mask *from, u32 depth) {
     Block *block = WORKER->block;
     const u32 *words = MEMO->words;
-    Mask states = *from;
-    for (;;) {
-        u32 head = words[link], kind = head & 7;
-        if (!LIKELY(kind == BY_SLOT)) {
-            if (link == PASSES) return;
-            if (kind == NO_NODE) return miss(w, link, &states, depth);
-            if (kind == EACH_MEMBER) return sweep_members(w, link, &states, depth);
-            if (kind == EMITS) {
-                if (((const Emits *)(words + link))->overwritten) return add_overwriting_steps(w, link, &states);
-                return add_steps(w, recorded_transition(w, link, first_in_lanes(&states, used_lanes(&states))), &states);
-            }
-            if (kind == EACH_BRANCH) {
-                for (u32 i = 0; i < words[link + 1]; i++) {
-                    block->branches[depth] = (Branch){link, i};
-                    sweep(w, words[link + 3 + 2 * i], &states, depth + 1);
-                }
-                return;
-            }
-        }
-        Reading reading = *reading_of(w, head);
-        if (kind == BY_SLOT && !reading.count) {
-            if ((link = link_for(words + link, reading.base)) == PASSES) return;
+    link = skip_shared_look_ups(w, words, link);
+    if (link == PASSES) return;
+    if (!is_plain_look_up(words[link])) return sweep_on(w, link, from, depth);
+    Party *parties = (Party *)WORKER->parties.base, *first = parties + block->party_count, *ended = first, *end = first;
+    need(w, &WORKER->parties, (u64)(end + BLOCK + 1 - parties) * sizeof(Party));
+    end = divide(w, words, words + link, *from, end);
+    for (const Party *it = first; it < end; it++) {
+        if (!is_plain_look_up(words[it->link])) {
+            *ended++ = *it;
             continue;
         }
-        if (!LIKELY(reading.digits)) return miss(w, UNRECORDED, &states, depth);
-        for (u32 lanes = used_lanes(&states);;) {
-            u32 index = first_in_lanes(&states, lanes);
-            Mask alike = states, rest;
-            u32 key = keep_alike(block, &reading, index, &alike);
-            if (!LIKELY(kind == BY_SLOT) && kind != BY_SIZE) key = key_in_block(w, head, &reading, index, key);
-            u32 next = link_for(words + link, key);
-            rest = states ^ alike;
-            if (!(lanes = used_lanes(&rest))) {
-                if ((link = next) == PASSES) return;
-                break;
-            }
-            states = rest;
-            if (next == PASSES) continue;
-            sweep(w, next, &alike, depth);
-            if (!LIKELY(words[link] == head)) link = (u32)(current_node(w, link) - words);
+        if (!LIKELY(it - ended < BLOCK)) {
+            end = (Party *)memmove(ended, it, (u64)(end - it) * sizeof(Party)) + (end - it);
+            it = ended;
         }
+        need(w, &WORKER->parties, (u64)(end + BLOCK + 1 - parties) * sizeof(Party));
+        end = divide(w, words, words + it->link, it->states, end);
     }
+    block->party_count = (u32)(ended - parties);
+    for (const Party *it = first; it < ended; it++) sweep_on(w, it->link, &it->states, depth);
+    block->party_count = (u32)(first - parties);
 }
 
 /* What the recordings say of a formula, for some of the states of the block. No code runs. */
 void sweep_formula(W *w, u32 formula, const Mask *states, Verdicts *verdicts) {
     *verdicts = (Verdicts){0};
-    if (MEMO->accounts[formula].tree.doubt < 0 || !used_lanes(states)) return;
+    if (MEMO->accounts[formula].tree.doubt < 0 || is_empty(states)) return;
     open_account(w, formula);
     WORKER->block->verdicts = verdicts;
     verdicts->holds = *states;

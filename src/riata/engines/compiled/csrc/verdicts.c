@@ -39,7 +39,7 @@ void judge_steps(W *w) {
         if ((it = transition_at(w, step->transition))->steps < 2) continue;
         Mask states = {0};
         for (u32 i = 0; i < it->steps; i++) put_state(&states, step[i].source);
-        worker->memo.delta = name_of_bits(w, it->bitmap + worker->stride);
+        turn_to_step(w, delta_of(w, it));
         Verdicts *verdicts = verdicts_at(w, it->verdicts = new_verdicts(w));
         Mask allowed = states, passing = states;
         judge_group(w, ACTION_CONSTRAINT, ~0ull, verdicts, &allowed);
