@@ -37,7 +37,7 @@ _ZIG = Path(ziglang.__file__).parent / ("zig.exe" if sys.platform == "win32" els
 # Told no target, Zig asks the system's compiler for headers. Told one, it uses its own.
 _SYSTEM = sysconfig.get_config_var("MULTIARCH") if sys.platform == "linux" else None
 _TARGET = ("-target", _SYSTEM.replace("i386", "x86")) if _SYSTEM else ()
-_COMMON = ("-g0", "-fPIC", "-fvisibility=hidden", "-fno-sanitize=all", "-mcpu=x86_64_v3", "-w")
+_COMMON = ("-g0", "-fPIC", "-fvisibility=hidden", "-fno-sanitize=all", "-mcpu=baseline", "-w")
 _CHEAP = ("-fno-stack-protector", "-fno-asynchronous-unwind-tables", "-fbracket-depth=100000")
 # Zig would take seconds to build a C library of its own. The process already has one.
 _SYSTEM_LIBRARIES = {

@@ -173,6 +173,7 @@ static void take_steps(W *w, bool are_complete) {
         next = fill_batch(w, next, steps);
         judge_batch(w);
         for (Successor *it = (Successor *)worker->batch.base, *end = it + worker->batched; it < end && is_wanted; it++) {
+            __builtin_prefetch(run->states.slot + home_of(it[it + 8 < end ? 8 : 0].hash, run->states.bits), 1);
             while (begun <= it->source && (is_wanted = begin_source(w, begun++, are_complete))) continue;
             if (is_wanted && KEY(it->parent, it->ordinal) <= LOAD(run->last_key)) take(w, it);
         }

@@ -19,6 +19,12 @@
 typedef u32 Four __attribute__((vector_size(16), aligned(4), may_alias));
 typedef i32 Signed __attribute__((vector_size(16)));
 
+/* So that the compiler does not turn what depends on it into a jump. */
+INLINE u32 opaque(u32 x) {
+    __asm__("" : "+r"(x));
+    return x;
+}
+
 INLINE bool is_zero(Four x) {
     typedef u64 Two __attribute__((vector_size(16)));
     return !(((Two)x)[0] | ((Two)x)[1]);

@@ -6,7 +6,7 @@
  */
 #include "run.h"
 
-enum { LONGEST_SWEEP_REST = 64, RUNS_A_STATE = 3 };
+enum { LONGEST_SWEEP_REST = 64 };
 
 #define MEMO (&WORKER->memo)
 
@@ -149,12 +149,12 @@ INLINE Party *divide(W *w, const u32 *words, const u32 *node, Mask states, Party
     for (const Party *it = reading->answers, *end = it + reading->answer_count; it < end; it++) {
         Mask having = states & it->states;
         const u32 *pair = node + 2 + 2 * (it->link & mask);
-        u32 link = pair[1], is_used = !is_empty(&having);
-        if (!LIKELY(!((pair[0] ^ it->link) & -is_used))) link = link_for(node, it->link);
-        __builtin_prefetch(words + (link & -is_used));
+        u32 used = opaque(-!is_empty(&having)), link = pair[1] & used;
+        if (!LIKELY(!((pair[0] ^ it->link) & used))) link = link_for(node, it->link);
+        __builtin_prefetch(words + link);
         out->states = having;
         out->link = link;
-        out += is_used & (link != PASSES);
+        out += used & (link != PASSES);
     }
     return out;
 }
@@ -247,7 +247,7 @@ bool sweep_next(W *w) {
     memo->is_sweeping = false;
     if (!is_done) end_formula(w, UNKNOWN);
     poll(w);
-    if (is_done && WORKER->block->runs <= RUNS_A_STATE * WORKER->source_count) memo->sweep_failures = 0;
+    if (is_done && WORKER->block->runs <= 2 * WORKER->source_count + WORKER->step_count / 2) memo->sweep_failures = 0;
     else if (1u << memo->sweep_failures < LONGEST_SWEEP_REST) memo->sweep_rest = 1u << memo->sweep_failures++;
     else memo->sweep_rest = LONGEST_SWEEP_REST;
     return is_done;
