@@ -10,7 +10,20 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from riata.core.dataclass import dataclass
-from riata.core.ir import Analysis, Call, Expr, Let, Level, Op, Record, Var, Variable, enclose
+from riata.core.ir import (
+    Analysis,
+    Call,
+    Expr,
+    Let,
+    Level,
+    Op,
+    Record,
+    Var,
+    Variable,
+    enclose,
+    operands_of,
+    reachable,
+)
 from riata.engines.common.job import Formula, Group, Job
 from riata.semantics.library import OPERATORS
 
@@ -32,6 +45,8 @@ class Lowered:
     """In the order of their groups."""
     columns: frozenset[Variable]
     """The variables that tell states apart, with the value of the view's piece if there is one."""
+    growing: frozenset[Variable] = frozenset()
+    """The variables that are functions whose domain may grow."""
 
 
 def as_written(job: Job) -> Lowered:
@@ -73,10 +88,19 @@ def view_as_columns(lowered: Lowered, job: Job) -> Lowered:
         columns |= {part.variable for part in parts if isinstance(part, Var)}
         if rest := tuple(part for part in parts if not isinstance(part, Var)):
             pieces.append(piece._replace(expr=Op(piece.expr.span, OPERATORS["<<,>>"], rest)))
-    return Lowered(tuple(pieces), frozenset(columns))
+    return replace(lowered, pieces=tuple(pieces), columns=frozenset(columns))
 
 
-PASSES = (split_conjuncts, skip_unchanged, view_as_columns)
+def find_growing(lowered: Lowered, job: Job) -> Lowered:
+    """`f @@ g` adds keys to `f`, so its first domain says little about its shape."""
+    exprs = reachable(
+        *[piece.expr for piece in lowered.pieces if piece.formula.group is Group.NEXT]
+    )
+    firsts = [operands[0] for expr in exprs if (operands := operands_of(expr, "@@"))]
+    return replace(lowered, growing=frozenset(it.variable for it in firsts if isinstance(it, Var)))
+
+
+PASSES = (split_conjuncts, skip_unchanged, view_as_columns, find_growing)
 
 
 def lower(job: Job) -> Lowered:

@@ -79,6 +79,7 @@ class Machine:
             keep_ordinals=job.options.max_errors > 1,
             after=(c_uint64 * len(pieces))(*[native.mask_of(piece.after) for piece in pieces]),
             columns=(c_bool * len(variables))(*[each in lowered.columns for each in variables]),
+            growing=(c_bool * len(variables))(*[each in lowered.growing for each in variables]),
             variables=len(job.model.variables),
             slots=job.model.slots + arguments,
             constants=program.constants,

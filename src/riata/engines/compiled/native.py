@@ -51,6 +51,7 @@ class Layout(Structure):
         *numbers("stepwise has_effects has_view keep_ordinals unreleased"),
         ("after", POINTER(c_uint64)),
         ("columns", POINTER(c_bool)),
+        ("growing", POINTER(c_bool)),
         *numbers("orbits permutations"),
         ("first", c_uint64 * (len(Group) + 1)),
     )

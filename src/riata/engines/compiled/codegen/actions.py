@@ -73,7 +73,7 @@ class Actions:
                 statement, element = scope.hold(self._gen.value(only, scope))
                 statements, inner = self._gen.expressions.bind(bound, element, scope)
                 return block(statement + statements, self.solve(expr.body, inner, goal))
-            case Binder(kind=Binds.EXISTS) if narrowed := narrow(self._gen, expr, scope):
+            case Binder(kind=Binds.EXISTS) if narrowed := narrow(self._gen, expr, scope, True):
                 return block(narrowed.statement, self.solve(narrowed.binder, narrowed.scope, goal))
             case Binder(kind=Binds.EXISTS):
                 body = expr.body

@@ -201,7 +201,8 @@ class Calls:
                 lazy = names.stands_for_lazy(arg) and self._gen.fold(arg.expr) is None
                 # A filter of an infinite set, or a function on one, has no word.
                 endless = names.stands_for_infinite(arg) and binds_over_sets(arg.expr, callee.body)
-                if (varies and moved) or assigned or (lazy and not again) or endless:
+                is_named = (lazy or names.stands_for_bundle(arg)) and not again
+                if (varies and moved) or assigned or is_named or endless:
                     ways.append(_By.NAME)
                     continue
             early = param in needed and names.may_be_early(arg)

@@ -150,8 +150,8 @@ class Choices:
 
     def _for_all(self, expr: Binder, scope: Scope, claim: Callable[[Expr], Expr]) -> str:
         statement = ""
-        if narrowed := narrow(self._gen, expr, scope):
-            statement, expr, scope = narrowed
+        if narrowed := narrow(self._gen, expr, scope, is_choice=True):
+            statement, expr, scope, _ = narrowed
         body = claim(expr.body)
         return block(
             statement, "!" + self.any_binding(expr, scope, lambda s: "!" + self._holds(body, s))

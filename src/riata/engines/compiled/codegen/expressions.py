@@ -121,7 +121,10 @@ class Expressions:
         if goal.divides and gen.choices.can_divide(expr, scope):
             return gen.remembering(expr, scope, goal, lambda s: gen.choices.divided(expr, s))
         if isinstance(expr, Binder) and (narrowed := narrow(gen, expr, scope)):
-            return block(narrowed.statement, self.write(narrowed.binder, narrowed.scope, goal))
+            code = self.write(narrowed.binder, narrowed.scope, goal)
+            if narrowed.exact and expr.kind is Binds.FILTER and goal.want is Want.VALUE:
+                code = f"({whole(narrowed.exact) if gen.records else narrowed.exact}?:{code})"
+            return block(narrowed.statement, code)
         match expr:
             case Op() if rule := self.tests.get(expr.operator.name):
                 code = rule(expr, scope)
@@ -231,6 +234,8 @@ class Expressions:
 
     def _equation(self, expr: Op, scope: Scope) -> str:
         parts = self._gen.parts
+        if code := self._gen.updates.compared(expr, scope):
+            return code
         if all(parts.is_part(arg, scope.env) for arg in expr.args):
             return f"rt_parts_equal(w,{','.join([parts.of(arg, scope) for arg in expr.args])})"
         cuts = [arg for arg in expr.args if isinstance(arg, Op) and arg.operator.name == "SubSeq"]

@@ -189,6 +189,9 @@ class Generator:
         """Have the code that is written from now on record which of these it takes."""
         self._branches = {branch: number for number, branch in enumerate(dict.fromkeys(branches))}
 
+    def is_branch(self, expr: Expr) -> bool:
+        return expr in self._branches
+
     def chosen(self, arm: Expr, code: str) -> str:
         return f"(w->taken[{self._branches[arm]}]=1,{code})" if arm in self._branches else code
 

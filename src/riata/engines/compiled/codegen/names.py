@@ -11,7 +11,15 @@ from riata.engines.compiled.codegen.estimates import INLINE_SIZE
 from riata.engines.compiled.codegen.frames import Function, Slot, innermost, nested
 from riata.engines.compiled.codegen.goals import AS_PART, VALUE, Goal
 from riata.engines.compiled.codegen.parts import whole
-from riata.engines.compiled.codegen.scope import Binding, Deferred, Env, Passed, Scope, inputs
+from riata.engines.compiled.codegen.scope import (
+    Binding,
+    Deferred,
+    Env,
+    Passed,
+    Scope,
+    bundled,
+    inputs,
+)
 
 if TYPE_CHECKING:
     from riata.engines.compiled.codegen.generator import Generator
@@ -189,7 +197,11 @@ class Names:
         expr = bound.expr
         if isinstance(expr, Lambda) or bound.recursive or self.stands_for_lazy(bound):
             return False
-        return not self._analysis[expr].effect
+        return not (self._analysis[expr].effect or self.stands_for_bundle(bound))
+
+    def stands_for_bundle(self, bound: Deferred) -> bool:
+        """Whether it is some variables together, of which a recording may need only one."""
+        return self._gen.records and bool(bundled(self.peel(bound.expr, bound.scope)[0]))
 
 
 def is_variable(expr: Expr, scope: Scope) -> bool:

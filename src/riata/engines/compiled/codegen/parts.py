@@ -10,6 +10,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from riata.core.ir import (
+    Binder,
+    Binds,
     Call,
     Definition,
     Except,
@@ -25,8 +27,9 @@ from riata.core.ir import (
 )
 from riata.core.ir.infinite import finite_side
 from riata.engines.compiled.codegen.frames import PART, Slot, block
-from riata.engines.compiled.codegen.goals import AS_PART
-from riata.engines.compiled.codegen.scope import Binding, Env, Passed, Scope
+from riata.engines.compiled.codegen.goals import AS_PART, VALUE
+from riata.engines.compiled.codegen.narrowing import narrow
+from riata.engines.compiled.codegen.scope import Binding, Env, Passed, Scope, bundled
 from riata.engines.compiled.codegen.updates import changed_functions
 
 if TYPE_CHECKING:
@@ -103,6 +106,10 @@ class Parts:
                 inner = (expr.body,)
             case Except():
                 inner = (expr.base,)
+            case Binder(kind=Binds.FILTER, bounds=[bound]) if bound.domain:
+                inner = (bound.domain,)
+            case _ if bundled(expr):
+                return {None}
             case Op() if expr.operator.name in ("IF", "CASE"):
                 inner = (*expr.args[1::2], expr.args[-1])
             case Op() if expr.operator.name in ("\\cup", "@@"):
@@ -136,6 +143,10 @@ class Parts:
                 return f"{_COMBINING[expr.operator.name]}(w,{operands})"
             case Op() if code := self.selection(expr, scope):
                 return code
+            case Binder(kind=Binds.FILTER) if narrowed := narrow(gen, expr, scope):
+                code = gen.expressions.write(narrowed.binder, narrowed.scope, VALUE)
+                code = f"({narrowed.exact}?:{code})" if narrowed.exact else code
+                return block(narrowed.statement, code)
         return gen.value(expr, scope)
 
     def selection(self, expr: Op, scope: Scope) -> str | None:
@@ -144,6 +155,9 @@ class Parts:
             expr.args[0], scope
         ):
             return None
+        head, home = self._gen.names.peel(expr.args[0], scope)
+        if component := bundled(head).get(self._gen.fold(expr.args[-1])):
+            return self.variable(component, home)
         function = self.of(expr.args[0], scope)
         if expr.operator.name == "DOMAIN":
             return f"rt_part_domain(w,{function})"

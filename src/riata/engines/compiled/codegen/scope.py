@@ -2,12 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import field, replace
 from typing import NamedTuple, TypeAlias
 
 from riata.core.dataclass import dataclass
-from riata.core.ir import Analysis, Definition, Effect, Expr, Facts, Level, Local, Variable
+from riata.core.ir import (
+    Analysis,
+    Definition,
+    Effect,
+    Expr,
+    Facts,
+    Level,
+    Local,
+    Record,
+    Var,
+    Variable,
+    operands_of,
+)
 from riata.core.ir.facts import join
+from riata.core.values import Value
 from riata.engines.compiled.codegen.frames import Function, Slot, innermost
 from riata.engines.compiled.codegen.goals import Want
 
@@ -108,6 +122,15 @@ class Scope:
 
 
 _OPAQUE = Inputs(Facts(effect=Effect.VARIES), frozenset())
+
+
+def bundled(expr: Expr) -> dict[Value | None, Var]:
+    """The variables by their keys, if it is a tuple or a record of nothing else."""
+    keys: Sequence[Value] = range(1, len(values := operands_of(expr, "<<,>>")) + 1)
+    if isinstance(expr, Record) and not expr.is_set:
+        keys, values = expr.names, expr.values
+    variables = [value for value in values if isinstance(value, Var)]
+    return dict(zip(keys, variables, strict=True)) if len(variables) == len(values) else {}
 
 
 def primes_arguments(bound: Binding, analysis: Analysis) -> bool:

@@ -16,6 +16,7 @@ from riata.core.ir import (
     Expr,
     Let,
     Local,
+    Op,
     Ref,
     Var,
     Variable,
@@ -123,6 +124,22 @@ class Updates:
             _unless_empty(old, block(f"{second}Part {result}={old.name};{loop};", result)),
         )
 
+    def compared(self, equation: Op, scope: Scope) -> str | None:
+        """`x' = [k \\in S |-> e]` as a test, which need not read the entries that it keeps."""
+        gen, (left, right) = self._gen, equation.args
+        head, home = gen.names.peel(left, scope)
+        is_rebuilt = isinstance(head, Var) and home.states.primed and _only_bound(right)
+        if (
+            not (gen.records and isinstance(head, Var) and is_rebuilt)
+            or scope.states.primed
+            or scope.states.partial
+        ):
+            return None
+        statement, after = scope.hold(gen.parts.of(left, scope), PART)
+        second, built = scope.hold(self.assigned(head.variable, right, scope), PART)
+        compare = f"rt_parts_equal(w,{after.name},{built.name})"
+        return block(f"{statement}w->nested++;{second}w->nested--;", compare)
+
     def assigned(self, variable: Variable, expr: Expr, scope: Scope) -> str:
         """A Part that is sure to be given to the primed variable. What it replaces is not read."""
         gen = self._gen
@@ -134,6 +151,9 @@ class Updates:
             return gen.parts.excepted(
                 expr, scope, self.assigned(variable, expr.base, scope), variable
             )
+        if (sides := operands_of(expr, "\\cup")) and gen.parts.is_set_part(sides[0], scope):
+            first = f"rt_part_as_copy(w,{gen.parts.of(sides[0], scope)},{variable.index})"
+            return f"rt_part_union(w,{first},{gen.parts.of(sides[1], scope)})"
         bound = _only_bound(expr)
         if not bound or not bound.domain or changed_functions(expr) or gen.analysis[expr].effect:
             return gen.parts.of(expr, scope)

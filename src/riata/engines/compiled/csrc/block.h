@@ -80,14 +80,21 @@ typedef struct {
     Mask holds, fails;
 } Verdicts;
 
+/* The states of a block, or else the deltas of a step from each. */
+enum { STATES, DELTAS, PLANES };
+typedef struct {
+    const u32 *packed[BLOCK];
+    u32 width, first_column;
+    u32 some[BITMAP_WORDS], varying[BITMAP_WORDS]; /* The bits that any has, and of those, not all. */
+    u32 first_listed, listed_count; /* The digits whose weights are its listed bits. */
+} Plane;
+
 typedef struct {
     u64 number; /* Changes with the states. */
-    u32 count, width;
-    const u32 *states[BLOCK];
-    u32 some[BITMAP_WORDS], varying[BITMAP_WORDS]; /* The bits that any state has, and of those, not all. */
+    u32 count;
+    Plane planes[PLANES];
     Mask *columns;
     u32 column_count, digit_count, answer_count, party_count;
-    u32 listed_count; /* The first digits are the columns of listed bits, with those as weights. */
     Reading slots;    /* Those that are not 0 in every state, as weights. */
     Reading readings[1 << READING_BITS];
     KnownKey keys[1 << KEY_BITS];

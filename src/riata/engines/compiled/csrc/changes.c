@@ -5,14 +5,16 @@
  */
 #include "run.h"
 
-/* The key of a look-up that is about the step at hand. */
+/* What a look-up that is about a step goes by. */
+V name_of_change(W *w, const u32 *delta, u32 about) {
+    const u32 *bits = w->top = bits_within(w, delta, &(u32){place_in(about)}, 1);
+    return bits[0] == NO_BITS[0] ? FALSE : about & IF_ANY ? TRUE : name_of_bits(w, bits);
+}
+
+/* The same for the step at hand. */
 V change_within(W *w, u32 about) {
     Content *it = &WORKER->focus.contents[place_in(about)];
-    if (it->changed_in != WORKER->memo.step) {
-        const u32 *bits = w->top = bits_within(w, WORKER->memo.delta, &(u32){place_in(about)}, 1);
-        it->change = bits[0] == NO_BITS[0] ? FALSE : name_of_bits(w, bits);
-        it->changed_in = WORKER->memo.step;
-    }
+    if (it->changed_in != WORKER->memo.step) it->change = name_of_change(w, WORKER->memo.delta, about & ~IF_ANY), it->changed_in = WORKER->memo.step;
     return about & IF_ANY && it->change != FALSE ? TRUE : it->change;
 }
 

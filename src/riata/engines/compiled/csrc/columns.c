@@ -34,86 +34,100 @@ static void add_digit(W *w, u32 column, u32 weight) {
     THE_BLOCK->digit_count++;
 }
 
-INLINE u32 *listed_column(W *w, u32 bit) { return (u32 *)WORKER->listed_columns.base + (bit - FIRST_LISTED_BIT); }
+INLINE u64 listed_index(u32 plane, u32 bit) { return (u64)(bit - FIRST_LISTED_BIT) * PLANES + plane; }
+INLINE u32 *listed_column(W *w, u32 plane, u32 bit) { return (u32 *)WORKER->listed_columns.base + listed_index(plane, bit); }
+INLINE Digit *listed_digits(W *w, const Plane *plane) { return (Digit *)WORKER->digits.base + plane->first_listed; }
 
-static void load_lists(W *w) {
+static void load_lists(W *w, u32 number) {
     Block *block = THE_BLOCK;
+    Plane *plane = &block->planes[number];
+    plane->first_listed = block->digit_count;
     for (u32 i = 0; i < block->count; i++) {
-        const u32 *bits = listed_bits(block->states[i]), count = listed_count(block->states[i]);
-        if (count) need(w, &WORKER->listed_columns, (bits[count - 1] - FIRST_LISTED_BIT + 1ull) * sizeof(u32));
+        const u32 *bits = listed_bits(plane->packed[i]), count = listed_count(plane->packed[i]);
+        if (count) need(w, &WORKER->listed_columns, (listed_index(number, bits[count - 1]) + 1) * sizeof(u32));
         for (u32 k = 0; k < count; k++) {
-            u32 *column = listed_column(w, bits[k]);
+            u32 *column = listed_column(w, number, bits[k]);
             if (!LIKELY(*column)) {
                 u32 made = new_column(w);
                 add_digit(w, made, bits[k]);
-                block->listed_count++;
+                plane->listed_count++;
                 *column = made;
             }
             put_state(block->columns + *column, i);
         }
     }
-    for (Digit *it = (Digit *)WORKER->digits.base; it < next_digit(w); it++) {
+    for (Digit *it = listed_digits(w, plane); it < next_digit(w); it++) {
         Mask without = block->columns[it->column] ^ block->columns[ALL_STATES];
-        if (!used_lanes(&without)) *listed_column(w, it->weight) = it->column = ALL_STATES;
+        if (is_empty(&without)) *listed_column(w, number, it->weight) = it->column = ALL_STATES;
     }
 }
 
-static void load_word(Block *block, u32 word) {
-    Mask *rows = block->columns + 32 * word, some = {0}, all = ~some;
+static void load_word(Block *block, Plane *plane, u32 word) {
+    Mask *rows = block->columns + plane->first_column + 32 * word, some = {0}, all = ~some;
     u32 count = block->count, last = 0;
     for (u32 i = 0; i < count; i++) {
-        const u32 *state = block->states[i];
-        LANES(rows + i % 32)[i / 32] = last = state[word < bitmap_words(state) ? word : 0] & -(word < bitmap_words(state));
+        const u32 *packed = plane->packed[i];
+        u32 is_there = opaque(-(word < bitmap_words(packed)));
+        LANES(rows + i % 32)[i / 32] = last = packed[word & is_there] & is_there;
     }
     for (u32 i = count; i < BLOCK; i++) LANES(rows + i % 32)[i / 32] = last;
     for (u32 i = 0; i < 32; i++) some |= rows[i], all &= rows[i];
     u32 in_some = 0, in_all = ~0u, flags = word ? 0 : (1 << FIRST_BIT) - 1;
     for (u32 i = 0; i < BLOCK / 32; i++) in_some |= some[i], in_all &= all[i];
-    block->some[word] = in_some & ~flags;
-    if ((block->varying[word] = (in_some ^ in_all) & ~flags)) transpose(rows);
+    plane->some[word] = in_some & ~flags;
+    if ((plane->varying[word] = (in_some ^ in_all) & ~flags)) transpose(rows);
 }
 
-/* The block's first states have been set. Columns may hold anything for those past `count`. */
-void load_block(W *w, u32 count) {
+static void load_plane(W *w, u32 number) {
+    Block *block = THE_BLOCK;
+    Plane *plane = &block->planes[number];
+    u32 flags = 0, width = 1;
+    for (u32 i = 0; i < block->count; i++) {
+        flags |= plane->packed[i][0];
+        width = bitmap_words(plane->packed[i]) > width ? bitmap_words(plane->packed[i]) : width;
+    }
+    plane->width = width;
+    plane->first_column = block->column_count;
+    need(w, &WORKER->columns, (block->column_count += 32 * width) * sizeof(Mask));
+    for (u32 word = 0; word < width; word++) load_word(block, plane, word);
+    block->columns[NO_STATES] = (Mask){0};
+    for (u32 i = 0, count = block->count; i < BLOCK / 32; i++)
+        LANES(block->columns + ALL_STATES)[i] = count >= 32 * i + 32 ? ~0u : count > 32 * i ? (1u << count % 32) - 1 : 0;
+    if (flags & HAS_LIST) load_lists(w, number);
+}
+
+/* The first `count` of the first planes have been set. A column may hold anything for the rest. */
+void load_block(W *w, u32 count, u32 planes) {
     Block *block = THE_BLOCK;
     if (!LIKELY(WORKER->focus.known_slots == LOAD(RUN->slots.slot_count))) learn_slots(w);
-    for (u32 i = 0; i < block->listed_count; i++) *listed_column(w, ((Digit *)WORKER->digits.base)[i].weight) = 0;
-    u32 flags = 0, width = 1;
-    for (u32 i = 0; i < count; i++) {
-        flags |= block->states[i][0];
-        width = bitmap_words(block->states[i]) > width ? bitmap_words(block->states[i]) : width;
-    }
+    for (u32 number = 0; number < PLANES; number++)
+        for (Plane *plane = &block->planes[number]; plane->listed_count;)
+            *listed_column(w, number, listed_digits(w, plane)[--plane->listed_count].weight) = 0;
     if (!(u32)++block->number) memset(block->readings, 0, sizeof block->readings), memset(block->keys, 0, sizeof block->keys), block->number++;
     block->count = count;
-    block->width = width;
-    block->digit_count = block->listed_count = block->answer_count = block->party_count = 0;
+    block->column_count = block->digit_count = block->answer_count = block->party_count = 0;
     block->slots.digits = NULL;
-    need(w, &WORKER->columns, (block->column_count = 32 * width) * sizeof(Mask));
     block->columns = (Mask *)WORKER->columns.base;
-    for (u32 word = 0; word < width; word++) load_word(block, word);
-    block->columns[NO_STATES] = (Mask){0};
-    for (u32 i = 0; i < BLOCK / 32; i++)
-        LANES(block->columns + ALL_STATES)[i] = count >= 32 * i + 32 ? ~0u : count > 32 * i ? (1u << count % 32) - 1 : 0;
-    if (flags & HAS_LIST) load_lists(w);
+    for (u32 number = 0; number < planes; number++) load_plane(w, number);
 }
 
-static u32 column_of(W *w, u32 bit) {
-    const Block *block = THE_BLOCK;
+static u32 column_of(W *w, u32 number, u32 bit) {
+    const Plane *plane = &THE_BLOCK->planes[number];
     if (bit >= FIRST_LISTED_BIT)
-        return (bit - FIRST_LISTED_BIT) * sizeof(u32) < WORKER->listed_columns.charged ? *listed_column(w, bit) : NO_STATES;
-    if (bit >= 32 * block->width || !(block->some[bit / 32] >> bit % 32 & 1)) return NO_STATES;
-    return block->varying[bit / 32] >> bit % 32 & 1 ? bit : ALL_STATES;
+        return listed_index(number, bit) * sizeof(u32) < WORKER->listed_columns.charged ? *listed_column(w, number, bit) : NO_STATES;
+    if (bit >= 32 * plane->width || !(plane->some[bit / 32] >> bit % 32 & 1)) return NO_STATES;
+    return plane->varying[bit / 32] >> bit % 32 & 1 ? plane->first_column + bit : ALL_STATES;
 }
 
-/* Evaluate `action` for each bit that is in a bitmap of the block, and for each listed one. */
-#define EACH_COLUMN(bit, bitmap_word, action) do { \
-    for (u32 word = 0; word < THE_BLOCK->width; word++) \
-        for (u32 left_ = (bitmap_word); left_; left_ &= left_ - 1) { \
+/* Evaluate `action` for each bit of a plane that is in `bitmap_word`, and for each listed one. */
+#define EACH_COLUMN(bit, plane, bitmap_word, action) do { \
+    for (u32 word = 0; word < (plane)->width; word++) \
+        for (u32 left_ = (plane)->some[word] & (bitmap_word); left_; left_ &= left_ - 1) { \
             u32 bit = 32 * word + (u32)__builtin_ctz(left_); \
             action; \
         } \
-    for (u32 at_ = 0; at_ < THE_BLOCK->listed_count; at_++) { \
-        u32 bit = ((Digit *)WORKER->digits.base)[at_].weight; \
+    for (u32 at_ = 0; at_ < (plane)->listed_count; at_++) { \
+        u32 bit = listed_digits(w, plane)[at_].weight; \
         action; \
     } \
 } while (0)
@@ -127,7 +141,7 @@ const Reading *slots_in_block(W *w) {
     Block *block = THE_BLOCK;
     if (block->slots.digits) return &block->slots;
     const Digit *first = next_digit(w);
-    EACH_COLUMN(bit, block->some[word], note_slot(w, bit_at(RUN, bit)->slot));
+    EACH_COLUMN(bit, &block->planes[STATES], ~0u, note_slot(w, bit_at(RUN, bit)->slot));
     block->slots = (Reading){.count = (u32)(next_digit(w) - first), .digits = first};
     return &block->slots;
 }
@@ -137,22 +151,26 @@ const Reading *slots_in_block(W *w) {
 static u32 add_slot_digits(W *w, u32 slot) {
     u32 base = 0;
     EACH_BIT_OF_SLOT(bit, slot) {
-        u32 column = column_of(w, bit);
+        u32 column = column_of(w, STATES, bit);
         if (column > ALL_STATES) add_digit(w, column, bit_at(RUN, bit)->weight);
         else base |= column * bit_at(RUN, bit)->weight;
     }
     return base;
 }
 
+/* The column of the states that are in either. */
+static u32 joined_column(W *w, u32 a, u32 b) {
+    if (!a || b == ALL_STATES) return b;
+    if (!b || a == ALL_STATES) return a;
+    u32 both = new_column(w);
+    THE_BLOCK->columns[both] = THE_BLOCK->columns[a] | THE_BLOCK->columns[b];
+    return both;
+}
+
 /* The column of the states in which a slot is not 0. */
 static u32 presence_of(W *w, u32 slot) {
     u32 found = NO_STATES;
-    EACH_BIT_OF_SLOT(bit, slot) {
-        u32 column = column_of(w, bit), earlier = found;
-        if (column == ALL_STATES) return column;
-        if (column && (found = earlier ? new_column(w) : column) != column)
-            THE_BLOCK->columns[found] = THE_BLOCK->columns[earlier] | THE_BLOCK->columns[column];
-    }
+    EACH_BIT_OF_SLOT(bit, slot) found = joined_column(w, found, column_of(w, STATES, bit));
     return found;
 }
 
@@ -180,6 +198,18 @@ static void add_value_digit(W *w, const Digit *first, u32 column) {
     if (column > ALL_STATES) add_digit(w, column, 1u << (next_digit(w) - first) % 32);
 }
 
+static void add_place_digits(W *w, u32 about) {
+    const Digit *first = next_digit(w);
+    const u32 place = place_in(about), number = about & OF_STEP ? DELTAS : STATES, *within = bitmap_within(w, place);
+    u32 any = NO_STATES;
+    EACH_COLUMN(bit, &THE_BLOCK->planes[number], within[word], {
+        if (!is_within_place(RUN, bit, place)) continue;
+        if (about & IF_ANY) any = joined_column(w, any, column_of(w, number, bit));
+        else add_value_digit(w, first, column_of(w, number, bit));
+    });
+    add_value_digit(w, first, any);
+}
+
 static V selected_in(W *w, u32 collection, u32 index) {
     Reading members = *reading_of(w, NODE_HEAD(EACH_MEMBER, collection));
     V *keys = room(w, members.count + 1), *end = keys;
@@ -191,7 +221,9 @@ static V selected_in(W *w, u32 collection, u32 index) {
 }
 
 static u32 key_of_state(W *w, u32 about, u32 index) {
-    return scattered(selection_in(about) ? selected_in(w, about, index) : name_within(w, THE_BLOCK->states[index], about));
+    const Plane *planes = THE_BLOCK->planes;
+    if (about & OF_STEP) return scattered(name_of_change(w, planes[DELTAS].packed[index], about));
+    return scattered(selection_in(about) ? selected_in(w, about, index) : name_within(w, planes[STATES].packed[index], about));
 }
 
 static void list_answers(W *w, u32 head, Reading *reading) {
@@ -242,9 +274,7 @@ __attribute__((noinline)) const Reading *make_reading(W *w, u32 head, Reading *o
     } else if (it) {
         for (; it < end; it++) add_value_digit(w, first, it->column);
     } else {
-        const u32 *within = bitmap_within(w, about);
-        EACH_COLUMN(bit, THE_BLOCK->varying[word] & within[word],
-                    if (is_within_place(RUN, bit, about)) add_value_digit(w, first, column_of(w, bit)));
+        add_place_digits(w, about);
     }
     Reading made = {tag_of(w, head), base, (u32)(next_digit(w) - first), first};
     if (kind != EACH_MEMBER) list_answers(w, head, &made);

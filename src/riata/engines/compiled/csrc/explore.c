@@ -11,16 +11,15 @@ INLINE u32 index_in_batch(W *w, const Successor *it) { return (u32)(it - (const 
 
 /* What a sweep has found out about a formula, or else what `evaluated` gives. */
 #define KNOWN_OR(verdicts, number, index, evaluated) \
-    ((verdicts) && has_state(&(verdicts)[1 + (number)].holds, index) ? true \
-     : (verdicts) && has_state(&(verdicts)[1 + (number)].fails, index) ? (WORKER->formula = (number), false) : (evaluated))
+    ((verdicts) && has_state(&(verdicts)[number].holds, index) ? true \
+     : (verdicts) && has_state(&(verdicts)[number].fails, index) ? (WORKER->formula = (number), false) : (evaluated))
 
 INLINE bool holds_in_successor(W *w, u32 formula, const Successor *it) {
     return KNOWN_OR(WORKER->batch_verdicts, formula, index_in_batch(w, it), holds_in(w, formula, it->state));
 }
 
 INLINE bool holds_on_way_to(W *w, u32 formula, const Successor *it) {
-    const Verdicts *verdicts = it->transition->verdicts ? verdicts_at(w, it->transition->verdicts) : NULL;
-    return KNOWN_OR(verdicts, formula, it->source, holds_in_step(w, formula, it->state));
+    return KNOWN_OR(WORKER->batch_verdicts, formula, index_in_batch(w, it), holds_in_step(w, formula, it->state));
 }
 
 static bool all_hold(W *w, enum Group group, const Successor *it) {
@@ -83,7 +82,8 @@ static void add_edge(W *w, const Successor *it, u32 id) {
     u32 *edge = edges + worker->edge_words;
     edge[0] = worker->parent - 1;
     edge[1] = id;
-    SET_BITS(edge + 2, i, STEP_ATOM, it ? holds_on_way_to(w, i, it) : holds_in_step(w, i, worker->source));
+    SET_BITS(edge + 2, i, STEP_ATOM,
+             it ? holds_on_way_to(w, i, it) : KNOWN_OR(worker->source_verdicts, i, worker->source_index, holds_in_step(w, i, worker->source)));
     worker->edge_words += words;
 }
 
@@ -99,8 +99,8 @@ static __attribute__((noinline)) void identify_by_view(W *w, Successor *it) {
 static __attribute__((noinline)) bool is_within_constraints(W *w, Successor *it) {
     const Verdicts *verdicts = WORKER->batch_verdicts;
     for (u32 i = (u32)RUN->layout.first[CONSTRAINT]; verdicts && i < RUN->layout.first[CONSTRAINT + 1]; i++) {
-        if (!(RUN->layout.after[i] & it->transition->changed) || has_state(&verdicts[1 + i].holds, index_in_batch(w, it))) continue;
-        if (has_state(&verdicts[1 + i].fails, index_in_batch(w, it))) return false;
+        if (!(RUN->layout.after[i] & it->transition->changed) || has_state(&verdicts[i].holds, index_in_batch(w, it))) continue;
+        if (has_state(&verdicts[i].fails, index_in_batch(w, it))) return false;
         break;
     }
     return (it->hash && RUN->stored_are_inside && find_state(w, it) && it->is_in_row) || all_hold(w, CONSTRAINT, it);
@@ -109,19 +109,19 @@ static __attribute__((noinline)) bool is_within_constraints(W *w, Successor *it)
 INLINE void take(W *w, Successor *it) {
     Worker *worker = WORKER;
     Run *run = RUN;
-    const Verdicts *known = worker->batch_verdicts;
     u32 index = index_in_batch(w, it);
     worker->subject = it->state;
     worker->taking = it;
     worker->ordinal = it->ordinal;
-    if (has_lanes(run)) give_lanes(w, it);
-    bool inside = (!count_of(run, CONSTRAINT) || (known && has_state(&known->holds, index)) || is_within_constraints(w, it))
+    if (has_lanes(run) && !it->is_repeat) give_lanes(w, it);
+    bool inside = (it->is_repeat || !count_of(run, CONSTRAINT) || has_state(&worker->inside, index) || is_within_constraints(w, it))
                && (!it->parent || all_hold_in_step(w, ACTION_CONSTRAINT, it));
-    if (inside && !it->hash) identify_by_view(w, it);
-    if (!inside || add_state(w, it)) {
+    if (!inside) it->id = 0;
+    else if (!it->hash) identify_by_view(w, it);
+    if (!inside || (!it->is_repeat && add_state(w, it))) {
         worker->unqueued = it->parent && inside;
         worker->tallies[it->action].distinct += inside;
-        if (!known || !has_state(&known->fails, index) || !it->parent) check_state(w, it);
+        if (!has_state(&worker->unremarkable, index) || !it->parent) check_state(w, it);
     }
     if (it->parent && !all_hold_in_step(w, STEP, it)) report(w, FALSE_FORMULA, 0);
     worker->unqueued = false;
@@ -137,10 +137,9 @@ static void empty_batch(W *w) {
 static __attribute__((noinline)) void add_to_graph(W *w) {
     Worker *worker = WORKER;
     Run *run = RUN;
-    const Verdicts *verdicts = worker->source_verdicts ? verdicts_at(w, worker->source_verdicts) : NULL;
     u32 number = worker->parent - 1, *bits = (u32 *)run->state_bits.base + (u64)number * ((count_of(run, STATE_ATOM) + 31) / 32);
     worker->first_sibling = worker->edge_words;
-    SET_BITS(bits, i, STATE_ATOM, KNOWN_OR(verdicts, i, worker->source_index, holds_in(w, i, worker->source)));
+    SET_BITS(bits, i, STATE_ATOM, KNOWN_OR(worker->source_verdicts, i, worker->source_index, holds_in(w, i, worker->source)));
     add_edge(w, NULL, ((u32 *)run->order.base)[number]);
 }
 
@@ -166,6 +165,7 @@ static void take_steps(W *w, bool are_complete) {
     Run *run = RUN;
     u32 sources = worker->source_count, steps = worker->step_count, begun = 0;
     bool is_wanted = true;
+    judge_sources(w);
     order_steps(w);
     drop_steps(w);
     if (sources) worker->steps_a_source = steps / sources;
@@ -179,7 +179,6 @@ static void take_steps(W *w, bool are_complete) {
         }
     }
     while (begun < sources && is_wanted) is_wanted = begin_source(w, begun++, are_complete);
-    worker->verdict_count = worker->source_verdicts = 0;
 }
 
 void take_waiting_steps(W *w) {
@@ -295,7 +294,6 @@ static bool explore_together(W *w, u32 first, u32 count) {
     for (u32 i = 0; i < count; i++) add_source(w, first + i);
     if (!sweep_next(w)) return drop_steps(w), false;
     for (Source *it = worker->sources; it < worker->sources + count; it++) it->is_stuck = !it->ordinal;
-    judge_steps(w);
     take_steps(w, true);
     return true;
 }
@@ -314,7 +312,7 @@ void explore(W *w, u32 first, u32 count) {
 void abandon_state(W *w) {
     Worker *worker = WORKER;
     end_formula(w, UNKNOWN);
-    worker->pooled = worker->verdict_count = worker->source_verdicts = 0;
+    worker->pooled = 0;
     if (!worker->is_generating) return;
     worker->is_generating = false;
     worker->source_count--;

@@ -34,8 +34,6 @@ static void rank(W *w, Collection *it, u32 slot) {
     if (may_clash && !it->may_clash) it->may_clash = WORKER->memo.is_outdated = true;
 }
 
-INLINE bool is_selected(W *w, V key, V tests) { return may_pass(w, key, NODE(tests)->size, NODE(tests)->item); }
-
 /* Take note of the slots that have been added, by any worker. */
 void learn_slots(W *w) {
     Focus *focus = FOCUS;
@@ -52,8 +50,7 @@ void learn_slots(W *w) {
         Collection *it = collection_at(w, slot->place);
         member->key = slot->key;
         rank(w, it, focus->known_slots);
-        for (u32 i = 0; i < it->selection_count; i++)
-            member->selections |= (Selections)is_selected(w, slot->key, it->selections[i].tests) << i;
+        for (u32 i = 0; i < it->selection_count; i++) classify(w, it, i, member);
     }
 }
 
@@ -134,23 +131,6 @@ void focus_on(W *w, const u32 *packed) {
     }
     if ((own[0] | packed[0]) & HAS_LIST) flip_listed(w, own, packed);
     copy_packed(own, packed);
-}
-
-/* The number of the selection with these tests, or 0 if the collection has too many. */
-u32 selection_for(W *w, u32 place, V tests) {
-    Collection *it = collection_at(w, place);
-    u32 index = 0;
-    while (index < it->selection_count && it->selections[index].tests != tests) index++;
-    if (index == MOST_SELECTIONS) return 0;
-    if (index == it->selection_count) {
-        it->selections[index] = (Selection){.tests = tests, .members = zeros(w, MOST_MEMBERS * sizeof(u32))};
-        it->selection_count++;
-        it->outdated |= (Selections)1 << index;
-        for (u32 slot = RUN->slots.place_count; slot < FOCUS->known_slots; slot++)
-            if (slot_at(RUN, slot)->place == place)
-                member_at(w, slot)->selections |= (Selections)is_selected(w, member_at(w, slot)->key, tests) << index;
-    }
-    return index + 1;
 }
 
 /* The slots of the members that are present, in the order of their keys. */

@@ -112,13 +112,13 @@ static bool has_record_keys(W *w, const Node *function) {
 }
 
 /* `copies` is how many places will have the type, and `room` how many more places there may be. */
-static Type *type_for(W *w, V v, u32 depth, u32 copies, u32 *room) {
+static Type *type_for(W *w, V v, u32 depth, u32 copies, u32 *room, bool grows) {
     Type *type = &SLOTS->types[SLOTS->type_count++];
     const Node *node = TAG(v) == FUNCTION || TAG(v) == SET ? NODE(v) : NULL;
     type->division = node && !node->size ? UNDECIDED : ATOM;
     if (node && node->size && node->size <= WIDEST_FIXED) {
         if (TAG(v) == SET) type->division = has_parts_in(w, node) ? ELEMENTS : ATOM;
-        else if (has_record_keys(w, node)) type->division = ENTRIES;
+        else if (grows || has_record_keys(w, node)) type->division = ENTRIES;
         else if (depth < DEEPEST_PLACE && node->size * copies <= *room && is_symmetric(w, node->shape)) type->division = FIXED;
     }
     /* Code 0 is its own image under a symmetry, so it may have to stay unused. */
@@ -132,7 +132,7 @@ static Type *type_for(W *w, V v, u32 depth, u32 copies, u32 *room) {
     bool are_alike = RUN->layout.orbits && TAG(last_key) != SMALL && TAG(last_key) != STRING;
     for (u32 i = 0; i < node->size; i++)
         type->parts[i] = are_alike && i ? type->parts[0]
-                                        : type_for(w, node->item[i], depth + 1, are_alike ? copies * node->size : copies, room);
+                                        : type_for(w, node->item[i], depth + 1, are_alike ? copies * node->size : copies, room, false);
     return type;
 }
 
@@ -144,7 +144,7 @@ void divide_variables(W *w, const V *state) {
     choose_hashing(RUN);
     slots->places = zeros(w, MOST_PLACES * sizeof(Place));
     slots->types = zeros(w, MOST_PLACES * sizeof(Type));
-    for (; count < variables; count++) slots->places[count] = (Place){type_for(w, state[count], 1, 1, &room), NO_PLACE, 0, count};
+    for (; count < variables; count++) slots->places[count] = (Place){type_for(w, state[count], 1, 1, &room, RUN->layout.growing[count]), NO_PLACE, 0, count};
     for (u32 i = 0; i < count; i++) {
         Place *place = &slots->places[i];
         place->first_part = count;

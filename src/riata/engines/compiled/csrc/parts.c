@@ -89,6 +89,16 @@ Part rt_part_to_replace(W *w, Part f, V key, u32 site) {
     return with_origin(rt_to_replace(w, (V)f, key, site), origin);
 }
 
+/* What a filter leaves of the set at a place is a copy of that, once the rest has been read. */
+static Part as_copy(W *w, Part part, u32 place) {
+    u32 origin = origin_of(w, part), selection = origin ? selection_in((origin & ~FLAGS) - 1) : 0;
+    if (!selection || place_of(origin) != place || !has_members(w, place + 1, true)) return part;
+    u32 rest = selection_for(w, place, (Criterion){selection});
+    if (!rest) return part;
+    rt_read_whole(w, with_origin(0, COLLECTION(place, rest) + 1));
+    return with_origin((V)part, (place + 1) | ALTERED);
+}
+
 /* Put one part in the place of another. */
 static V overwrite(W *w, Part old, Part new) {
     u32 ours = origin_of(w, old), theirs = origin_of(w, new);
@@ -100,6 +110,7 @@ static V overwrite(W *w, Part old, Part new) {
 /* The same, where the result is sure to be in the next state. Then the old part need not be read. */
 static V overwrite_in_next(W *w, Part old, Part new) {
     u32 ours = origin_of(w, old);
+    if (ours) new = as_copy(w, new, place_of(ours));
     if (!ours || !((ours ^ origin_of(w, new)) & ~ALTERED)) return overwrite(w, old, new);
     rt_whole(w, new);
     note_overwrite(w, place_of(ours));
@@ -184,7 +195,9 @@ V rt_part_includes(W *w, V subset, Part set) {
 
 V rt_part_cardinality(W *w, Part set) {
     u32 origin = origin_of(w, set), collection = (origin & ~FLAGS) - 1;
-    if (!has_members(w, origin, true)) rt_whole(w, set);
+    if (origin && selection_in(collection)) {
+        if (is_first_read(w, &collection_at(w, place_in(collection))->selections[selection_in(collection) - 1].size_read)) note_read(w, BY_SIZE, collection);
+    } else if (!has_members(w, origin, true)) rt_whole(w, set);
     else if (is_first_read(w, &collection_at(w, collection)->size_read)) note_read(w, BY_SIZE, collection);
     return rt_cardinality(w, (V)set);
 }
@@ -275,13 +288,22 @@ u32 listed_collection(W *w, Part set) {
     return selection_in(collection) || division_at(w, collection) > FIXED ? (collection_at(w, place_in(collection)), collection) : NO_PLACE;
 }
 
-/* The elements that may pass the tests, each of which is a field and then a value. */
-Part rt_part_select(W *w, Part set, u32 count, const V *tests) {
-    u32 collection = listed_collection(w, set), selection = 0;
-    for (u32 i = 0; i < count; i++)
-        if (TAG(tests[i]) == SYMBOLIC) return set;
-    if (collection != NO_PLACE && !selection_in(collection)) selection = selection_for(w, collection, rt_build(w, 0, count, tests));
-    if (!selection) return select_elements(w, rt_whole(w, set), count, tests);
-    collection = COLLECTION(collection, selection);
+/* The elements that may pass a filter. */
+Part rt_part_select(W *w, Part set, Filter *filter) {
+    u32 collection = listed_collection(w, set), place = place_in(collection);
+    for (u32 i = 0; i < filter->count + filter->captured; i++)
+        if (TAG(filter->words[i]) == SYMBOLIC) return set;
+    if (collection == NO_PLACE) return select_elements(w, rt_whole(w, set), filter);
+    V tests = filter->predicate ? rt_build(w, 0, filter->captured, filter->words + filter->count) : rt_build(w, 0, filter->count, filter->words);
+    u32 selection = selection_for(w, place, (Criterion){selection_in(collection), tests, filter->predicate});
+    if (!selection) return set;
+    filter->is_exact = !collection_at(w, place)->selections[selection - 1].is_doubtful;
+    collection = COLLECTION(place, selection);
     return with_origin(selected_keys(w, collection), collection + 1);
+}
+
+/* For a part that is on its way to a primed variable. */
+Part rt_part_as_copy(W *w, Part part, u32 variable) {
+    u32 origin = origin_of(w, part);
+    return origin && RUN->slots.places[place_of(origin)].variable == variable ? as_copy(w, part, place_of(origin)) : part;
 }

@@ -62,6 +62,7 @@ typedef struct {
 
 /* A state is a vector of values, and has TLCGet("level") just before it. */
 typedef V Formula(W *w, const V *s, V *n);
+typedef int Predicate(W *w, V element, const V *captured);
 typedef int Continuation(W *w, Cell *up, V *n);
 typedef struct {
     Cell kept[2];
@@ -139,7 +140,14 @@ Part rt_part_domain(W *w, Part f);
 Part rt_part_merge(W *w, Part f, Part g);
 Part rt_part_union(W *w, Part a, Part b);
 Part rt_part_difference(W *w, Part a, Part b);
-Part rt_part_select(W *w, Part set, u32 count, const V *tests);
+typedef struct {
+    u32 count, captured; /* Of the words: first the fields and values of the tests, then what the code uses. */
+    const V *words;
+    Predicate *predicate; /* NULL if the tests are all that there is. */
+    int is_exact;         /* Set if each element of the result has passed. */
+} Filter;
+Part rt_part_select(W *w, Part set, Filter *filter);
+Part rt_part_as_copy(W *w, Part part, u32 variable);
 Part rt_part_add_bags(W *w, Part a, Part b);
 Part rt_part_subtract_bags(W *w, Part a, Part b);
 Part rt_part_without_keys(W *w, Part f, V keys);

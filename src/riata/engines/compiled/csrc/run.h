@@ -56,6 +56,7 @@ typedef struct {
     u64 unreleased;   /* The bytes of values that are worth releasing. */
     const u64 *after; /* For each formula, the mask of the variables whose change it must follow. */
     const char *columns; /* For each variable, whether it tells states apart. */
+    const char *growing; /* For each variable, whether it is a function that gains keys. */
     u64 orbits;       /* A tuple of tuples of model values, or 0 without symmetry. */
     u64 permutations; /* A tuple of their images, or 0 if any order within each orbit will do. */
     u64 first[GROUPS + 1]; /* Each group's first formula. */
@@ -170,8 +171,8 @@ typedef struct {
     u32 parent, formula, ordinal; /* What is being evaluated, in case it fails. */
     u32 source_index, source_count, step_count, steps_a_source, batched;
     u32 width, stride; /* The words of a padded bitmap, and of one with its lanes. */
-    u32 verdict_count, source_verdicts;
-    const Verdicts *batch_verdicts;
+    const Verdicts *source_verdicts, *batch_verdicts; /* For each formula, or NULL. */
+    Mask inside, unremarkable; /* The successors that surely are within the constraints, and need no check. */
     u64 pooled, transitions_used, first_sibling;
     bool is_generating; /* For the last source alone, whose steps and transitions come after these. */
     u32 steps_before;
@@ -360,8 +361,8 @@ void check_elements(W *w, V set);
 
 /* sets.c */
 V sort_into_set(W *w, V *from);
-bool may_pass(W *w, V x, u32 count, const V *tests);
-V select_elements(W *w, V set, u32 count, const V *tests);
+V fields_pass(W *w, V x, u32 count, const V *tests);
+V select_elements(W *w, V set, Filter *filter);
 
 /* integers.c */
 V integer_of(W *w, i64 i);
@@ -438,7 +439,6 @@ INLINE const u32 *focused_state(W *w) { return (const u32 *)WORKER->focus.packed
 INLINE void look_at(W *w, const u32 *state) {
     if (WORKER->in_focus != state) focus_on(w, WORKER->in_focus = state);
 }
-u32 selection_for(W *w, u32 place, V tests);
 const u32 *members_of(W *w, u32 collection, u32 *count);
 V selected_keys(W *w, u32 collection);
 V assemble(W *w, u32 place);
@@ -450,6 +450,10 @@ void unpack(W *w, V *state);
 void close_focus(Focus *focus);
 Changes changes_between(W *w, const u32 *a, const u32 *b, bool visible_only);
 u32 visible_bits(W *w, u32 *out, const u32 *state);
+
+/* selections.c */
+void classify(W *w, Collection *it, u32 index, Member *member);
+u32 selection_for(W *w, u32 place, Criterion criterion);
 
 /* places.c */
 INLINE V name_of_bits(W *w, const u32 *packed) { return intern(w, BIG, DELTA_SHAPE, packed_words(packed), packed); }
@@ -491,7 +495,7 @@ void end_formula(W *w, enum Link verdict);
 
 /* columns.c */
 Block *block_of(W *w);
-void load_block(W *w, u32 count);
+void load_block(W *w, u32 count, u32 planes);
 const Reading *slots_in_block(W *w);
 const Reading *make_reading(W *w, u32 head, Reading *out);
 INLINE u64 tag_of(W *w, u32 head) { return WORKER->block->number << 32 | head; }
@@ -503,7 +507,7 @@ INLINE const Reading *reading_of(W *w, u32 head) {
 u32 key_in_block(W *w, u32 head, const Reading *reading, u32 index, u32 answer);
 
 /* sweep.c */
-void sweep_formula(W *w, u32 formula, const Mask *states, Verdicts *verdicts);
+void sweep_formula(W *w, u32 formula, Verdicts *verdicts);
 bool may_sweep(W *w);
 bool sweep_next(W *w);
 
@@ -521,6 +525,7 @@ u32 listed_collection(W *w, Part set);
 INLINE void turn_to_step(W *w, const u32 *delta) {
     if (WORKER->memo.delta != delta) WORKER->memo.delta = delta, WORKER->memo.step++;
 }
+V name_of_change(W *w, const u32 *delta, u32 about);
 V change_within(W *w, u32 about);
 void read_sameness(W *w, u32 variable);
 
@@ -530,9 +535,7 @@ void read_overwritten(W *w, u32 place);
 u32 end_overwrites(W *w, u32 *places);
 
 /* verdicts.c */
-enum { MOST_VERDICTS = 1 << 15 };
-INLINE Verdicts *verdicts_at(W *w, u32 index) { return (Verdicts *)WORKER->verdicts.base + index; }
-void judge_steps(W *w);
+void judge_sources(W *w);
 void judge_batch(W *w);
 
 /* formulas.c */

@@ -153,10 +153,10 @@ INLINE V has_field(W *w, V x, V field, V value) {
     return own == value ? TRUE : !ARE_PLAIN(own, value) && clash(w, own, value) ? CLASH : FALSE;
 }
 
-bool may_pass(W *w, V x, u32 count, const V *tests) {
+V fields_pass(W *w, V x, u32 count, const V *tests) {
     V answer = TRUE;
     for (u32 i = 0; answer == TRUE && i < count; i += 2) answer = has_field(w, x, tests[i], tests[i + 1]);
-    return answer != FALSE;
+    return answer;
 }
 
 /* It is 0 if the test might be an error for some element. */
@@ -174,14 +174,17 @@ static V having(W *w, V set, V field, V value) {
 
 /* One test at a time, since those results repeat most. The cache tells them from rt_replace's by
  * the kind of the first operand. */
-V select_elements(W *w, V set, u32 count, const V *tests) {
+V select_elements(W *w, V set, Filter *filter) {
+    const V *tests = filter->words;
     V left = set, *from = w->top;
+    u32 count = filter->count;
     if (TAG(set) != SET) return set;
     for (u32 i = 0; i < count && left && left != EMPTY_SET; i += 2)
         left = CACHED(left, tests[i], tests[i + 1], having(w, left, tests[i], tests[i + 1]));
+    filter->is_exact = left && (!filter->predicate || left == EMPTY_SET);
     if (left) return left;
     for (u32 i = 0; i < NODE(set)->size; i++)
-        if (may_pass(w, NODE(set)->item[i], count, tests)) rt_push(w, NODE(set)->item[i]);
+        if (fields_pass(w, NODE(set)->item[i], count, tests) != FALSE) rt_push(w, NODE(set)->item[i]);
     return rt_sorted_set(w, from);
 }
 

@@ -68,11 +68,21 @@ typedef struct {
 
 typedef __uint128_t Selections;
 
-/* The members that may pass some tests of their fields. */
+/* What picks some members of a collection: tests of their fields, or code with the values that it
+ * uses. With neither, it is those that `outer` leaves out. */
 typedef struct {
-    V tests, value;
+    u32 outer; /* The selection that they are picked from, or 0. */
+    V tests;
+    Predicate *predicate;
+} Criterion;
+
+/* The members that may meet a criterion. */
+typedef struct {
+    Criterion criterion;
+    bool is_doubtful; /* Whether it may be an error for some member. Such a one is selected. */
+    V value;
     u32 count, *members;
-    u64 read;
+    u64 read, size_read;
 } Selection;
 
 typedef struct {

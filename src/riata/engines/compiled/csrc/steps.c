@@ -35,7 +35,7 @@ Source *add_source(W *w, u32 parent) {
     need(w, &worker->padded, (index + 1ull) * worker->stride * sizeof(u32));
     const u32 *state = parent ? state_in(run, ((u32 *)run->order.base)[parent - 1]) : NO_BITS;
     pad(padded_source(w, index), state, worker->width);
-    worker->sources[index] = (Source){state, has_sums(run) ? sum_of_bits(w, state) : 0, parent};
+    worker->sources[index] = (Source){state, has_sums(run) ? sum_of_bits(w, state) : 0, parent, .has_list = state[0] & HAS_LIST};
     return worker->sources + index;
 }
 
@@ -183,62 +183,95 @@ INLINE u32 write_successor(W *w, u32 *out, const u32 *state, const u32 *padded, 
     return words;
 }
 
-/* Whether nothing about a step matters but the state that it leads to. */
-INLINE bool is_plain_step(W *w, const Transition *by, u32 source, bool has_formulas) {
-    return !has_formulas || (by->verdicts && has_state(&verdicts_at(w, by->verdicts)->holds, source));
+/* The steps that may lead to a state that no earlier step did. */
+typedef struct {
+    u32 index[BLOCK], guess[BLOCK]; /* A guess is 0 unless its row belongs to an earlier step. */
+    bool is_repeat[BLOCK];
+    u32 count;
+} Sifted;
+
+/* Go through the ordered steps from `from` until `most` are kept. Returns where it has got to.
+ * A step's place in the table is fetched some steps before its row is, and that some before it is needed. */
+INLINE u32 sift_steps(W *w, const PendingStep *steps, u32 from, u32 count, Sifted *kept, u32 most, u32 width, bool reduced, bool keeps_all) {
+    Worker *worker = WORKER;
+    Run *run = RUN;
+    static const u32 NO_ROW[REDUCED_HEAD + BITMAP_WORDS + 2] = {~0u};
+    const u64 *table = run->states.slot;
+    const char *rows = run->rows.base;
+    const u32 *transitions = (const u32 *)worker->transitions.base, *padded = (const u32 *)worker->padded.base;
+    u32 guesses[AHEAD], counted[BITMAP_WORDS + 1], bits = run->states.bits, shift = run->row_shift, stride = worker->stride, found = 0, i;
+    bool are_merged = reduced && LOAD(run->merged) && !run->unmerged && run->stored_are_inside;
+    u32 trusted = -(u32)run->stored_are_inside, ignores_hidden = -(u32)(are_merged && !keeps_all);
+    for (i = 0; i < width; i++) counted[i] = (i ? ~0u : ~0u << FIRST_BIT) & ~(i < BITMAP_WORDS ? LOAD(run->slots.hidden[i]) & ignores_hidden : 0);
+    for (i = from; i < from + 2 * AHEAD && i < count; i++) __builtin_prefetch(table + home_of(steps[i].hash, bits));
+    for (i = from; i < from + AHEAD && i < count; i++) __builtin_prefetch(row_of(run, guesses[i % AHEAD] = guess_id(table, bits, steps[i].hash)));
+    for (i = from; i < count && found < most; i++) {
+        u32 id = guesses[i % AHEAD] & trusted, ahead = guesses[i % AHEAD] = guess_id(table, bits, steps[i + AHEAD].hash);
+        __builtin_prefetch(table + home_of(steps[i + 2 * AHEAD].hash, bits));
+        __builtin_prefetch(rows + ((u64)ahead << shift));
+        const Transition *by = (const Transition *)(transitions + steps[i].transition);
+        const Source *source = &worker->sources[steps[i].source];
+        const Row *row = __builtin_unpredictable(id) ? (const Row *)(rows + ((u64)id << shift)) : (const Row *)NO_ROW;
+        u32 is_earlier = (u32)(LOAD(row->parent) <= source->parent) & (!reduced || are_merged || LOAD(row->words[REPRESENTATIVE]) == id);
+        u32 is_repeat = opaque(is_earlier & !(source->has_list | by->has_list | by->is_wide)
+                               & has_bitmap(row->words + (reduced ? REDUCED_HEAD : 0), padded + steps[i].source * stride, by->bitmap, counted, width));
+        kept->index[found] = i;
+        kept->guess[found] = id & -is_earlier;
+        kept->is_repeat[found] = is_repeat;
+        found += keeps_all | !is_repeat;
+    }
+    kept->count = found;
+    return i;
+}
+
+/* Add the successors of the kept steps to the batch, but not one that is there already. */
+INLINE void add_successors(W *w, const PendingStep *steps, const Sifted *kept, unsigned short *recent, u32 recent_mask, u32 width, bool keeps_all) {
+    Worker *worker = WORKER;
+    Run *run = RUN;
+    Successor *batch = (Successor *)worker->batch.base;
+    u32 batched = worker->batched, head = run->reduced ? REDUCED_HEAD : 0;
+    bool is_pure = !run->layout.has_effects;
+    for (u32 k = 0; k < kept->count; k++) {
+        PendingStep step = steps[kept->index[k]];
+        const Transition *by = transition_at(w, step.transition);
+        const Source *source = &worker->sources[step.source];
+        u32 *state = pool_room(w, (u64)width + packed_words(source->state) + packed_words(delta_of(w, by)));
+        u32 words = write_successor(w, state, source->state, padded_source(w, step.source), by, width), id = kept->guess[k];
+        bool is_repeat = kept->is_repeat[k] || (id && same_packed(state, row_of(run, id)->words + head));
+        if (is_repeat && !keeps_all) continue;
+        unsigned short *twin = &recent[step.hash >> 1 & recent_mask];
+        const Successor *other = batch + *twin;
+        if (other->hash == step.hash && *twin < batched && (!keeps_all || (other->source == step.source && is_pure)) && same_packed(other->state, state))
+            continue;
+        *twin = (unsigned short)batched;
+        batch[batched++] = (Successor){state, NULL, by, step.hash, step.source, source->parent, step.ordinal, by->action, is_repeat ? id : 0, is_repeat};
+        worker->pooled += words;
+    }
+    worker->batched = batched;
 }
 
 /* Fill the batch with a block of successors at most, from the ordered steps that begin at `from`.
- * Those are left out that only lead where an earlier step did. Returns where it has got to.
- *
- * A step's place in the table is fetched some steps before its row is, and that some before it is needed. */
+ * Unless the steps themselves matter, those are left out that only lead where an earlier one did. */
 u32 fill_batch(W *w, u32 from, u32 count) {
     Worker *worker = WORKER;
     Run *run = RUN;
     const PendingStep *steps = (const PendingStep *)worker->pending.base + count;
-    u32 guesses[AHEAD], counted[BITMAP_WORDS + 1], width = worker->width, batched = 0, i;
-    bool may_drop = run->stored_are_inside && !run->layout.keep_graph, reduced = run->reduced;
-    bool has_formulas = count_of(run, STEP) || count_of(run, ACTION_CONSTRAINT), are_merged = reduced && LOAD(run->merged) && !run->unmerged;
-    for (i = 0; i < width; i++) counted[i] = (i ? ~0u : ~0u << FIRST_BIT) & ~(are_merged && i < BITMAP_WORDS ? LOAD(run->slots.hidden[i]) : 0);
-    bool is_pure = !run->layout.has_effects;
+    bool keeps_all = !run->stored_are_inside || run->layout.keep_graph || count_of(run, STEP) || count_of(run, ACTION_CONSTRAINT);
     unsigned short recent[1 << RECENT_BITS];
     u32 recent_mask = count - from < 1 << RECENT_BITS >> 3 ? 63 : (1 << RECENT_BITS) - 1;
     memset(recent, 0, (recent_mask + 1) * sizeof *recent);
     need(w, &worker->batch, BLOCK * sizeof(Successor));
-    Successor *batch = (Successor *)worker->batch.base;
-    const u64 *table = run->states.slot;
-    u32 bits = run->states.bits;
-    for (i = from; i < from + 2 * AHEAD && i < count; i++) __builtin_prefetch(table + home_of(steps[i].hash, bits));
-    for (i = from; i < from + AHEAD && i < count; i++) __builtin_prefetch(row_of(run, guesses[i % AHEAD] = guess_id(table, bits, steps[i].hash)));
-    for (i = from; i < count && batched < BLOCK; i++) {
-        PendingStep step = steps[i];
-        u32 id = guesses[i % AHEAD];
-        __builtin_prefetch(table + home_of(steps[i + 2 * AHEAD].hash, bits));
-        __builtin_prefetch(row_of(run, guesses[i % AHEAD] = guess_id(table, bits, steps[i + AHEAD].hash)));
-        const Transition *by = transition_at(w, step.transition);
-        const Source *source = &worker->sources[step.source];
-        const u32 *padded = padded_source(w, step.source);
-        const Row *row = row_of(run, id);
-        const u32 *stored = row->words + (reduced ? REDUCED_HEAD : 0);
-        bool is_droppable = may_drop && is_plain_step(w, by, step.source, has_formulas);
-        bool is_earlier = is_droppable && id && LOAD(row->parent) <= source->parent
-                       && (!reduced || are_merged || LOAD(row->words[REPRESENTATIVE]) == id);
-        bool is_bitmap = !((source->state[0] & HAS_LIST) | by->has_list | by->is_wide);
-        if (is_earlier && is_bitmap && has_bitmap(stored, padded, by->bitmap, counted, width)) continue;
-        u32 *state = pool_room(w, (u64)worker->stride + packed_words(source->state) + packed_words(delta_of(w, by)));
-        u32 words = write_successor(w, state, source->state, padded, by, width);
-        if (is_earlier && !is_bitmap && same_packed(state, stored)) continue;
-        unsigned short *twin = &recent[step.hash >> 1 & recent_mask];
-        const Successor *other = batch + *twin;
-        if (*twin < batched && other->hash == step.hash && ((other->source == step.source && is_pure) || (is_droppable && other->is_droppable))
-            && same_packed(other->state, state))
-            continue;
-        *twin = (unsigned short)batched;
-        batch[batched++] = (Successor){state, NULL, by, step.hash, step.source, source->parent, step.ordinal, by->action, is_droppable};
-        worker->pooled += words;
+    for (Sifted kept; from < count && worker->batched < BLOCK - BLOCK / 8;) {
+        u32 most = BLOCK - worker->batched;
+        if (worker->width == 4 && !run->reduced && !keeps_all) {
+            from = sift_steps(w, steps, from, count, &kept, most, 4, false, false);
+            add_successors(w, steps, &kept, recent, recent_mask, 4, false);
+        } else {
+            from = sift_steps(w, steps, from, count, &kept, most, worker->width, run->reduced, keeps_all);
+            add_successors(w, steps, &kept, recent, recent_mask, worker->width, keeps_all);
+        }
     }
-    worker->batched = batched;
-    return i;
+    return from;
 }
 
 /* Its own lanes, which are needed only to store it or to compare it. */

@@ -13,7 +13,7 @@ typedef struct {
     u32 parent;
     u32 ordinal;    /* Of its latest step. */
     u32 counted;    /* How many of its steps are among those generated. */
-    bool is_stuck;
+    bool is_stuck, has_list;
 } Source;
 
 /* Its delta is there twice: as a padded bitmap, and after any lanes, packed. Any values come last. */
@@ -22,7 +22,6 @@ typedef struct {
     u64 name;     /* Of its node, if it was recorded. */
     u32 words;    /* Of all of it. */
     u32 action, steps;
-    u32 verdicts; /* Where those of the formulas of steps are, or 0. */
     bool is_stutter;
     bool has_list, is_wide; /* Whether the packed delta has more than the padded bitmap. */
     _Alignas(16) u32 bitmap[];
@@ -37,8 +36,8 @@ typedef struct Successor {
     const Transition *transition;
     u32 hash; /* 0 until it is known. */
     u32 source, parent, ordinal, action;
-    bool is_droppable; /* Whether nothing about its step matters but the state. */
     u32 id; /* Where its row is, or 0. */
+    bool is_repeat; /* Whether an earlier step is known to have stored this very state. */
     V view; /* The value of the view's piece, or 0 if there is none. */
     bool is_in_row; /* Whether that row's own state is this very one. */
 } Successor;

@@ -141,7 +141,6 @@ static __attribute__((noinline)) Party *divide_by_states(W *w, const u32 *node, 
 
 /* Write where the states go from a look-up, and return the new end. It takes no jump for an answer that none has. */
 INLINE Party *divide(W *w, const u32 *words, const u32 *node, Mask states, Party *out) {
-    if (!LIKELY(!(node[0] >> 3 & OF_STEP))) return *out = (Party){states, link_for(node, key_for(w, node[0]))}, out + (out->link != PASSES);
     const Reading *reading = reading_of(w, node[0]);
     if (!LIKELY(reading->answer_count)) return divide_by_states(w, node, reading, states, out);
     u32 mask = node[1];
@@ -162,9 +161,9 @@ INLINE Party *divide(W *w, const u32 *words, const u32 *node, Mask states, Party
 /* Go through those on which the whole block agrees. */
 INLINE u32 skip_shared_look_ups(W *w, const u32 *words, u32 link) {
     while (is_plain_look_up(words[link])) {
-        const Reading *reading = words[link] >> 3 & OF_STEP ? NULL : reading_of(w, words[link]);
-        if (reading && reading->answer_count != 1) break;
-        link = link_for(words + link, reading ? reading->answers->link : key_for(w, words[link]));
+        const Reading *reading = reading_of(w, words[link]);
+        if (reading->answer_count != 1) break;
+        link = link_for(words + link, reading->answers->link);
     }
     return link;
 }
@@ -196,10 +195,10 @@ static void sweep(W *w, u32 link, const Mask *from, u32 depth) {
     block->party_count = (u32)(first - parties);
 }
 
-/* What the recordings say of a formula, for some of the states of the block. No code runs. */
-void sweep_formula(W *w, u32 formula, const Mask *states, Verdicts *verdicts) {
-    *verdicts = (Verdicts){0};
-    if (MEMO->accounts[formula].tree.doubt < 0 || is_empty(states)) return;
+/* What the recordings say of a formula, for the block. No code runs. The verdicts start empty. */
+void sweep_formula(W *w, u32 formula, Verdicts *verdicts) {
+    const Mask *states = WORKER->block->columns + ALL_STATES;
+    if (MEMO->accounts[formula].tree.doubt < 0) return;
     open_account(w, formula);
     WORKER->block->verdicts = verdicts;
     verdicts->holds = *states;
@@ -224,11 +223,11 @@ static void sweep_sources(W *w, void *unused) {
     (void)unused;
     Block *block = block_of(w);
     u32 count = WORKER->source_count;
-    for (u32 i = 0; i < count; i++) block->states[i] = WORKER->sources[i].state;
-    load_block(w, count);
+    for (u32 i = 0; i < count; i++) block->planes[STATES].packed[i] = WORKER->sources[i].state;
+    load_block(w, count, 1);
     if (WORKER->focus.known_slots - RUN->slots.place_count >= MOST_MEMBERS - MOST_ADDED && slots_in_block(w)->count >= MOST_MEMBERS - MOST_ADDED)
         for (u32 i = 0; i < count; i++)
-            if (is_crowded_state(w, block->states[i])) rt_fail(w);
+            if (is_crowded_state(w, WORKER->sources[i].state)) rt_fail(w);
     if (has_lanes(RUN)) give_lanes_to_block(w);
     block->verdicts = NULL;
     block->runs = 0;

@@ -4,73 +4,76 @@
  */
 #include "run.h"
 
-/* Room for verdicts on each formula, after a first whose `holds` are those with nothing to check. */
-static u32 new_verdicts(W *w) {
-    Worker *worker = WORKER;
-    u32 first = worker->verdict_count ?: 1;
-    worker->verdict_count = first + 1 + (u32)RUN->layout.first[GROUPS];
-    need(w, &worker->verdicts, (u64)worker->verdict_count * sizeof(Verdicts));
-    return first;
+/* Room for those of each formula: first for the sources, and then for the batch. */
+static Verdicts *room_for_verdicts(W *w, u32 index) {
+    u64 count = RUN->layout.first[GROUPS];
+    need(w, &WORKER->verdicts, 2 * count * sizeof(Verdicts));
+    return memset((Verdicts *)WORKER->verdicts.base + index * count, 0, count * sizeof(Verdicts));
 }
 
-/* Narrow `states` to those in which the group's formulas all hold, or cannot have changed. */
+INLINE bool is_open(Run *run, enum Group group, u32 formula, u64 changed) {
+    return run->layout.after[formula] & changed && !(group == TRIGGER && LOAD(run->triggered[formula]));
+}
+
+/* Whether the recordings of some formula of the group are worth asking. */
+static bool is_worth_asking(W *w, enum Group group, u64 changed) {
+    EACH_FORMULA(i, group) if (is_open(RUN, group, i, changed) && WORKER->memo.accounts[i].tree.doubt >= 0) return true;
+    return false;
+}
+
+/* Narrow `states` to those for which the group gives nothing to do. */
 static void judge_group(W *w, enum Group group, u64 changed, Verdicts *verdicts, Mask *states) {
-    Mask asked = *states;
     EACH_FORMULA(i, group) {
-        Verdicts *own = verdicts + 1 + i;
-        *own = (Verdicts){0};
-        if (!(RUN->layout.after[i] & changed) || (group == TRIGGER && LOAD(RUN->triggered[i]))) continue;
-        sweep_formula(w, i, &asked, own);
-        *states &= group == TRIGGER ? own->fails : own->holds;
+        if (!is_open(RUN, group, i, changed)) continue;
+        sweep_formula(w, i, verdicts + i);
+        *states &= group == TRIGGER ? verdicts[i].fails : verdicts[i].holds;
     }
 }
 
-/* The block is that of the sources, and the steps of each transition are still together. */
-void judge_steps(W *w) {
+/* For the graph: the atoms of each source, and of the step from it in which nothing changes. */
+void judge_sources(W *w) {
     Worker *worker = WORKER;
-    Run *run = RUN;
-    if (run->layout.keep_graph && count_of(run, STATE_ATOM)) {
-        Mask all = worker->block->columns[ALL_STATES];
-        judge_group(w, STATE_ATOM, ~0ull, verdicts_at(w, worker->source_verdicts = new_verdicts(w)), &all);
-    }
-    if (!count_of(run, STEP) && !count_of(run, ACTION_CONSTRAINT) && !(run->layout.keep_graph && count_of(run, STEP_ATOM))) return;
-    const PendingStep *step = (const PendingStep *)worker->pending.base, *end = step + worker->step_count;
-    for (Transition *it; step < end && worker->verdict_count < MOST_VERDICTS; step += it->steps) {
-        if ((it = transition_at(w, step->transition))->steps < 2) continue;
-        Mask states = {0};
-        for (u32 i = 0; i < it->steps; i++) put_state(&states, step[i].source);
-        turn_to_step(w, delta_of(w, it));
-        Verdicts *verdicts = verdicts_at(w, it->verdicts = new_verdicts(w));
-        Mask allowed = states, passing = states;
-        judge_group(w, ACTION_CONSTRAINT, ~0ull, verdicts, &allowed);
-        judge_group(w, STEP, ~0ull, verdicts, &passing);
-        if (run->layout.keep_graph) judge_group(w, STEP_ATOM, ~0ull, verdicts, &states);
-        verdicts->holds = allowed & passing;
-    }
+    worker->source_verdicts = NULL;
+    if (!RUN->layout.keep_graph || worker->source_count < LEAST_BLOCK) return;
+    if (!is_worth_asking(w, STATE_ATOM, ~0ull) && !is_worth_asking(w, STEP_ATOM, ~0ull)) return;
+    Plane *planes = block_of(w)->planes;
+    for (u32 i = 0; i < worker->source_count; i++) planes[STATES].packed[i] = worker->sources[i].state, planes[DELTAS].packed[i] = NO_BITS;
+    load_block(w, worker->source_count, PLANES);
+    Verdicts *verdicts = room_for_verdicts(w, 0);
+    judge_group(w, STATE_ATOM, ~0ull, verdicts, &(Mask){0});
+    judge_group(w, STEP_ATOM, ~0ull, verdicts, &(Mask){0});
+    worker->source_verdicts = verdicts;
 }
 
-/* The first verdicts are the states that are inside the constraints, and those that need no check. */
 void judge_batch(W *w) {
     Worker *worker = WORKER;
-    Run *run = RUN;
     const Successor *batch = (const Successor *)worker->batch.base;
+    u32 count = worker->batched;
     worker->batch_verdicts = NULL;
-    if (worker->batched < LEAST_BLOCK) return;
-    u64 changed = 0, asked = 0;
-    Block *block = block_of(w);
-    for (u32 i = 0; i < worker->batched; i++) block->states[i] = batch[i].state, changed |= batch[i].transition->changed;
-    for (u32 i = (u32)run->layout.first[INVARIANT]; i < run->layout.first[VIEW]; i++)
-        if (i < run->layout.first[STEP] || (i >= run->layout.first[CONSTRAINT] && i < run->layout.first[ACTION_CONSTRAINT]) || i >= run->layout.first[TRIGGER])
-            asked |= run->layout.after[i];
-    if (!(asked & changed)) return;
-    load_block(w, worker->batched);
-    u32 count = worker->verdict_count;
-    Verdicts *verdicts = verdicts_at(w, new_verdicts(w));
-    worker->verdict_count = count;
-    Mask inside = block->columns[ALL_STATES], valid = inside, untriggered = inside;
-    judge_group(w, CONSTRAINT, changed, verdicts, &inside);
-    judge_group(w, INVARIANT, changed, verdicts, &valid);
-    judge_group(w, TRIGGER, changed, verdicts, &untriggered);
-    *verdicts = (Verdicts){inside, valid & untriggered};
+    worker->inside = worker->unremarkable = (Mask){0};
+    if (count < LEAST_BLOCK) return;
+    u64 changed = 0;
+    for (u32 i = 0; i < count; i++) changed |= batch[i].transition->changed;
+    Plane *planes = block_of(w)->planes;
+    Verdicts *verdicts = room_for_verdicts(w, 1);
+    if (is_worth_asking(w, CONSTRAINT, changed) || is_worth_asking(w, INVARIANT, changed) || is_worth_asking(w, TRIGGER, changed)) {
+        for (u32 i = 0; i < count; i++) planes[STATES].packed[i] = batch[i].state;
+        load_block(w, count, 1);
+        worker->inside = worker->unremarkable = ~(Mask){0};
+        judge_group(w, CONSTRAINT, changed, verdicts, &worker->inside);
+        judge_group(w, INVARIANT, changed, verdicts, &worker->unremarkable);
+        judge_group(w, TRIGGER, changed, verdicts, &worker->unremarkable);
+    }
+    bool has_atoms = RUN->layout.keep_graph && is_worth_asking(w, STEP_ATOM, ~0ull);
+    if (batch->parent && (has_atoms || is_worth_asking(w, ACTION_CONSTRAINT, ~0ull) || is_worth_asking(w, STEP, ~0ull))) {
+        for (u32 i = 0; i < count; i++) {
+            planes[STATES].packed[i] = worker->sources[batch[i].source].state;
+            planes[DELTAS].packed[i] = delta_of(w, batch[i].transition);
+        }
+        load_block(w, count, PLANES);
+        judge_group(w, ACTION_CONSTRAINT, ~0ull, verdicts, &(Mask){0});
+        judge_group(w, STEP, ~0ull, verdicts, &(Mask){0});
+        if (has_atoms) judge_group(w, STEP_ATOM, ~0ull, verdicts, &(Mask){0});
+    }
     worker->batch_verdicts = verdicts;
 }
