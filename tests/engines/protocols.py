@@ -10,6 +10,9 @@ MODULE = r"""EXTENDS Integers, Sequences, FiniteSets, TLC, Bags
 CONSTANTS Node, Nil
 VARIABLES n, f, r, net, bag, q, g, h
 vars == <<n, f, r, net, bag, q, g, h>>
+Of(t) == {m \in net : m.type = t}
+Both == [sent |-> net, seen |-> g]
+Has(both, m, k) == m \in both.sent \/ <<k, 0>> \in both.seen[k]
 Msg(t, a, v) == [type |-> t, to |-> a, val |-> v]
 Put(m, b) == IF m \in DOMAIN b THEN [b EXCEPT ![m] = (@ + 1) % 3] ELSE b @@ (m :> 1)
 Take(m, b) == IF m \in DOMAIN b THEN [b EXCEPT ![m] = 0] ELSE b
@@ -33,6 +36,8 @@ RULES = {
         "Cardinality(net)", "Cardinality(DOMAIN bag)", "Cardinality(g[i])", "Total(net)",
         "Either($test, f[i], n)", r"Cardinality({x \in net : x.to = i})", "($num + 1)",
         r"(IF $msg \in DOMAIN bag THEN 1 ELSE 0)", r"(IF i \in DOMAIN h THEN h[i] ELSE 2)",
+        r'Cardinality({x \in Of("a") : x.to # j \/ x.val = old})',
+        r"Cardinality({x \in DOMAIN bag : x.val + 1 \in {1, old} /\ bag[x] > 0})",
         r"(LET s[k \in 0..2] == IF k = 0 THEN f[i] ELSE s[k - 1] + n IN s[2])",
     ],
     "small": ["($num % 2)", "($num % 3)"],
@@ -42,6 +47,11 @@ RULES = {
         r'(\E x \in net : x.type = "a" /\ x.to = i /\ x.val <= $num)', "(f[i] = f[j])",
         r'(\A x \in DOMAIN bag : x.type = "b" => bag[x] < 2)', r"~({$msg} \subseteq net)",
         r"(<<i, 1>> \notin g[j])", "(g[i] = g[j])", r"($test \/ $test)", "(q[i] # <<>>)",
+        r"(\E x \in net : \A k \in Node : x.val # f[k] /\ $test)", "Has(Both, $msg, j)",
+        r"(\A k \in Node : f[k] = 0 \/ \E x \in DOMAIN bag : bag[x] = 1 /\ x.to = k)",
+        r'(LET M == {x \in Of("a") : x.val < 2} IN \A k \in Node : \E y \in M : y.to = k \/ n = 1)',
+        r"(\E k \in Node : k # i /\ (k = j \/ $test))", r"~($test /\ \E k \in Node : f[k] = 1)",
+        r"(IF \A k \in Node : Len(q[k]) = 1 THEN $test ELSE $test)",
         r"(ENABLED (\E x \in net : x.to = j /\ net' = net \ {x}) \/ n < 2)",
     ],
     "n": [
@@ -67,6 +77,8 @@ RULES = {
         r"net' = net \cup {$msg}", r"net' = (net \ {m}) \cup {$msg}", r"net' = net \ {m}",
         r"net' = {Msg(m.type, k, 0) : k \in Node} \cup net", r"net' = {x \in net : x.to # i}",
         r"net' = net \cup {$msg} /\ Cardinality(net') < 4", r"net' = net \cup DOMAIN bag",
+        r"net' = {x \in net : x.to # i \/ x.val = old} \cup {$msg}", 'net\' = Of("a")',
+        r"net' = net \ {x \in net : x.to \in {i, j} /\ x.val # 1}",
         "net' = Spread({$msg, $msg}, net)", r"net' = {$msg, m} \ net", r"net' = net \cap {m, $msg}",
     ],
     "bag": [
@@ -83,12 +95,14 @@ RULES = {
     "g": [
         r"g' = [g EXCEPT ![i] = @ \cup {<<j, $small>>}]", r"g' = [g EXCEPT ![i] = @ \ {<<j, 0>>}]",
         r"g' = [g EXCEPT ![i] = g[j] \cup @]", "g' = [g EXCEPT ![j] = {}]",
+        r"g' = [g EXCEPT ![i] = {x \in @ : x[1] # j \/ x[2] = 1}]",
         r"g' = [k \in Node |-> g[k] \cup {<<i, 0>>}]",
     ],
     "h": ["h' = (i :> $small) @@ h", "h' = h @@ (j :> 0)", "h' = <<>>"],
     "with": [
         r'LET m == Msg("a", j, 0) IN', r"\E m \in net :",
         r'\E m \in net : m.type = "a" /\ m.to = i /\ ',
+        r'\E m \in Of("b") :', r"\E m \in {x \in net : x.val # old} :",
         r"\E m \in DOMAIN bag : bag[m] > 0 /\ ", r"\E m \in {$msg, $msg} :",
     ],
     "state": [
@@ -102,6 +116,9 @@ RULES = {
     "step": [
         r"\A i \in Node : f'[i] >= f[i] \/ n > 0", r"Cardinality(net') <= Cardinality(net) + 1",
         r"net \subseteq net' \/ UNCHANGED <<f, n>>", r"\A i \in Node : g'[i] = g[i] \/ r'[i] # Nil",
+        r"\E i \in Node : f' = [k \in Node |-> IF k = i THEN f'[i] ELSE f[k]] \/ UNCHANGED net",
+        r"\A i, j \in Node : LET old == n' IN (f'[i] = old \/ ($test)' \/ UNCHANGED <<q, r>>)",
+        r"<<\E x \in net : x \notin net'>>_bag \/ [n' > 0 \/ Of(" + '"a")\' = Of("a")]_h',
         r"f' = f \/ \E i \in Node, v \in 0..4 : f' = [f EXCEPT ![i] = v]",
     ],
 }  # fmt: skip
@@ -113,7 +130,7 @@ def protocol(random):
 
     def write(rule, depth=0):
         options = [text for text in RULES[rule] if depth < 3 or "$" not in text] or RULES[rule]
-        text = re.sub(r"\bx\b", f"x{depth}", random.choice(options))
+        text = re.sub(r"\b[kxyM]\b", rf"\g<0>{depth}", random.choice(options))
         return re.sub(r"\$(\w+)", lambda found: write(found[1], depth + 1), text)
 
     def update():

@@ -59,6 +59,7 @@ static u64 search(u32 workers, u64 memory, bool symmetric, Counts *counts) {
     Layout layout = {.variables = 2, .slots = 2, .actions = 1, .keep_graph = !symmetric, .keep_ordinals = true};
     layout.after = (u64[]){~0ull, ~0ull, ~0ull};
     layout.columns = (char[]){1, 1};
+    layout.growing = (char[]){0, 0};
     layout.orbits = symmetric ? riata_make(w, FUNCTION, 0, 1, &orbit) : 0;
     count_formulas(&layout, (u32[GROUPS]){[INIT] = 1, [NEXT] = 1, [INVARIANT] = 1});
     CHECK(riata_lay_out(run, &layout));

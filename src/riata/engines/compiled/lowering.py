@@ -77,6 +77,21 @@ def skip_unchanged(lowered: Lowered, job: Job) -> Lowered:
     return replace(lowered, pieces=tuple(map(narrowed, lowered.pieces)))
 
 
+def trust_next(lowered: Lowered, job: Job) -> Lowered:
+    """Every step of the search is one of `Next`, so fairness to that asks only for a change."""
+
+    def shortened(piece: Piece) -> Piece:
+        sides = operands_of(piece.expr, "<<A>>_v") if piece.formula.group is Group.STEP_ATOM else ()
+        if not sides or job.evaluator.analysis[piece.expr].effect:
+            return piece
+        if not job.model.next or _body(sides[0]) is not _body(job.model.next):
+            return piece
+        same = Op(piece.expr.span, OPERATORS["UNCHANGED"], (sides[1],))
+        return piece._replace(expr=Op(piece.expr.span, OPERATORS["~"], (same,)))
+
+    return replace(lowered, pieces=tuple(map(shortened, lowered.pieces)))
+
+
 def view_as_columns(lowered: Lowered, job: Job) -> Lowered:
     """The variables that a view lists are compared where they are, so no tuple is built."""
     columns, pieces = set(lowered.columns), list[Piece]()
@@ -100,7 +115,7 @@ def find_growing(lowered: Lowered, job: Job) -> Lowered:
     return replace(lowered, growing=frozenset(it.variable for it in firsts if isinstance(it, Var)))
 
 
-PASSES = (split_conjuncts, skip_unchanged, view_as_columns, find_growing)
+PASSES = (split_conjuncts, skip_unchanged, trust_next, view_as_columns, find_growing)
 
 
 def lower(job: Job) -> Lowered:
@@ -124,6 +139,11 @@ def faults(lowered: Lowered, job: Job) -> Iterator[str]:
             yield f"a piece of {piece.formula.name} is not closed"
         if piece.after is not None and (facts.reads - piece.after or facts.level > Level.STATE):
             yield f"a piece of {piece.formula.name} would be skipped when it may have changed"
+
+
+def _body(expr: Expr) -> Expr:
+    """Of a definition without parameters."""
+    return expr.definition.body if isinstance(expr, Call) and not expr.args else expr
 
 
 def _conjuncts(expr: Expr, analysis: Analysis) -> list[Expr]:

@@ -131,19 +131,22 @@ static bool outlines_may_clash(W *w, V a, V b) {
     return false;
 }
 
-static bool may_clash_among(W *w, V set, V outline) {
-    V theirs = outline_of(w, set);
-    return outline == CLASH || theirs == CLASH || any_may_clash(w, theirs, outline);
+static __attribute__((noinline)) bool clash_by_outline(W *w, V set, V absent, Outlined *known) {
+    V ours = outline_of(w, absent), theirs = outline_of(w, set);
+    if (!kind_of(w, absent) || (ours != CLASH && theirs != CLASH && CACHED(theirs, ours, OUTLINED, BOOL(any_may_clash(w, theirs, ours))) == FALSE)) {
+        *known = (Outlined){absent, theirs};
+        return false;
+    }
+    return CACHED(set, absent, CLASHES_WITH, BOOL(clash_at(w, set, absent, lower_bound(w, NODE(set), absent)))) == TRUE;
 }
 
 bool clash_among(W *w, V set, V absent) {
     const Node *node = NODE(set);
     if (!node->size) return false;
     if (ARE_PLAIN(absent, node->item[0]) && TAG(node->item[node->size - 1]) == TAG(absent)) return false;
-    if (!kind_of(w, absent)) return false;
-    V outline = outline_of(w, absent);
-    if (CACHED(set, outline, OUTLINED, BOOL(may_clash_among(w, set, outline))) == FALSE) return false;
-    return CACHED(set, absent, CLASHES_WITH, BOOL(clash_at(w, set, absent, lower_bound(w, node, absent)))) == TRUE;
+    Outlined *last = &WORKER->last_outlined, *known = &WORKER->unclashing[absent * 0x9e3779b1u >> (32 - UNCLASHING_BITS)];
+    if (!LIKELY(last->value == set)) *last = (Outlined){set, outline_of(w, set)};
+    return !LIKELY(known->value == absent && known->outline == last->outline) && clash_by_outline(w, set, absent, known);
 }
 
 static V without_clashes(W *w, V set) {

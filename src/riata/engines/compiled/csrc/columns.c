@@ -256,9 +256,9 @@ __attribute__((noinline)) const Reading *make_reading(W *w, u32 head, Reading *o
     Reading members = {0};
     if (kind == BY_SIZE || ((kind == EACH_MEMBER || kind == BY_VALUE) && selection_in(about))) {
         members = *reading_of(w, NODE_HEAD(EACH_MEMBER, kind == EACH_MEMBER ? place_in(about) : about));
-        if (!members.digits) return *out = (Reading){tag_of(w, head)}, out;
+        if (!members.digits) return *out = (Reading){.tag = tag_of(w, head)}, out;
     } else if (kind == EACH_MEMBER) {
-        if (collection_at(w, about)->ranked_count == MOST_RANKED) return *out = (Reading){tag_of(w, head)}, out;
+        if (collection_at(w, about)->ranked_count == MOST_RANKED) return *out = (Reading){.tag = tag_of(w, head)}, out;
         slots_in_block(w);
     }
     const Digit *first = next_digit(w), *it = members.digits, *end = it + members.count;
@@ -276,7 +276,7 @@ __attribute__((noinline)) const Reading *make_reading(W *w, u32 head, Reading *o
     } else {
         add_place_digits(w, about);
     }
-    Reading made = {tag_of(w, head), base, (u32)(next_digit(w) - first), first};
+    Reading made = {tag_of(w, head), base, (u32)(next_digit(w) - first), first, NULL, 0};
     if (kind != EACH_MEMBER) list_answers(w, head, &made);
     return *out = made, out;
 }

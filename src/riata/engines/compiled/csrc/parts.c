@@ -93,7 +93,7 @@ Part rt_part_to_replace(W *w, Part f, V key, u32 site) {
 static Part as_copy(W *w, Part part, u32 place) {
     u32 origin = origin_of(w, part), selection = origin ? selection_in((origin & ~FLAGS) - 1) : 0;
     if (!selection || place_of(origin) != place || !has_members(w, place + 1, true)) return part;
-    u32 rest = selection_for(w, place, (Criterion){selection});
+    u32 rest = selection_for(w, place, (Criterion){.outer = selection});
     if (!rest) return part;
     rt_read_whole(w, with_origin(0, COLLECTION(place, rest) + 1));
     return with_origin((V)part, (place + 1) | ALTERED);
@@ -183,6 +183,7 @@ V rt_outline(W *w, Part part) {
 
 V rt_part_admits(W *w, Part set, V x) {
     u32 origin = origin_of(w, set);
+    if (!origin || (!selection_in((origin & ~FLAGS) - 1) && is_current(w, WORKER->focus.contents[place_of(origin)].read))) return rt_admits(w, (V)set, x);
     if (TAG(x) != SYMBOLIC && has_members(w, origin, true)) read_member(w, place_of(origin), x);
     else rt_whole(w, set);
     return rt_admits(w, (V)set, x);

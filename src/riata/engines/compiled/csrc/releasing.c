@@ -89,6 +89,8 @@ void forget_results(Worker *worker) {
     memset(worker->results, 0, sizeof(Result) << RESULT_BITS);
     memset(worker->positions, 0, sizeof worker->positions);
     memset(worker->mixtures, 0, sizeof worker->mixtures);
+    memset(worker->unclashing, 0, sizeof worker->unclashing);
+    worker->last_outlined.value = 0;
 }
 
 /* Call this before the search makes any value. */

@@ -135,7 +135,8 @@ enum { OPERATION_BITS = 13, POSITION_BITS = 12, RESULT_BITS = 12 };
 typedef struct { V a, b, c, value; } Operation;
 typedef struct { u64 domain_and_key; u32 index; } Position;
 typedef struct { u64 a, b, c; u32 site; V value; } Result;
-enum { MIXTURES = 64 };
+typedef struct { V value, outline; } Outlined;
+enum { MIXTURES = 64, UNCLASHING_BITS = 10 };
 typedef struct { V set; bool mixed; } Mixture; /* Of a large set: whether its kinds differ at some place. */
 
 typedef struct { u64 start, end; } Gap;
@@ -195,6 +196,8 @@ typedef struct {
     Position positions[1 << POSITION_BITS];
     Result *results, *steps;
     Mixture mixtures[MIXTURES];
+    Outlined last_outlined; /* A set. */
+    Outlined unclashing[1 << UNCLASHING_BITS]; /* Values that clash with nothing in a set of that outline. */
     Source sources[BLOCK];
 } Worker;
 

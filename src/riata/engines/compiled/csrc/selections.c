@@ -46,7 +46,7 @@ u32 selection_for(W *w, u32 place, Criterion criterion) {
         if (known->tests == criterion.tests && known->outer == criterion.outer && !known->predicate == !criterion.predicate) return index + 1;
     }
     if (index >= (criterion.predicate ? MOST_WITH_CODE : MOST_SELECTIONS)) return 0;
-    it->selections[index] = (Selection){criterion, .members = zeros(w, MOST_MEMBERS * sizeof(u32))};
+    it->selections[index] = (Selection){.criterion = criterion, .members = zeros(w, MOST_MEMBERS * sizeof(u32))};
     it->selection_count++;
     it->outdated |= (Selections)1 << index;
     bool was_outdated = WORKER->memo.is_outdated;

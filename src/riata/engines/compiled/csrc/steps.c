@@ -244,7 +244,7 @@ INLINE void add_successors(W *w, const PendingStep *steps, const Sifted *kept, u
         if (other->hash == step.hash && *twin < batched && (!keeps_all || (other->source == step.source && is_pure)) && same_packed(other->state, state))
             continue;
         *twin = (unsigned short)batched;
-        batch[batched++] = (Successor){state, NULL, by, step.hash, step.source, source->parent, step.ordinal, by->action, is_repeat ? id : 0, is_repeat};
+        batch[batched++] = (Successor){state, NULL, by, step.hash, step.source, source->parent, step.ordinal, by->action, is_repeat ? id : 0, is_repeat, 0, false};
         worker->pooled += words;
     }
     worker->batched = batched;

@@ -68,7 +68,7 @@ static __attribute__((noinline)) void sweep_test(W *w, u32 link, const Mask *fro
     const u32 *node = MEMO->words + link;
     Mask states = *from;
     for (u32 quota = 1;; quota *= 2) {
-        Verdicts own = {states};
+        Verdicts own = {.holds = states};
         block->verdicts = &own;
         sweep(w, node[TEST_LINK], &states, depth + 1);
         block->verdicts = outer;
@@ -124,8 +124,9 @@ INLINE void sweep_on(W *w, u32 link, const Mask *states, u32 depth) {
 INLINE bool is_plain_look_up(u32 head) { return (1 << BY_SLOT | 1 << BY_VALUE | 1 << BY_SIZE) >> (head & 7) & 1; }
 
 /* For a reading with many answers: take one state, and with it all that have the same. */
-static __attribute__((noinline)) Party *divide_by_states(W *w, const u32 *node, const Reading *known, Mask states, Party *out) {
+static __attribute__((noinline)) Party *divide_by_states(W *w, const u32 *node, const Reading *known, const Mask *from, Party *out) {
     Reading reading = *known;
+    Mask states = *from;
     if (!reading.digits) return *out = (Party){states, UNRECORDED}, out + 1;
     for (u32 lanes = used_lanes(&states); lanes; lanes = used_lanes(&states)) {
         u32 index = first_in_lanes(&states, lanes);
@@ -140,9 +141,10 @@ static __attribute__((noinline)) Party *divide_by_states(W *w, const u32 *node, 
 }
 
 /* Write where the states go from a look-up, and return the new end. It takes no jump for an answer that none has. */
-INLINE Party *divide(W *w, const u32 *words, const u32 *node, Mask states, Party *out) {
+INLINE Party *divide(W *w, const u32 *words, const u32 *node, const Mask *from, Party *out) {
     const Reading *reading = reading_of(w, node[0]);
-    if (!LIKELY(reading->answer_count)) return divide_by_states(w, node, reading, states, out);
+    if (!LIKELY(reading->answer_count)) return divide_by_states(w, node, reading, from, out);
+    Mask states = *from;
     u32 mask = node[1];
     SHORT_LOOP
     for (const Party *it = reading->answers, *end = it + reading->answer_count; it < end; it++) {
@@ -177,7 +179,7 @@ static void sweep(W *w, u32 link, const Mask *from, u32 depth) {
     if (!is_plain_look_up(words[link])) return sweep_on(w, link, from, depth);
     Party *parties = (Party *)WORKER->parties.base, *first = parties + block->party_count, *ended = first, *end = first;
     need(w, &WORKER->parties, (u64)(end + BLOCK + 1 - parties) * sizeof(Party));
-    end = divide(w, words, words + link, *from, end);
+    end = divide(w, words, words + link, from, end);
     for (const Party *it = first; it < end; it++) {
         if (!is_plain_look_up(words[it->link])) {
             *ended++ = *it;
@@ -188,7 +190,7 @@ static void sweep(W *w, u32 link, const Mask *from, u32 depth) {
             it = ended;
         }
         need(w, &WORKER->parties, (u64)(end + BLOCK + 1 - parties) * sizeof(Party));
-        end = divide(w, words, words + it->link, it->states, end);
+        end = divide(w, words, words + it->link, &it->states, end);
     }
     block->party_count = (u32)(ended - parties);
     for (const Party *it = first; it < ended; it++) sweep_on(w, it->link, &it->states, depth);
