@@ -29,7 +29,8 @@ static V sets_behave_like_bit_masks(W *w, const V *s, V *n) {
         CHECK(rt_cardinality(w, x) == N(__builtin_popcountll(a) * spread));
         CHECK(rt_insert(w, x, element) == rt_union(w, x, SET_OF(element)));
         CHECK(rt_remove(w, x, element) == rt_difference(w, x, SET_OF(element)));
-        CHECK(select_elements(w, x, ITEMS(N(1), N(i))) == set_of_bits(w, a & 1ull << i, spread));
+        Filter filter = {.count = 2, .words = (V[]){N(1), N(i)}};
+        CHECK(select_elements(w, x, &filter) == set_of_bits(w, a & 1ull << i, spread) && filter.is_exact);
     }
     return TRUE;
 }

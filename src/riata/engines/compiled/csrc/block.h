@@ -4,7 +4,7 @@
 #ifndef BLOCK_H
 #define BLOCK_H
 
-enum { BLOCK = 512, LEAST_BLOCK = 12, FEW_ANSWERS = 12, READING_BITS = 11, KEY_BITS = 11 };
+enum { BLOCK = 512, LEAST_BLOCK = 12, FEW_ANSWERS = 12, READING_BITS = 11 };
 
 /* A set of the states of a block. */
 typedef u32 Mask __attribute__((vector_size(BLOCK / 8), aligned(16), may_alias));
@@ -26,7 +26,7 @@ INLINE u32 used_lanes(const Mask *mask) {
 #endif
 }
 
-INLINE bool is_empty(const Mask *mask) {
+INLINE bool has_no_state(const Mask *mask) {
     Four any = {0};
     for (u32 i = 0; i < BLOCK / 128; i++) any |= ((const Four *)mask)[i];
     return is_zero(any);
@@ -61,14 +61,10 @@ typedef struct {
     u64 tag;
     u32 base, count;
     const Digit *digits;
-    const Party *answers; /* The states with each key, if there are few. */
+    const Party *answers; /* The states with each key. There are this many, or else too many to list. */
     u32 answer_count;
+    u32 *answer_of; /* Then for a value this has, for each state, the place of its own answer once that is known. */
 } Reading;
-
-typedef struct {
-    u64 tag;
-    u32 answer, key;
-} KnownKey;
 
 /* A choice that a sweep is within, and its branch: a position, or else a member's slot. */
 typedef struct {
@@ -81,7 +77,7 @@ typedef struct {
 } Verdicts;
 
 /* The states of a block, or else the deltas of a step from each. */
-enum { STATES, DELTAS, PLANES };
+enum { STATE_PLANE, DELTA_PLANE, PLANES };
 typedef struct {
     const u32 *packed[BLOCK];
     u32 width, first_column;
@@ -97,7 +93,6 @@ typedef struct {
     u32 column_count, digit_count, answer_count, party_count;
     Reading slots;    /* Those that are not 0 in every state, as weights. */
     Reading readings[1 << READING_BITS];
-    KnownKey keys[1 << KEY_BITS];
 
     Verdicts *verdicts; /* Of the formula that is being swept, or NULL for Next. */
     u32 formula, runs;

@@ -58,7 +58,7 @@ static void load_lists(W *w, u32 number) {
     }
     for (Digit *it = listed_digits(w, plane); it < next_digit(w); it++) {
         Mask without = block->columns[it->column] ^ block->columns[ALL_STATES];
-        if (is_empty(&without)) *listed_column(w, number, it->weight) = it->column = ALL_STATES;
+        if (has_no_state(&without)) *listed_column(w, number, it->weight) = it->column = ALL_STATES;
     }
 }
 
@@ -103,7 +103,7 @@ void load_block(W *w, u32 count, u32 planes) {
     for (u32 number = 0; number < PLANES; number++)
         for (Plane *plane = &block->planes[number]; plane->listed_count;)
             *listed_column(w, number, listed_digits(w, plane)[--plane->listed_count].weight) = 0;
-    if (!(u32)++block->number) memset(block->readings, 0, sizeof block->readings), memset(block->keys, 0, sizeof block->keys), block->number++;
+    if (!(u32)++block->number) memset(block->readings, 0, sizeof block->readings), block->number++;
     block->count = count;
     block->column_count = block->digit_count = block->answer_count = block->party_count = 0;
     block->slots.digits = NULL;
@@ -141,7 +141,7 @@ const Reading *slots_in_block(W *w) {
     Block *block = THE_BLOCK;
     if (block->slots.digits) return &block->slots;
     const Digit *first = next_digit(w);
-    EACH_COLUMN(bit, &block->planes[STATES], ~0u, note_slot(w, bit_at(RUN, bit)->slot));
+    EACH_COLUMN(bit, &block->planes[STATE_PLANE], ~0u, note_slot(w, bit_at(RUN, bit)->slot));
     block->slots = (Reading){.count = (u32)(next_digit(w) - first), .digits = first};
     return &block->slots;
 }
@@ -151,7 +151,7 @@ const Reading *slots_in_block(W *w) {
 static u32 add_slot_digits(W *w, u32 slot) {
     u32 base = 0;
     EACH_BIT_OF_SLOT(bit, slot) {
-        u32 column = column_of(w, STATES, bit);
+        u32 column = column_of(w, STATE_PLANE, bit);
         if (column > ALL_STATES) add_digit(w, column, bit_at(RUN, bit)->weight);
         else base |= column * bit_at(RUN, bit)->weight;
     }
@@ -170,7 +170,7 @@ static u32 joined_column(W *w, u32 a, u32 b) {
 /* The column of the states in which a slot is not 0. */
 static u32 presence_of(W *w, u32 slot) {
     u32 found = NO_STATES;
-    EACH_BIT_OF_SLOT(bit, slot) found = joined_column(w, found, column_of(w, STATES, bit));
+    EACH_BIT_OF_SLOT(bit, slot) found = joined_column(w, found, column_of(w, STATE_PLANE, bit));
     return found;
 }
 
@@ -193,21 +193,20 @@ static void add_size_digits(W *w, const Reading *members) {
     }
 }
 
-/* A value's digits only tell states apart. Past 32 of them, the answer no longer does. */
-static void add_value_digit(W *w, const Digit *first, u32 column) {
-    if (column > ALL_STATES) add_digit(w, column, 1u << (next_digit(w) - first) % 32);
+/* A value's digits only tell states apart. */
+static void add_value_digit(W *w, u32 column) {
+    if (column > ALL_STATES) add_digit(w, column, 0);
 }
 
 static void add_place_digits(W *w, u32 about) {
-    const Digit *first = next_digit(w);
-    const u32 place = place_in(about), number = about & OF_STEP ? DELTAS : STATES, *within = bitmap_within(w, place);
+    const u32 place = place_in(about), number = about & OF_STEP ? DELTA_PLANE : STATE_PLANE, *within = bitmap_within(w, place);
     u32 any = NO_STATES;
     EACH_COLUMN(bit, &THE_BLOCK->planes[number], within[word], {
         if (!is_within_place(RUN, bit, place)) continue;
         if (about & IF_ANY) any = joined_column(w, any, column_of(w, number, bit));
-        else add_value_digit(w, first, column_of(w, number, bit));
+        else add_value_digit(w, column_of(w, number, bit));
     });
-    add_value_digit(w, first, any);
+    add_value_digit(w, any);
 }
 
 static V selected_in(W *w, u32 collection, u32 index) {
@@ -222,27 +221,37 @@ static V selected_in(W *w, u32 collection, u32 index) {
 
 static u32 key_of_state(W *w, u32 about, u32 index) {
     const Plane *planes = THE_BLOCK->planes;
-    if (about & OF_STEP) return scattered(name_of_change(w, planes[DELTAS].packed[index], about));
-    return scattered(selection_in(about) ? selected_in(w, about, index) : name_within(w, planes[STATES].packed[index], about));
+    if (about & OF_STEP) return scattered(name_of_change(w, planes[DELTA_PLANE].packed[index], about));
+    return scattered(selection_in(about) ? selected_in(w, about, index) : name_within(w, planes[STATE_PLANE].packed[index], about));
+}
+
+INLINE Party *room_for_answers(W *w, u64 count) {
+    need(w, &WORKER->answers, (THE_BLOCK->answer_count + count) * sizeof(Party));
+    return (Party *)WORKER->answers.base + THE_BLOCK->answer_count;
 }
 
 static void list_answers(W *w, u32 head, Reading *reading) {
+    enum { ROOM = BLOCK * sizeof(u32) / sizeof(Party) + 1 };
+    _Static_assert(ROOM > 2 * FEW_ANSWERS, "each digit may double the answers");
     Block *block = THE_BLOCK;
-    need(w, &WORKER->answers, (block->answer_count + 2 * FEW_ANSWERS + 1ull) * sizeof(Party));
-    Party *answers = (Party *)WORKER->answers.base + block->answer_count;
+    Party *answers = room_for_answers(w, ROOM);
     u32 count = 1;
     *answers = (Party){block->columns[ALL_STATES], reading->base};
     for (const Digit *digit = reading->digits; digit < reading->digits + reading->count; digit++) {
         Mask column = block->columns[digit->column];
         for (Party *it = answers, *end = it + count; it < end; it++) {
             Mask with = it->states & column, without = it->states ^ with;
-            bool is_all = is_empty(&without);
+            bool is_all = has_no_state(&without);
             answers[count] = (Party){with, it->link | digit->weight};
-            count += !is_all & !is_empty(&with);
+            count += !is_all & !has_no_state(&with);
             it->states = without | (with & -(u32)is_all);
             it->link |= digit->weight & -(u32)is_all;
         }
-        if (count > FEW_ANSWERS) return;
+        if (count <= FEW_ANSWERS) continue;
+        if ((head & 7) != BY_VALUE) return;
+        reading->answer_of = memset(answers, 0, BLOCK * sizeof(u32));
+        block->answer_count += ROOM;
+        return;
     }
     block->answer_count += reading->answer_count = count;
     reading->answers = answers;
@@ -272,19 +281,24 @@ __attribute__((noinline)) const Reading *make_reading(W *w, u32 head, Reading *o
         for (; it < end; it++)
             if (member_at(w, it->weight)->selections >> (selection_in(about) - 1) & 1) add_digit(w, it->column, it->weight);
     } else if (it) {
-        for (; it < end; it++) add_value_digit(w, first, it->column);
+        for (; it < end; it++) add_value_digit(w, it->column);
     } else {
         add_place_digits(w, about);
     }
-    Reading made = {tag_of(w, head), base, (u32)(next_digit(w) - first), first, NULL, 0};
+    Reading made = {tag_of(w, head), base, (u32)(next_digit(w) - first), first, NULL, 0, NULL};
     if (kind != EACH_MEMBER) list_answers(w, head, &made);
     return *out = made, out;
 }
 
-/* What `key_for` would give for one state, whose answer to a reading of a value is known. */
-u32 key_in_block(W *w, u32 head, const Reading *reading, u32 index, u32 answer) {
+/* The states that have the same value as this one, for a reading with many. */
+const Party *find_answer(W *w, u32 head, const Reading *reading, u32 index) {
     Block *block = THE_BLOCK;
-    KnownKey *known = &block->keys[(head * 0x85ebca6b + answer) * 0x9e3779b1u >> (32 - KEY_BITS)];
-    if (known->tag == reading->tag && known->answer == answer && reading->count <= 32) return known->key;
-    return (*known = (KnownKey){reading->tag, answer, key_of_state(w, head >> 3, index)}).key;
+    Mask alike = block->columns[ALL_STATES];
+    keep_alike(block, reading, index, &alike);
+    u32 key = key_of_state(w, head >> 3, index);
+    Party *answer = room_for_answers(w, 1);
+    *answer = (Party){alike, key};
+    block->answer_count++;
+    EACH_STATE(other, &alike) reading->answer_of[other] = block->answer_count;
+    return answer;
 }

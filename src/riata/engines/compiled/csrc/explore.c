@@ -165,6 +165,9 @@ static void take_steps(W *w, bool are_complete) {
     Run *run = RUN;
     u32 sources = worker->source_count, steps = worker->step_count, begun = 0;
     bool is_wanted = true;
+    /* Then a successor that is known to pass only has to be stored, and its source can wait. */
+    bool are_plain = !do_steps_matter(run) && run->hashing != LATE && worker->sources->parent && !run->layout.has_effects;
+    for (u32 i = 0; i < sources && run->layout.check_deadlock; i++) are_plain &= !worker->sources[i].is_stuck;
     judge_sources(w);
     order_steps(w);
     drop_steps(w);
@@ -172,8 +175,14 @@ static void take_steps(W *w, bool are_complete) {
     for (u32 next = 0; next < steps && is_wanted; empty_batch(w)) {
         next = fill_batch(w, next, steps);
         judge_batch(w);
+        Mask plain = worker->inside & worker->unremarkable;
         for (Successor *it = (Successor *)worker->batch.base, *end = it + worker->batched; it < end && is_wanted; it++) {
             __builtin_prefetch(run->states.slot + home_of(it[it + 8 < end ? 8 : 0].hash, run->states.bits), 1);
+            if (are_plain && has_state(&plain, index_in_batch(w, it)) && KEY(it->parent, it->ordinal) <= LOAD(run->last_key)) {
+                if (has_lanes(run)) give_lanes(w, it);
+                worker->tallies[it->action].distinct += add_state(w, it);
+                continue;
+            }
             while (begun <= it->source && (is_wanted = begin_source(w, begun++, are_complete))) continue;
             if (is_wanted && KEY(it->parent, it->ordinal) <= LOAD(run->last_key)) take(w, it);
         }

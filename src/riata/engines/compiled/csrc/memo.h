@@ -80,7 +80,6 @@ typedef struct {
     Account *accounts, *account; /* One for each formula, and that of the one that is running. */
     u32 sweep_rest, sweep_failures;
     bool is_sweeping; /* Whether the code of Next runs for states out of their order. */
-    i32 returns; /* Rises with each step that is looked up, and falls with each that is recorded. */
     u32 floor; /* A choice at less depth than this takes only the branch that the path gives. */
     u32 used, most, revision;
     u64 forgotten; /* The words that were used before, so that a link and this name a node. */

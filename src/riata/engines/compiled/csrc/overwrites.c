@@ -1,13 +1,9 @@
 /* Steps that replace a part of the state without reading it, as `last' = "Send"` does.
  *
- * A delta depends on what was there before. So at the end of such a step the old value is looked
- * up, if it can be only a few things. Otherwise the delta is recorded as if the place had held no
- * bits, and those that it has are added each time.
+ * A delta depends on what was there before. So it is recorded as if the place had held no bits, and
+ * those that it has are added each time.
  */
 #include "run.h"
-
-/* More are worth it while recordings are used often. */
-enum { FEW_VARIANTS = 24, MOST_VARIANTS = 1024 };
 
 #define MEMO (&WORKER->memo)
 #define PLACE(number) (&RUN->slots.places[number])
@@ -49,24 +45,10 @@ void note_overwrite(W *w, u32 place) {
     else memo->overwrites[memo->overwrite_count++] = (Overwrite){w->segment, place};
 }
 
-/* How many values have been seen at places of a type, or some number above MOST_VARIANTS. */
-static u64 variants_of(const Type *type) {
-    u64 count = LOAD(type->division) > FIXED ? MOST_VARIANTS + 1 : LOAD(type->codes);
-    for (u32 i = 0; i < type->size && count <= MOST_VARIANTS; i++) count *= variants_of(type->parts[i]);
-    return count;
-}
-
-/* At the end of a step. Gives the places that it has to clear, or else reads their old values. */
+/* At the end of a step. Gives the places whose old values it has not read. */
 u32 end_overwrites(W *w, u32 *places) {
     u32 count = 0;
-    u64 variants = 1;
-    for (u32 i = 0, live = live_overwrites(w); i < live; i++) {
-        u32 place = MEMO->overwrites[i].place;
-        if (is_read(w, place)) continue;
-        places[count++] = place;
-        if (variants <= MOST_VARIANTS) variants *= variants_of(PLACE(place)->type);
-    }
-    if (variants > (MEMO->returns > 0 ? MOST_VARIANTS : FEW_VARIANTS)) return count;
-    for (u32 i = 0; i < count; i++) read_place(w, places[i]);
-    return 0;
+    for (u32 i = 0, live = live_overwrites(w); i < live; i++)
+        if (!is_read(w, MEMO->overwrites[i].place)) places[count++] = MEMO->overwrites[i].place;
+    return count;
 }

@@ -14,7 +14,6 @@
 enum { WIDEST_CHOICE = 1 << 14, CROWDED_FROM = 8 };
 enum {
     FIRST_FUNDS = 1 << 17, MOST_FUNDS = 1 << 22, WORDS_A_MISS = 2, WORDS_A_HIT = 32, WORDS_A_STEP = 16, WORDS_A_BRANCH = 1,
-    STEPS_A_RECORDING = 24, MOST_RETURNS = 1 << 14,
 };
 enum Followed { FOLLOWED, REFUTED, MISSED };
 
@@ -40,10 +39,7 @@ void note_hits(W *w, u32 count) {
 }
 
 /* Steps that were found without running code. */
-void note_steps(W *w, u32 count) {
-    earn(MEMO->account, WORDS_A_STEP * count);
-    if (MEMO->returns < MOST_RETURNS) MEMO->returns += (i32)count;
-}
+void note_steps(W *w, u32 count) { earn(MEMO->account, WORDS_A_STEP * count); }
 
 /* Stop recording until the formula returns. */
 void stop_recording(W *w) {
@@ -244,18 +240,20 @@ u32 retrace(W *w, u32 formula, const Branch *branches, u32 depth) {
 
 /* Choices */
 
-/* The place of the link to the choice that ends the segment at `at`. */
-static u32 end_of_segment(W *w, u32 at) {
-    u32 *words = MEMO->words, *node;
-    while (is_look_up(node = words + words[at])) at = (u32)(pair_for(node, key_of_node(w, node)) + 1 - words);
-    return at;
+/* Move the path on through the segment at hand, up to the test with this number or a later one, or
+ * else to the choice at its end. Returns the place of the link to that. */
+static u32 advance(W *w, u32 test) {
+    u32 *words = MEMO->words, *at = &MEMO->path[MEMO->depth].at, *node;
+    while (is_look_up(node = words + words[*at]) && !((node[0] & 7) == BY_TEST && node[0] >> 3 >= test))
+        *at = (u32)(pair_for(node, key_of_node(w, node)) + 1 - words);
+    return *at;
 }
 
 /* Whether the choice is one that the path goes through. If so it starts where the path says. */
 static bool rejoin(W *w, Choice *choice) {
     Memo *memo = MEMO;
     if (w->nested || memo->depth >= memo->path_length) return false;
-    choice->at = end_of_segment(w, memo->path[memo->depth].at);
+    choice->at = advance(w, ~0u);
     choice->position = memo->path[memo->depth].position;
     choice->is_rejoining = true;
     return true;
@@ -339,9 +337,18 @@ int rt_begin_test(W *w, Test *test) {
     *test = (Test){.segment = w->segment, .was_recording = w->recording && !w->nested && memo->depth < DEEPEST_CHOICE};
     if (test->was_recording && memo->cursor && (memo->account->funds <= 0 || memo->words[memo->cursor] == UNRECORDED))
         memo->reads++, test->was_recording = w->recording = false;
+    if (test->was_recording && !memo->cursor) {
+        u32 number = memo->path[memo->depth].tests++, node = memo->words[advance(w, number)];
+        if (memo->words[node] == NODE_HEAD(BY_TEST, number)) {
+            u32 verdict = key_of_node(w, memo->words + node);
+            memo->path[memo->depth].at = node + 3 + 2 * verdict;
+            return (int)verdict;
+        }
+        /* It left no node, so it reads nothing new, but what it works out is kept no longer than it was. */
+        w->recording = false;
+        w->segment = ++memo->segment_count << 6;
+    }
     if (!test->was_recording || !memo->cursor) {
-        /* On the way to a later segment, what it reads must not count as read. */
-        if (test->was_recording) w->recording = false, w->segment = ++memo->segment_count << 6;
         w->nested++;
         return -1;
     }
@@ -414,7 +421,6 @@ void record_step(W *w, const Transition *step, u32 added) {
     for (u32 i = 0; i < count; i++) it->changed |= variable_mask(RUN->slots.places[places[i]].variable);
     copy_words(it->delta, delta, words);
     copy_words(it->delta + words, places, count);
-    if (MEMO->returns > -MOST_RETURNS) MEMO->returns -= STEPS_A_RECORDING;
     end_segment(w, node);
 }
 

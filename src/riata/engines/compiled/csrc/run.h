@@ -507,7 +507,11 @@ INLINE const Reading *reading_of(W *w, u32 head) {
     Reading *known = &WORKER->block->readings[head * 0x9e3779b1u >> (32 - READING_BITS)];
     return LIKELY(known->tag == tag_of(w, head)) ? known : make_reading(w, head, known);
 }
-u32 key_in_block(W *w, u32 head, const Reading *reading, u32 index, u32 answer);
+const Party *find_answer(W *w, u32 head, const Reading *reading, u32 index);
+INLINE const Party *answer_for(W *w, u32 head, const Reading *reading, u32 index) {
+    u32 known = reading->answer_of[index];
+    return LIKELY(known) ? (const Party *)WORKER->answers.base + known - 1 : find_answer(w, head, reading, index);
+}
 
 /* sweep.c */
 void sweep_formula(W *w, u32 formula, Verdicts *verdicts);
@@ -628,6 +632,9 @@ void share_task(Run *run, Task *task, u32 workers);
 bool is_full(Run *run);
 
 /* steps.c */
+INLINE bool do_steps_matter(Run *run) {
+    return !run->stored_are_inside || run->layout.keep_graph || count_of(run, STEP) || count_of(run, ACTION_CONSTRAINT);
+}
 INLINE Transition *transition_at(W *w, u32 place) { return (Transition *)((u32 *)WORKER->transitions.base + place); }
 INLINE const u32 *delta_of(W *w, const Transition *it) { return it->bitmap + WORKER->stride; }
 INLINE u32 *pool_room(W *w, u64 words) {

@@ -17,7 +17,7 @@ static void try_predicate(W *w, void *argument) {
 }
 
 /* TRUE or FALSE, or CLASH if it may be an error. */
-static V answer_for(W *w, const Criterion *criterion, V element) {
+static V outcome_for(W *w, const Criterion *criterion, V element) {
     if (!criterion->predicate) return fields_pass(w, element, NODE(criterion->tests)->size, NODE(criterion->tests)->item);
     Trial trial = {criterion, element, CLASH};
     u32 recording = w->recording, nested = w->nested;
@@ -32,7 +32,7 @@ void classify(W *w, Collection *it, u32 index, Member *member) {
     Selection *selection = &it->selections[index];
     const Criterion *criterion = &selection->criterion;
     bool is_within = !criterion->outer || member->selections >> (criterion->outer - 1) & 1;
-    V answer = !criterion->tests ? BOOL(!is_within) : is_within ? answer_for(w, criterion, member->key) : FALSE;
+    V answer = !criterion->tests ? BOOL(!is_within) : is_within ? outcome_for(w, criterion, member->key) : FALSE;
     member->selections |= (Selections)(answer != FALSE) << index;
     if (answer == CLASH && !selection->is_doubtful) selection->is_doubtful = WORKER->memo.is_outdated = true;
 }

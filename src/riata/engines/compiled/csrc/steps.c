@@ -155,8 +155,14 @@ void order_steps(W *w) {
     memset(ordered + worker->step_count, 0, 2 * AHEAD * sizeof(PendingStep));
 }
 
-/* Whether a stored state has the bitmap of a step's successor, except for bits that are ignored. */
-INLINE bool has_bitmap(const u32 *stored, const u32 *source, const u32 *delta, const u32 *counted, u32 width) {
+/* Whether a stored state has the bitmap of a step's successor, except for bits that are ignored.
+ * It reads past a short row, where another worker may be writing, and masks that out. */
+#ifdef __SANITIZE_THREAD__
+static __attribute__((no_sanitize("thread")))
+#else
+INLINE
+#endif
+bool has_bitmap(const u32 *stored, const u32 *source, const u32 *delta, const u32 *counted, u32 width) {
     Signed left = (Signed){0, -1, -2, -3} + (i32)bitmap_words(stored);
     Four differences = {(stored[0] & HAS_LIST) | (bitmap_words(stored) > width)};
     u32 i = 0;
@@ -256,7 +262,7 @@ u32 fill_batch(W *w, u32 from, u32 count) {
     Worker *worker = WORKER;
     Run *run = RUN;
     const PendingStep *steps = (const PendingStep *)worker->pending.base + count;
-    bool keeps_all = !run->stored_are_inside || run->layout.keep_graph || count_of(run, STEP) || count_of(run, ACTION_CONSTRAINT);
+    bool keeps_all = do_steps_matter(run);
     unsigned short recent[1 << RECENT_BITS];
     u32 recent_mask = count - from < 1 << RECENT_BITS >> 3 ? 63 : (1 << RECENT_BITS) - 1;
     memset(recent, 0, (recent_mask + 1) * sizeof *recent);

@@ -129,10 +129,15 @@ static __attribute__((noinline)) Party *divide_by_states(W *w, const u32 *node, 
     Mask states = *from;
     if (!reading.digits) return *out = (Party){states, UNRECORDED}, out + 1;
     for (u32 lanes = used_lanes(&states); lanes; lanes = used_lanes(&states)) {
-        u32 index = first_in_lanes(&states, lanes);
+        u32 index = first_in_lanes(&states, lanes), key;
         Mask alike = states;
-        u32 key = keep_alike(WORKER->block, &reading, index, &alike);
-        if ((node[0] & 7) == BY_VALUE) key = key_in_block(w, node[0], &reading, index, key);
+        if (reading.answer_of) {
+            const Party *answer = answer_for(w, node[0], &reading, index);
+            alike &= answer->states;
+            key = answer->link;
+        } else {
+            key = keep_alike(WORKER->block, &reading, index, &alike);
+        }
         states ^= out->states = alike;
         __builtin_prefetch(MEMO->words + (out->link = link_for(node, key)));
         out += out->link != PASSES;
@@ -150,7 +155,7 @@ INLINE Party *divide(W *w, const u32 *words, const u32 *node, const Mask *from, 
     for (const Party *it = reading->answers, *end = it + reading->answer_count; it < end; it++) {
         Mask having = states & it->states;
         const u32 *pair = node + 2 + 2 * (it->link & mask);
-        u32 used = opaque(-!is_empty(&having)), link = pair[1] & used;
+        u32 used = opaque(-!has_no_state(&having)), link = pair[1] & used;
         if (!LIKELY(!((pair[0] ^ it->link) & used))) link = link_for(node, it->link);
         __builtin_prefetch(words + link);
         out->states = having;
@@ -199,8 +204,8 @@ static void sweep(W *w, u32 link, const Mask *from, u32 depth) {
 
 /* What the recordings say of a formula, for the block. No code runs. The verdicts start empty. */
 void sweep_formula(W *w, u32 formula, Verdicts *verdicts) {
-    const Mask *states = WORKER->block->columns + ALL_STATES;
     if (MEMO->accounts[formula].tree.doubt < 0) return;
+    const Mask *states = WORKER->block->columns + ALL_STATES;
     open_account(w, formula);
     WORKER->block->verdicts = verdicts;
     verdicts->holds = *states;
@@ -225,7 +230,7 @@ static void sweep_sources(W *w, void *unused) {
     (void)unused;
     Block *block = block_of(w);
     u32 count = WORKER->source_count;
-    for (u32 i = 0; i < count; i++) block->planes[STATES].packed[i] = WORKER->sources[i].state;
+    for (u32 i = 0; i < count; i++) block->planes[STATE_PLANE].packed[i] = WORKER->sources[i].state;
     load_block(w, count, 1);
     if (WORKER->focus.known_slots - RUN->slots.place_count >= MOST_MEMBERS - MOST_ADDED && slots_in_block(w)->count >= MOST_MEMBERS - MOST_ADDED)
         for (u32 i = 0; i < count; i++)

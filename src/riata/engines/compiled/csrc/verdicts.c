@@ -37,7 +37,7 @@ void judge_sources(W *w) {
     if (!RUN->layout.keep_graph || worker->source_count < LEAST_BLOCK) return;
     if (!is_worth_asking(w, STATE_ATOM, ~0ull) && !is_worth_asking(w, STEP_ATOM, ~0ull)) return;
     Plane *planes = block_of(w)->planes;
-    for (u32 i = 0; i < worker->source_count; i++) planes[STATES].packed[i] = worker->sources[i].state, planes[DELTAS].packed[i] = NO_BITS;
+    for (u32 i = 0; i < worker->source_count; i++) planes[STATE_PLANE].packed[i] = worker->sources[i].state, planes[DELTA_PLANE].packed[i] = NO_BITS;
     load_block(w, worker->source_count, PLANES);
     Verdicts *verdicts = room_for_verdicts(w, 0);
     judge_group(w, STATE_ATOM, ~0ull, verdicts, &(Mask){0});
@@ -56,19 +56,19 @@ void judge_batch(W *w) {
     for (u32 i = 0; i < count; i++) changed |= batch[i].transition->changed;
     Plane *planes = block_of(w)->planes;
     Verdicts *verdicts = room_for_verdicts(w, 1);
+    worker->inside = worker->unremarkable = ~(Mask){0};
     if (is_worth_asking(w, CONSTRAINT, changed) || is_worth_asking(w, INVARIANT, changed) || is_worth_asking(w, TRIGGER, changed)) {
-        for (u32 i = 0; i < count; i++) planes[STATES].packed[i] = batch[i].state;
+        for (u32 i = 0; i < count; i++) planes[STATE_PLANE].packed[i] = batch[i].state;
         load_block(w, count, 1);
-        worker->inside = worker->unremarkable = ~(Mask){0};
-        judge_group(w, CONSTRAINT, changed, verdicts, &worker->inside);
-        judge_group(w, INVARIANT, changed, verdicts, &worker->unremarkable);
-        judge_group(w, TRIGGER, changed, verdicts, &worker->unremarkable);
     }
+    judge_group(w, CONSTRAINT, changed, verdicts, &worker->inside);
+    judge_group(w, INVARIANT, changed, verdicts, &worker->unremarkable);
+    judge_group(w, TRIGGER, changed, verdicts, &worker->unremarkable);
     bool has_atoms = RUN->layout.keep_graph && is_worth_asking(w, STEP_ATOM, ~0ull);
     if (batch->parent && (has_atoms || is_worth_asking(w, ACTION_CONSTRAINT, ~0ull) || is_worth_asking(w, STEP, ~0ull))) {
         for (u32 i = 0; i < count; i++) {
-            planes[STATES].packed[i] = worker->sources[batch[i].source].state;
-            planes[DELTAS].packed[i] = delta_of(w, batch[i].transition);
+            planes[STATE_PLANE].packed[i] = worker->sources[batch[i].source].state;
+            planes[DELTA_PLANE].packed[i] = delta_of(w, batch[i].transition);
         }
         load_block(w, count, PLANES);
         judge_group(w, ACTION_CONSTRAINT, ~0ull, verdicts, &(Mask){0});
