@@ -40,7 +40,7 @@ def test_the_runtime_and_a_model_cross_compile(target, system, magic, folder, mo
     monkeypatch.setattr(build, "_COMMON", (*(f for f in build._COMMON if f != "-w"), *strict))
     monkeypatch.setattr(build, "_LINK", ("-shared", "-nostdlib", *build._SYSTEM_LIBRARIES[system]))
     monkeypatch.setattr(build, "_load", Path.read_bytes)
-    library = build.Builder(native.SOURCE).model(MODEL, optimised=False)
+    library = build.Builder(native.unit()).model(MODEL, optimised=False)
     assert library.startswith(magic) and b"riata_formulas" in library and b"riata_search" in library
 
 

@@ -35,16 +35,16 @@ def step_claims():
 @pytest.mark.parametrize(
     ("header", "claimed"),
     [
-        ("run.h", [*claims(native), *(f"{g.name} == {g.value}" for g in native.Group)]),
-        ("walk/walk.h", [*claims(walking), *step_claims()]),
-        ("archive/portable.h", [*claims(archiving), f"FILES == {archiving.FILES}"]),
+        ('#include "run.h"', [*claims(native), *(f"{g.name} == {g.value}" for g in native.Group)]),
+        ('#include "walk/walk.h"', [*claims(walking), *step_claims()]),
+        (archiving.unit(), [*claims(archiving), f"FILES == {archiving.FILES}"]),
     ],
     ids=["search", "simulation", "archive"],
 )
 def test_python_agrees_with_the_header(header, claimed):
     needed("gcc")
     assert len(claimed) > 20
-    lines = ["#include <stddef.h>", f'#include "{header}"']
+    lines = ["#include <stddef.h>", header]
     lines += [f'_Static_assert({claim}, "{claim}");' for claim in claimed]
     command = ["gcc", "-fsyntax-only", "-I", RUNTIME, "-x", "c", "-"]
     done = subprocess.run(command, input="\n".join(lines), capture_output=True, text=True)

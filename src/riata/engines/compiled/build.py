@@ -139,8 +139,6 @@ class Builder:
 
         units = ["", ""]
         for name in (Path(file).relative_to(RUNTIME) for file in self._sources if file[-1] == "c"):
-            if name.parts[0] == "archive":
-                continue  # It is an addition.
             is_apart = name.parts[0].removesuffix(".c") in _APART_FROM_THE_SEARCH
             units[is_apart] += f'#include "{name.as_posix()}"\n'
         try:

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     Task *task;       /* What a new thread does. */
     u64 promised;     /* What the table of states was promised when the slice began. */
-    Archive *archive; /* See archive/archive.h. */
+    Archive *archive; /* See storage/csrc/archive.h. */
     bool is_apart;    /* Whether the run holds only a slice, so that the host keeps the levels. */
     /* Set if an archived state must never be checked again. */
     bool (*is_archived)(W *w, const struct Successor *it);

@@ -1,4 +1,4 @@
-"""A run's archive, which `csrc/archive/archive.h` describes, and where its files are."""
+"""A run's archive, which `csrc/archive.h` describes, and where its files are."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _FILTER_SHARE = 8
 class Archive:
     def __init__(self, explorer: Explorer, notify: Callable[[str], None]) -> None:
         self.explorer, self._notify, self._run = explorer, notify, explorer.machine.run
-        self._lib = declare(explorer.build_addition(native.SOURCE), native.SIGNATURES)
+        self._lib = declare(explorer.build_addition(native.unit()), native.SIGNATURES)
         self._scratch: Scratch | None = None
         self._needs_filter = self.is_unmerged = False
         self.disk = 0

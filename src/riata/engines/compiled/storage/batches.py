@@ -1,4 +1,4 @@
-"""Batches of states in their portable form, which `csrc/archive/portable.h` describes."""
+"""Batches of states in their portable form, which `csrc/portable.h` describes."""
 
 from __future__ import annotations
 

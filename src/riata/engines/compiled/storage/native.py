@@ -1,16 +1,21 @@
-"""The archive's C as `ctypes` sees it. This mirrors the headers in `csrc/archive`."""
+"""The archive's C as `ctypes` sees it. This mirrors the headers in `csrc` here."""
 
 from __future__ import annotations
 
 from ctypes import POINTER, Structure, c_bool, c_int, c_uint32, c_uint64, c_void_p
 from enum import IntEnum
+from pathlib import Path
 
-from riata.engines.compiled.build import RUNTIME
 from riata.engines.compiled.native import Signatures, numbers
 
-SOURCE = "".join(f'#include "archive/{it.name}"\n' for it in sorted(RUNTIME.glob("archive/*.c")))
+SOURCES = Path(__file__).parent / "csrc"
 FILES = 129
 """The log, and two for each shard of the index."""
+
+
+def unit() -> str:
+    files = (SOURCES / "archive.h", SOURCES / "portable.h", *sorted(SOURCES.glob("*.c")))
+    return "".join(file.read_text(encoding="utf-8") for file in files)
 
 
 class ArchiveSurvey(Structure):

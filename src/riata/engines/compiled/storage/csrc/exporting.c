@@ -1,5 +1,4 @@
 /* From the run's states to batches, and to the hashes by which a cluster divides them. */
-#include "portable.h"
 
 enum { CACHE_BITS = 13, LONGEST_NUMBER = 10, HASHED_AT_ONCE = 4096 };
 

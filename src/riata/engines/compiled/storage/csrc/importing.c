@@ -5,8 +5,6 @@
  */
 #include <errno.h>
 
-#include "portable.h"
-
 typedef struct {
     u32 division, size, first_part;
     V value;        /* The domain if it is FIXED, and otherwise what it holds without a fact. */

@@ -1,8 +1,6 @@
 /* What the host does with an archive between slices. */
 #include <stdlib.h>
 
-#include "archive.h"
-
 enum {
     FIRST_ROW = 1 << 16, LEAST_TABLE_BITS = 14,
     FILED_AT_ONCE = 1 << 18,

@@ -1,5 +1,4 @@
 /* Work that the workers share between slices, and its memory. */
-#include "archive.h"
 
 enum { SHARED_STATES = 1 << 13 };
 

@@ -1,4 +1,5 @@
-/* The states that a search no longer holds in its table. This is built only when it is needed.
+/* The states that a search no longer holds in its table. These files are one unit, which is
+ * added to the runtime only when it is needed.
  *
  * The log has every state, compressed, by its number. The index has, for each, a hash and where it
  * is in the log, in sorted runs. Both are files, which are in memory until they are moved to disk.
@@ -12,7 +13,7 @@
 #ifndef ARCHIVE_H
 #define ARCHIVE_H
 
-#include "../run.h"
+#include "run.h"
 
 typedef unsigned char u8;
 

@@ -1,5 +1,4 @@
 /* Tell which of a slice's new states are in the archive already. */
-#include "archive.h"
 
 enum { AT_ONCE = 4096, LONGEST_READ = 1 << 16, NEAR = 1 << 13 };
 

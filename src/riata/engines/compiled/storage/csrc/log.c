@@ -7,8 +7,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "archive.h"
-
 enum { LEAST_IN_BLOCK = 12, FAR_PARENT = 3, MOST_BESIDE_BITS = 40 };
 
 /* What each of a record's three states needs. */

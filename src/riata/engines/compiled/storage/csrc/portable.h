@@ -8,8 +8,6 @@
 #ifndef PORTABLE_H
 #define PORTABLE_H
 
-#include "archive.h"
-
 enum { END_OF_STATE, NEW_FACT, FIRST_FACT };
 enum { NO_VALUE = 2, FIRST_NODE }; /* Above the tag of a Boolean. */
 

@@ -3,7 +3,6 @@
  * A shard is a stack of sorted runs, each less than half as long as the one below it. Many
  * hashes are found by reading a run from end to end, and a few by guessing where they are.
  */
-#include "archive.h"
 
 enum {
     RADIX_BITS = 11, FEW = 48,

@@ -2,8 +2,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "archive.h"
-
 enum { PAGE_BYTES = 1 << 18, MOST_AT_ONCE = 1 << 26 };
 
 #ifdef _WIN32
