@@ -38,6 +38,8 @@ RULES = {
         r"(IF $msg \in DOMAIN bag THEN 1 ELSE 0)", r"(IF i \in DOMAIN h THEN h[i] ELSE 2)",
         r'Cardinality({x \in Of("a") : x.to # j \/ x.val = old})',
         r"Cardinality({x \in DOMAIN bag : x.val + 1 \in {1, old} /\ bag[x] > 0})",
+        r"Cardinality({x \in net : x.val < f[i] \/ x.to \in {y[1] : y \in g[j]}})",
+        r"Cardinality({x \in net : x.to # i /\ (r[i] = Nil \/ x.val = r[i].a)})",
         r"(LET s[k \in 0..2] == IF k = 0 THEN f[i] ELSE s[k - 1] + n IN s[2])",
     ],
     "small": ["($num % 2)", "($num % 3)"],

@@ -2,7 +2,7 @@
 
 In `\\E m \\in msgs : m.type = "ack" /\\ m.to = p /\\ ...`, only the acknowledgements for p matter.
 The runtime selects them and caches the selection, which repeats far more often than `msgs` does.
-Any other conjuncts that read no state are tried too, while a search records.
+While a search records, other tests are tried too (`predicates.py`).
 The body stays as it is, and an element on which a test could be an error stays in the set.
 """
 
@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from riata.core.ir import Binder, Binds, Expr, Local, Ref, operands_of
 from riata.engines.compiled.codegen.frames import Slot
-from riata.engines.compiled.codegen.predicates import is_fixed, predicate
+from riata.engines.compiled.codegen.predicates import fixed_test, predicate
 from riata.engines.compiled.codegen.scope import Deferred, Scope
 
 if TYPE_CHECKING:
@@ -49,7 +49,8 @@ def narrow(gen: Generator, expr: Binder, scope: Scope, is_choice: bool = False) 
     conjuncts = list(_conjuncts(gen, guard, inner))
     tests = list(takewhile(bool, (_field_test(gen, *each, element) for each in conjuncts)))
     has_code = not is_choice and gen.parts.is_set_part(domain, scope)
-    fixed = list(takewhile(lambda each: has_code and is_fixed(gen, *each), conjuncts))
+    found = (fixed_test(gen, *each, element) for each in conjuncts if has_code)
+    fixed = list(filter(None, takewhile(bool, found)))
     function, captured = "0", list[str]()
     if len(fixed) > len(tests):
         function, captured = predicate(gen, fixed, element, scope)

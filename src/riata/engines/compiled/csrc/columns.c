@@ -279,7 +279,7 @@ __attribute__((noinline)) const Reading *make_reading(W *w, u32 head, Reading *o
         add_members(w, collection_at(w, about));
     } else if (kind == EACH_MEMBER) {
         for (; it < end; it++)
-            if (member_at(w, it->weight)->selections >> (selection_in(about) - 1) & 1) add_digit(w, it->column, it->weight);
+            if (is_selected(member_at(w, it->weight), selection_in(about))) add_digit(w, it->column, it->weight);
     } else if (it) {
         for (; it < end; it++) add_value_digit(w, it->column);
     } else {

@@ -43,6 +43,14 @@ int rt_fails(W *w, Thunk *thunk) {
     return true;
 }
 
+V rt_try(W *w, Thunk *thunk) {
+    u32 nested = w->nested;
+    if (attempt(w, force, thunk)) return rt_whole(w, thunk->kept[0]);
+    w->nested = nested;
+    rt_unrepeatable(w);
+    return 0;
+}
+
 void set_halt(Run *run, enum Halt why) {
     u32 running = RUNNING;
     if (SWAP_IF(run->halt, running, why)) ADD(run->attention, 1);

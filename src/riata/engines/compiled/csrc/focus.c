@@ -50,14 +50,14 @@ void learn_slots(W *w) {
         Collection *it = collection_at(w, slot->place);
         member->key = slot->key;
         rank(w, it, focus->known_slots);
-        for (u32 i = 0; i < it->selection_count; i++) classify(w, it, i, member);
+        for (u32 i = 1; i <= it->selection_count; i++) classify(w, it, i, member);
     }
 }
 
 static void enter_or_leave(W *w, Collection *it, u32 slot, bool enters) {
     const Member *member = member_at(w, slot);
     u32 *members = it->members, i;
-    it->outdated |= member->selections;
+    it->version++;
     if (enters) {
         for (i = it->count++; i; i--) {
             const Member *other = member_at(w, members[i - 1]);
@@ -141,13 +141,12 @@ const u32 *members_of(W *w, u32 collection, u32 *count) {
         *count = it->count;
         return it->members;
     }
-    Selection *selection = &it->selections[selection_in(collection) - 1];
-    Selections own = (Selections)1 << (selection_in(collection) - 1);
-    if (it->outdated & own) {
-        it->outdated &= ~own;
+    Selection *selection = it->selections[selection_in(collection)];
+    if (selection->version != it->version) {
+        selection->version = it->version;
         selection->count = selection->value = 0;
         for (u32 i = 0; i < it->count; i++)
-            if (member_at(w, it->members[i])->selections & own) selection->members[selection->count++] = it->members[i];
+            if (is_selected(member_at(w, it->members[i]), selection_in(collection))) selection->members[selection->count++] = it->members[i];
     }
     *count = selection->count;
     return selection->members;
@@ -162,7 +161,7 @@ static V keys_of(W *w, const u32 *members, u32 count) {
 V selected_keys(W *w, u32 collection) {
     u32 count;
     const u32 *members = members_of(w, collection, &count);
-    Selection *selection = &FOCUS->contents[place_in(collection)].collection->selections[selection_in(collection) - 1];
+    Selection *selection = selection_at(w, collection);
     return selection->value ?: (selection->value = keys_of(w, members, count));
 }
 
@@ -193,7 +192,7 @@ void unpack(W *w, V *state) {
 void close_focus(Focus *focus) {
     for (u32 place = 0; focus->contents && place < MOST_PLACES; place++) {
         Collection *it = focus->contents[place].collection;
-        for (u32 i = 0; it && i < it->selection_count; i++) free(it->selections[i].members);
+        for (u32 i = 1; it && i <= it->selection_count; i++) free(it->selections[i]);
         if (it) free(it->ranked);
         free(it);
         free(focus->contents[place].bitmap);

@@ -24,7 +24,7 @@ enum NodeKind {
 };
 #define NODE_HEAD(kind, about) ((kind) | (about) << 3)
 /* BY_VALUE may be about the step at hand: its delta within a variable, or only whether there is any. */
-enum { OF_STEP = 1 << 20, IF_ANY = OF_STEP << 1 };
+enum { OF_STEP = 1 << 22, IF_ANY = OF_STEP << 1 };
 enum { TEST_LINK = 6, TEST_WORDS };
 
 INLINE bool is_look_up(const u32 *node) { return (node[0] & 7) <= BY_TEST && (node[0] & 7) != EMITS; }

@@ -45,8 +45,7 @@ void rt_read_whole(W *w, Part part) {
     u32 origin = origin_of(w, part), collection = (origin & ~FLAGS) - 1;
     if (!origin) return;
     if (!selection_in(collection)) read_place(w, collection);
-    else if (is_first_read(w, &collection_at(w, place_in(collection))->selections[selection_in(collection) - 1].read))
-        note_read(w, BY_VALUE, collection);
+    else if (is_first_read(w, &selection_at(w, collection)->read)) note_read(w, BY_VALUE, collection);
 }
 
 /* Whether the members can be read one by one, and the part is their set, or else their function. */
@@ -197,7 +196,7 @@ V rt_part_includes(W *w, V subset, Part set) {
 V rt_part_cardinality(W *w, Part set) {
     u32 origin = origin_of(w, set), collection = (origin & ~FLAGS) - 1;
     if (origin && selection_in(collection)) {
-        if (is_first_read(w, &collection_at(w, place_in(collection))->selections[selection_in(collection) - 1].size_read)) note_read(w, BY_SIZE, collection);
+        if (is_first_read(w, &selection_at(w, collection)->size_read)) note_read(w, BY_SIZE, collection);
     } else if (!has_members(w, origin, true)) rt_whole(w, set);
     else if (is_first_read(w, &collection_at(w, collection)->size_read)) note_read(w, BY_SIZE, collection);
     return rt_cardinality(w, (V)set);
@@ -295,11 +294,14 @@ Part rt_part_select(W *w, Part set, Filter *filter) {
     for (u32 i = 0; i < filter->count + filter->captured; i++)
         if (TAG(filter->words[i]) == SYMBOLIC) return set;
     if (collection == NO_PLACE) return select_elements(w, rt_whole(w, set), filter);
-    V tests = filter->predicate ? rt_build(w, 0, filter->captured, filter->words + filter->count) : rt_build(w, 0, filter->count, filter->words);
-    u32 selection = selection_for(w, place, (Criterion){selection_in(collection), tests, filter->predicate});
+    u32 outer = selection_in(collection), selection = 0;
+    if (filter->predicate)
+        selection = selection_for(w, place, (Criterion){outer, rt_build(w, 0, filter->captured, filter->words + filter->count), filter->predicate});
+    bool has_all_tests = selection || !filter->predicate;
+    if (!selection && filter->count) selection = selection_for(w, place, (Criterion){outer, rt_build(w, 0, filter->count, filter->words), NULL});
     if (!selection) return set;
-    filter->is_exact = !collection_at(w, place)->selections[selection - 1].is_doubtful;
     collection = COLLECTION(place, selection);
+    filter->is_exact = has_all_tests && !selection_at(w, collection)->is_doubtful;
     return with_origin(selected_keys(w, collection), collection + 1);
 }
 

@@ -26,8 +26,8 @@ static void mark_for_worker(W *w, u64 *marks, Worker *worker) {
     for (u64 i = 0; i < worker->memo.value_count; i++) mark(w, marks, ((V *)worker->memo.values.base)[i]);
     for (u32 place = 0; worker->focus.contents && place < RUN->slots.place_count; place++) {
         Collection *it = worker->focus.contents[place].collection;
-        for (u32 i = 0; it && i < it->selection_count; i++) mark(w, marks, it->selections[i].criterion.tests);
-        if (it) it->outdated = ~(Selections)0;
+        for (u32 i = 1; it && i <= it->selection_count; i++) mark(w, marks, it->selections[i]->criterion.tests);
+        if (it) it->version++;
     }
 }
 

@@ -88,6 +88,7 @@ V rt_constant(W *w, u32 index, Formula *compute);
 Part rt_force(W *w, Thunk *thunk);
 Part rt_kept(W *w, const Cell *kept); /* Two cells, of which the first starts as 0. */
 Part rt_keep_value(W *w, Cell *kept, Part value);
+V rt_try(W *w, Thunk *thunk); /* 0 if it has no value. */
 int rt_fails(W *w, Thunk *thunk);
 V rt_host(W *w, u32 operation, V level, u32 count, const V *args);
 V rt_recall(W *w, u32 site, u64 a, u64 b, u64 c);
@@ -114,7 +115,7 @@ void rt_unrepeatable(W *w);
 void rt_effect(W *w);
 
 /* parts.c */
-enum { ALTERED = 1 << 20 }; /* The flag of a copy that may differ from the state. */
+enum { ALTERED = 1 << 22 }; /* The flag of a copy that may differ from the state. */
 #define VARIABLE(word, index, flags) ((u64)(((index) + 1) | (flags)) << 32 | (word))
 void rt_read_whole(W *w, Part part);
 static inline __attribute__((unused)) V rt_whole(W *w, Part part) {

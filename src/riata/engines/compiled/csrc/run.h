@@ -455,7 +455,10 @@ Changes changes_between(W *w, const u32 *a, const u32 *b, bool visible_only);
 u32 visible_bits(W *w, u32 *out, const u32 *state);
 
 /* selections.c */
-void classify(W *w, Collection *it, u32 index, Member *member);
+INLINE Selection *selection_at(W *w, u32 collection) {
+    return WORKER->focus.contents[place_in(collection)].collection->selections[selection_in(collection)];
+}
+void classify(W *w, Collection *it, u32 number, Member *member);
 u32 selection_for(W *w, u32 place, Criterion criterion);
 
 /* places.c */

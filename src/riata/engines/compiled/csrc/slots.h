@@ -8,7 +8,7 @@ enum {
     MOST_PENDING = 256,
     MOST_MEMBERS = 255, /* A larger collection is kept whole. */
     MOST_ADDED = 48,    /* No recorded delta adds more members to a state. */
-    MOST_SELECTIONS = 128,
+    MOST_SELECTIONS = 511,
     MOST_RANKED = 8192,
 };
 
@@ -66,8 +66,6 @@ typedef struct {
 
 /* Each worker's own */
 
-typedef __uint128_t Selections;
-
 /* What picks some members of a collection: tests of their fields, or code with the values that it
  * uses. With neither, it is those that `outer` leaves out. */
 typedef struct {
@@ -80,9 +78,10 @@ typedef struct {
 typedef struct {
     Criterion criterion;
     bool is_doubtful; /* Whether it may be an error for some member. Such a one is selected. */
-    V value;
-    u32 count, *members;
     u64 read, size_read;
+    u64 version; /* Of the collection, when the rest was worked out. */
+    V value;
+    u32 count, members[MOST_MEMBERS];
 } Selection;
 
 typedef struct {
@@ -91,18 +90,19 @@ typedef struct {
     u32 *ranked, ranked_count, differences;
     bool may_clash; /* Then no test of one member is independent of the others. */
     u32 selection_count;
-    Selections outdated;
-    Selection selections[MOST_SELECTIONS];
+    Selection *selections[MOST_SELECTIONS + 1]; /* By their numbers, which begin at 1. */
+    u64 version; /* Changes with the members that are present. */
     u64 size_read;
 } Collection;
 
 typedef struct {
-    Selections selections;
+    u64 selections[(MOST_SELECTIONS + 1) / 64]; /* A bit for each that it is in. */
     u64 read; /* The segment of a recording that last read it. */
     u64 block; /* The last in which some state has it. */
     V key;
     u32 rank, flipped, is_listed;
 } Member;
+INLINE bool is_selected(const Member *it, u32 selection) { return it->selections[selection / 64] >> selection % 64 & 1; }
 
 typedef struct {
     u64 read;
@@ -143,9 +143,9 @@ typedef struct {
     u32 words, members, *listed, bitmap[BITMAP_WORDS];
 } Bits;
 
-/* Which tests a selection is for: 0 for none, and otherwise its index plus one. */
+/* A place, with the number of a selection or else 0. */
 #define COLLECTION(place, selection) ((place) | (selection) << 12)
 INLINE u32 place_in(u32 collection) { return collection & 0xfff; }
-INLINE u32 selection_in(u32 collection) { return collection >> 12 & 0xff; }
+INLINE u32 selection_in(u32 collection) { return collection >> 12 & MOST_SELECTIONS; }
 
 #endif
