@@ -21,7 +21,8 @@ _MOST_COST = 150
 _MOST_CAPTURED = 6
 _LOOK_INTO = {"f[x]": 0, "\\in": 1, "\\notin": 1, "\\subseteq": 1}
 """Operators that may read only some of one operand, and which that is."""
-_TAKE_VALUES = {*_LOOK_INTO, *"= # < > <= >= + - ~ /\\ \\/ => {,} <<,>>".split()}
+_COMPARE = {"=", "#", "<", ">", "<=", ">="}
+_TAKE_VALUES = {*_LOOK_INTO, *_COMPARE, "+", "-", "~", "/\\", "\\/", "=>", "{,}", "<<,>>"}
 
 
 class FixedTest(NamedTuple):
