@@ -52,11 +52,11 @@ _QUICK_FLAGS = ("-O0", "-fomit-frame-pointer")  # That alone makes such code a f
 _OPTIMISED_FLAGS = ("-O2", "-Xclang", "-O1", "-fomit-frame-pointer")  # Zig raises a plain -O1.
 _LEAST_ROOM = 16 << 20
 _APART_FROM_THE_SEARCH = (
-    *("assign", "bags", "clashes", "compare", "components", "enabled", "functions", "images"),
-    *("integers", "intern", "permuting", "releasing", "run", "sets", "survey", "symbolic"),
-    *("symmetry", "text", "walk"),
+    *("assign", "bags", "clashes", "columns", "compare", "components", "enabled", "functions"),
+    *("images", "integers", "intern", "permuting", "readings", "releasing", "run", "selections"),
+    *("sets", "survey", "symbolic", "symmetry", "text", "walk"),
 )
-"""About half of the runtime: the values, simulation, and what seldom runs."""
+"""About half of the runtime: the values, simulation, and what runs seldom or once for a block."""
 
 
 def _sources() -> dict[str, str]:

@@ -170,6 +170,7 @@ static void take_steps(W *w, bool are_complete) {
     for (u32 i = 0; i < sources && run->layout.check_deadlock; i++) are_plain &= !worker->sources[i].is_stuck;
     judge_sources(w);
     order_steps(w);
+    empty_batch(w);
     drop_steps(w);
     if (sources) worker->steps_a_source = steps / sources;
     for (u32 next = 0; next < steps && is_wanted; empty_batch(w)) {
@@ -321,7 +322,6 @@ void explore(W *w, u32 first, u32 count) {
 void abandon_state(W *w) {
     Worker *worker = WORKER;
     end_formula(w, UNKNOWN);
-    worker->pooled = 0;
     if (!worker->is_generating) return;
     worker->is_generating = false;
     worker->source_count--;

@@ -25,7 +25,7 @@ enum NodeKind {
 #define NODE_HEAD(kind, about) ((kind) | (about) << 3)
 /* BY_VALUE may be about the step at hand: its delta within a variable, or only whether there is any. */
 enum { OF_STEP = 1 << 22, IF_ANY = OF_STEP << 1 };
-enum { TEST_LINK = 6, TEST_WORDS };
+enum { VERDICT_LINKS = 3, TEST_LINK = 6, TEST_WORDS }; /* A test is a look-up with two pairs, and then its tree. */
 
 INLINE bool is_look_up(const u32 *node) { return (node[0] & 7) <= BY_TEST && (node[0] & 7) != EMITS; }
 

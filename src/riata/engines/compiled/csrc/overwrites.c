@@ -3,9 +3,8 @@
  * A delta depends on what was there before. So it is recorded as if the place had held no bits, and
  * those that it has are added each time.
  */
-#include "run.h"
+#include "recording.h"
 
-#define MEMO (&WORKER->memo)
 #define PLACE(number) (&RUN->slots.places[number])
 
 /* Forget those of branches that have ended. */

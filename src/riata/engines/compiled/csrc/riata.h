@@ -96,7 +96,7 @@ V rt_recall_always(W *w, u32 site, u64 a, u64 b, u64 c);
 V rt_serial(W *w);
 V rt_remember(W *w, u32 site, u64 a, u64 b, u64 c, V value);
 
-/* recording.c */
+/* choices.c, conditions.c and recording.c */
 typedef struct {
     u64 index, count;
     u32 at, position, depth, is_rejoining;
@@ -106,7 +106,8 @@ V rt_choose_element(W *w, Choice *choice, Part set);
 int rt_next(W *w, Choice *choice);
 typedef struct {
     u64 segment;
-    u32 was_recording, at, node, depth, reads, used;
+    u32 resumes; /* Whether the recording goes on after it. */
+    u32 at, node, depth, reads, used; /* `at` is 0 unless it has a tree of its own. */
 } Test;
 int rt_begin_test(W *w, Test *test);
 int rt_end_test(W *w, const Test *test, int verdict);

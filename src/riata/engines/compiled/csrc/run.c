@@ -128,8 +128,10 @@ EXPORT bool riata_lay_out(Run *run, const Layout *layout) {
     run->layout = *layout;
     run->reduced = layout->has_view || layout->orbits;
     run->stored_are_inside = true;
-    for (u64 i = layout->first[CONSTRAINT]; i < layout->first[CONSTRAINT + 1]; i++)
+    for (u64 i = layout->first[CONSTRAINT]; i < layout->first[CONSTRAINT + 1]; i++) {
         run->stored_are_inside &= !(layout->after[i] & EVERY_STEP);
+        for (u32 k = 0; k < layout->variables; k++) run->constraints_read_hidden |= !layout->columns[k] && layout->after[i] & variable_mask(k);
+    }
     if (layout->orbits) list_movable(run);
     run->constants = calloc(layout->constants + 1, sizeof(V));
     run->triggered = calloc(layout->first[GROUPS] + 1, 1);

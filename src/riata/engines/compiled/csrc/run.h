@@ -218,6 +218,7 @@ struct Run {
     u32 row_shift; /* An id is the offset of a row, less this many bits. */
     u64 first_origin; /* The number of the first state whose origin is kept. */
     bool stored_are_inside; /* Whether a state that is found is sure to be within the constraints. */
+    bool constraints_read_hidden; /* Whether one reads a variable that a view leaves out. */
     bool reduced, unmerged, examining;
     enum { BY_SUMS, BY_LANES, LATE } hashing;
     bool merged; /* Whether the level at hand has a Merge. */
@@ -487,13 +488,10 @@ INLINE const u32 *current_node(W *w, u32 link) {
 }
 void stop_recording(W *w);
 void record_step(W *w, const Transition *step, u32 added);
-u32 link_of_branch(W *w, Branch branch);
-u32 retrace(W *w, u32 formula, const Branch *branches, u32 depth);
 INLINE bool is_memo_outdated(W *w) { return WORKER->memo.is_outdated || WORKER->memo.revision != LOAD(RUN->slots.revision); }
 Account *open_account(W *w, u32 formula);
 void note_hits(W *w, u32 count);
 void note_steps(W *w, u32 count);
-bool follow_steps(W *w, u32 link, u32 depth);
 V look_up_formula(W *w, u32 formula);
 bool look_up_steps(W *w, u32 formula);
 void begin_formula(W *w, u32 formula);
@@ -502,6 +500,8 @@ void end_formula(W *w, enum Link verdict);
 /* columns.c */
 Block *block_of(W *w);
 void load_block(W *w, u32 count, u32 planes);
+
+/* readings.c */
 const Reading *slots_in_block(W *w);
 const Reading *make_reading(W *w, u32 head, Reading *out);
 INLINE u64 tag_of(W *w, u32 head) { return WORKER->block->number << 32 | head; }
@@ -652,7 +652,8 @@ INLINE void turn_to(W *w, u32 index) {
     worker->subject = NULL;
 }
 Source *add_source(W *w, u32 parent);
-Four *lanes_of_source(W *w, u32 index);
+INLINE u32 *padded_source(W *w, u32 index) { return (u32 *)WORKER->padded.base + (u64)index * WORKER->stride; }
+INLINE Four *lanes_of_source(W *w, u32 index) { return (Four *)(padded_source(w, index) + WORKER->width); }
 Transition *recorded_transition(W *w, u32 link, u32 index);
 Transition *made_transition(W *w, const u32 *delta, u64 changed, u32 action);
 const V *values_made(W *w, const Transition *it);
@@ -660,6 +661,8 @@ void add_steps(W *w, Transition *it, const Mask *states);
 void add_step(W *w, Transition *it);
 void order_steps(W *w);
 void drop_steps(W *w);
+
+/* successors.c */
 u32 fill_batch(W *w, u32 from, u32 count);
 void give_lanes(W *w, Successor *it);
 

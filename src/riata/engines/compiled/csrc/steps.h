@@ -7,6 +7,8 @@
 #ifndef STEPS_H
 #define STEPS_H
 
+enum { AHEAD = 16 }; /* How many steps early something is fetched. */
+
 typedef struct {
     const u32 *state;
     u64 sum; /* See `sum_of_bits`. */

@@ -4,11 +4,9 @@
  * breadth-first search have much in common, so a node is visited once for dozens of them. The
  * branches are taken in order, and so are the steps of each state.
  */
-#include "run.h"
+#include "recording.h"
 
 enum { LONGEST_SWEEP_REST = 64 };
-
-#define MEMO (&WORKER->memo)
 
 static void sweep(W *w, u32 link, const Mask *from, u32 depth);
 
@@ -34,7 +32,7 @@ static void explore_branch(W *w, u32 index, u32 depth) {
     look_at(w, WORKER->source);
     u32 link = retrace(w, block->formula, block->branches, depth);
     MEMO->is_off = false;
-    if (!follow_steps(w, link, depth)) {
+    if (follow_from(w, link, depth) != FOLLOWED) {
         block->runs++;
         MEMO->floor = depth;
         run_next(w, true);
@@ -72,8 +70,8 @@ static __attribute__((noinline)) void sweep_test(W *w, u32 link, const Mask *fro
         block->verdicts = &own;
         sweep(w, node[TEST_LINK], &states, depth + 1);
         block->verdicts = outer;
-        if (node[3] != PASSES && used_lanes(&own.fails)) sweep(w, node[3], &own.fails, depth);
-        if (node[5] != PASSES && used_lanes(&own.holds)) sweep(w, node[5], &own.holds, depth);
+        if (!has_no_state(&own.fails)) sweep(w, node[VERDICT_LINKS], &own.fails, depth);
+        if (!has_no_state(&own.holds)) sweep(w, node[VERDICT_LINKS + 2], &own.holds, depth);
         states &= ~(own.holds | own.fails);
         if (outer) return (void)(outer->holds &= ~states);
         for (u32 i = 0, lanes; i < quota && (lanes = used_lanes(&states)); i++) {
