@@ -6,6 +6,8 @@ from itertools import pairwise
 import pytest
 
 from riata.core.results import Result, Verdict
+from riata.engines.common.options import Options
+from riata.engines.explicit.run import run
 from riata.explaining.tla import explain_failure
 from riata.explaining.tla.behaviour import Behaviour
 from riata.explaining.tla.fitting import fit
@@ -163,9 +165,19 @@ Inv == c < 5"""
     found = explain(body, INVARIANT)
     reason = "The 7 that the failure finds in c starts here; steps 2 and 3 pass it on."
     reason += " Its only guard is a = 0."
-    assert (found.suspects[0].step, found.suspects[0].reason) == (1, reason)
+    assert reason_of(found, "Choose") == reason
     (source,) = found.story.events[2].changes[0].sources
     assert (source.part.text, source.value, source.written, source.write) == ("b", 7, 2, 0)
+
+
+def test_a_sum_is_not_said_to_be_passed_on_from_an_equal_number(explain):
+    body = r"""VARIABLES net, count
+Init == net = {} /\ count = 0
+Send == net = {} /\ net' = {[try |-> 1]} /\ count' = count
+Take == \E m \in net : m.try > 0 /\ count' = count + 1 /\ net' = net
+Next == Send \/ Take
+Inv == count = 0"""
+    assert "starts here" not in reason_of(explain(body, INVARIANT), "Send")
 
 
 def test_missing_fairness_blames_no_step(explain):
@@ -208,32 +220,64 @@ Inv == ~done"""
     assert "whose type" in reason_of(explain(body % "m \\in net", INVARIANT), "Notice")
 
 
-def test_an_overwrite_that_other_actions_would_test_for(explain):
-    body = r"""VARIABLES phase, starts
+PHASES = r"""VARIABLES phase, starts
 Init == phase = "idle" /\ starts = 0
 Start == starts < 2 /\ phase' = "busy" /\ starts' = starts + 1
-Stop == phase = "busy" /\ phase' = "dead" /\ UNCHANGED <<starts>>
-Pause == phase = "busy" /\ starts > 5 /\ phase' = "idle" /\ UNCHANGED starts
+Stop == phase = "busy" /\ phase' = "dead" /\ UNCHANGED starts
+Pause == phase # "dead" /\ starts > 5 /\ phase' = "idle" /\ UNCHANGED starts
 Next == Start \/ Stop \/ Pause
 Final == [][phase = "dead" => phase' = "dead"]_phase"""
-    found = explain(body, "INIT Init NEXT Next PROPERTY Final")
+
+
+def test_a_guard_that_only_one_step_of_an_action_breaks(explain):
+    found = explain(PHASES, "INIT Init NEXT Next PROPERTY Final")
     assert {each.step: each.reason for each in found.suspects}[3] == (
-        'It overwrites phase, which step 2 set to "dead", and does not test phase first; '
-        "the 2 other actions that write it do. Its only guard is starts < 2."
+        'phase # "dead", which Pause tests on line 7, is false here, but true for the Start of '
+        "step 1. Its only guard is starts < 2."
     )
 
 
-def test_votes_that_nothing_counts(explain):
-    body = r"""VARIABLES role, votes
-Init == role = [i \in 1..2 |-> "idle"] /\ votes = [i \in 1..2 |-> {}]
-Stand(i) == /\ role[i] = "idle" /\ role' = [role EXCEPT ![i] = "up"]
-            /\ votes' = [votes EXCEPT ![i] = {i}]
-Lead(i) == role[i] = "up" /\ role' = [role EXCEPT ![i] = "chief"] /\ UNCHANGED votes
-Next == \E i \in 1..2 : Stand(i) \/ Lead(i)
-Inv == \E i \in 1..2 : role[i] # "chief" """
-    first = explain(body, INVARIANT).suspects[0]
-    assert first.action.name == "Lead"
-    assert "; no action tests votes. Its only guard is role[" in first.reason
+COMMIT = r"""VARIABLES state, sent, a, b
+Init == state = "open" /\ sent = {} /\ a = "" /\ b = ""
+Commit == state = "open" /\ state' = "done" /\ sent' = sent \cup {"yes"} /\ UNCHANGED <<a, b>>
+Abort == %s /\ state' = "done" /\ sent' = sent \cup {"no"} /\ UNCHANGED <<a, b>>
+Keep == "yes" \in sent /\ a' = "yes" /\ UNCHANGED <<state, sent, b>>
+Undo == "no" \in sent /\ b' = "no" /\ UNCHANGED <<state, sent, a>>
+Next == Commit \/ Abort \/ Keep \/ Undo
+Inv == ~(a = "yes" /\ b = "no")"""
+
+
+def test_the_guard_that_is_said_to_prevent_a_failure_does(explain, load):
+    first = explain(COMMIT % "TRUE", INVARIANT).suspects[0]
+    assert first.action.name == "Abort"
+    assert first.reason.startswith(
+        'state = "open", which Commit tests on line 5, is false here; with it as a guard, no '
+        "order of these steps fails."
+    )
+    repaired = load(COMMIT % 'state = "open"', INVARIANT)
+    assert run(repaired, Options(engine="interpreted")).verdict is Verdict.OK
+
+
+def test_a_guard_is_no_repair_if_another_order_of_the_steps_still_fails(explain):
+    body = COMMIT.replace('Commit == state = "open"', 'Commit == "yes" \\notin sent') % "TRUE"
+    body = body.replace(
+        "Next ==", 'Idle == state = "open" /\\ UNCHANGED <<state, sent, a, b>>\nNext == Idle \\/'
+    )
+    found = explain(body, INVARIANT)
+    assert len(found.suspects) == 3
+    assert not any("Idle tests" in each.reason for each in found.suspects)
+
+
+def test_a_bound_on_the_model_is_not_offered_as_a_guard(explain):
+    body = r"""VARIABLES ticks, log
+Init == ticks = 0 /\ log = <<>>
+Tick == ticks < 1 /\ log # <<>> /\ ticks' = 1 /\ UNCHANGED log
+Add == log' = Append(log, 0) /\ UNCHANGED ticks
+Next == Tick \/ Add
+Inv == ~(ticks = 1 /\ Len(log) = 2)"""
+    found = explain(body, INVARIANT)
+    assert [event.action.name for event in found.story.events] == ["Add", "Tick", "Add"]
+    assert not any("ticks < 1, which Tick" in each.reason for each in found.suspects)
 
 
 def test_the_step_that_loses_data_and_who_takes_it(explain):

@@ -108,7 +108,7 @@ def explain_assertion(
         again = find_assertion(other, call.expr.span)
         return again is not None and again[1].expr is call.expr
 
-    failure = Failure(behaviour, step, (*explainer.uses, *uses), recurs, assertion=call.expr.span)
+    failure = Failure(behaviour, step, (*explainer.uses, *uses), recurs)
     return explainer.finish(explainer.told(found, failure))
 
 

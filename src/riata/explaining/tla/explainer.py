@@ -103,9 +103,7 @@ class Explainer:
         def recurs(other: Behaviour) -> bool:
             return next_state_relation(other).value(other.last) is False
 
-        found = self.told(
-            found, Failure(behaviour, behaviour.last, tuple(self.uses), recurs, is_deadlock=True)
-        )
+        found = self.told(found, Failure(behaviour, behaviour.last, tuple(self.uses), recurs))
         return self.finish(replace(found, formula=f"ENABLED {name}"))
 
     def false(
@@ -217,7 +215,4 @@ def _with_formula(failure: Failure, proof: Proof) -> Failure:
     def holds(at: Context) -> bool:
         return behaviour.eval.test(term.expr, term.env, at)
 
-    point = tuple(use for atom in spine(proof)[-1].atoms() for use in atom.uses)
-    return replace(
-        failure, step=part.step + is_of_steps, holds=holds, is_of_steps=is_of_steps, point=point
-    )
+    return replace(failure, step=part.step + is_of_steps, holds=holds, is_of_steps=is_of_steps)

@@ -31,7 +31,7 @@ def explain_finding(
 ) -> tuple[Explanation, ...]:
     """An explanation of each failure on the trace; if there is none, of each property.
 
-    Only the first failure has suspects, since the search for them takes a second or two.
+    Only the first failure has suspects, since the search for them may take a second.
     Raises a `RiataError` if the trace is no behaviour of the model.
     """
     if finding.format is Format.NUSMV or not (finding.trace and finding.trace.steps):

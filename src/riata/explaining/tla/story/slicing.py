@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from riata.core.diagnostics import Span
 from riata.core.trace import Trace
 from riata.explaining.tla.behaviour import Behaviour, Site
 from riata.explaining.tla.places import Places, Use
@@ -29,10 +28,6 @@ class Failure:
     """Tests the formula that is false at `step`, if the failure is that."""
     is_of_steps: bool = False
     """Whether that formula is an action."""
-    point: tuple[Use, ...] = ()
-    """Of `uses`, those of the conclusion, as opposed to its premises."""
-    is_deadlock: bool = False
-    assertion: Span | None = None
 
 
 class Stopped(NamedTuple):
@@ -113,6 +108,9 @@ class Slice:
         """
         behaviour = self._failure.behaviour
         while self.steps.issubset(self._facts):
+            if behaviour.loop is None and len(self.steps) == behaviour.last:
+                self.stopped, self.fails = None, True  # It is the trace itself.
+                return
             trace, self.stopped = rerun(behaviour, map(self._facts.__getitem__, sorted(self.steps)))
             self.fails = not self.stopped and self._failure.recurs(behaviour.along(trace))
             if self.fails:

@@ -28,6 +28,7 @@ def origin_signs(
         seen.add((step, value))
         found = [each for each in guard_uses(facts[step]) if each.ask.element is not None]
         read = [*facts[step].sources(use.variable, use.ask).uses, *found]
+        read = [] if _is_calculated(facts[step], use) else read
         sources = [each for each in read if _holds(places, each, value) and places.written(each)]
         for source in sources:
             follow(cause, source, value, (step, *through))
@@ -42,11 +43,6 @@ def origin_signs(
                 if not isinstance(value, Boolean):
                     follow(use, use, value, ())
     yield from _losses(failure, facts, places)
-    yield from ((places.written(use), Sign(Kind.CAUSE)) for use in failure.uses)
-    if failure.point:
-        yield max(map(places.written, failure.point)), Sign(Kind.POINT)
-    if starts:
-        yield max(starts), Sign(Kind.LAST_VALUE)
     if far := [step for step, (_, _, through) in starts.items() if through]:
         cause, value, through = starts[max(far)]
         others = f"steps {listed([*map(str, through)], 6)} pass" if through[1:] else ""
@@ -78,6 +74,12 @@ def _losses(
                     span = write.site.expr.span if write.site else None
                     yield step, Sign(Kind.LOSES, float(write.old not in lost), reason, span)
                     lost.add(write.old)
+
+
+def _is_calculated(facts: StepFacts, use: Use) -> bool:
+    """If so, it is by chance that the same number is among what the step read."""
+    sites = (write.site for write in facts.writes if write.site and is_read(write, [use]))
+    return any(facts.behaviour.peel(site).operator in ("+", "-", "*") for site in sites)
 
 
 def _holds(places: Places, use: Use, value: Value) -> bool:

@@ -15,8 +15,8 @@ from riata.explaining.tla.steps import Refusal, StepFacts, Write
 from riata.explaining.tla.steps.writes import writes
 from riata.explaining.tla.story.slicing import Failure
 from riata.explaining.tla.story.wording import COUNTER, is_in_bag, write_text
-from riata.explaining.tla.suspects.signs import Kind, Sign
-from riata.explaining.tla.suspects.walks import Walks
+from riata.explaining.tla.suspects.choices import Choices
+from riata.explaining.tla.suspects.signs import Kind, Sign, case_of
 from riata.semantics.evaluate.scope import Context, PartialState
 
 _FURTHEST = 8
@@ -36,11 +36,12 @@ class _Variant(NamedTuple):
 
 class Variants:
     def __init__(
-        self, failure: Failure, facts: Mapping[int, StepFacts], walks: Walks, places: Places
+        self, failure: Failure, facts: Mapping[int, StepFacts], choices: Choices, places: Places
     ) -> None:
         self._places = places
-        self._failure, self._behaviour, self._walks = failure, failure.behaviour, walks
+        self._failure, self._behaviour, self._choices = failure, failure.behaviour, choices
         self._facts = {step: each for step, each in facts.items() if step <= failure.step}
+        self._races: dict[int, tuple[int, _Variant] | None] = {}
 
     def _run(
         self,
@@ -73,21 +74,42 @@ class Variants:
     def _others(self, start: int, without: int) -> list[int]:
         return [step for step in self._facts if step >= start and step != without]
 
+    def _chances(self, step: int) -> Iterator[tuple[int, PartialState]]:
+        """The steps before which this one can be taken, nearest first, and where it then leads."""
+        start = step - 1 if step in self._facts else 0
+        for other in range(start, max(step - _FURTHEST, 0), -1):
+            state = self._facts[step].again(self._behaviour.contexts[other - 1].state, other)
+            if not isinstance(state, Refusal):
+                yield other, state
+
+    def _commutes(self, state: PartialState, start: int, step: int) -> bool:
+        """Whether the steps that `step` overtook lead from `state` back into the trace."""
+        for other in range(start, step):
+            next = self._facts[other].again(state, other + 1) if other in self._facts else state
+            if isinstance(next, Refusal):
+                return False
+            state = next
+        return state == self._behaviour.contexts[step].state
+
     def _earlier(self, step: int) -> tuple[int, _Variant] | None:
         """The nearest step before which this one can be taken, so that nothing fails."""
-        for other in range(step - 1, max(step - _FURTHEST, 0), -1):
-            state = self._behaviour.contexts[other - 1].state
-            if other not in self._facts or isinstance(
-                self._facts[step].again(state, other), Refusal
-            ):
-                break
-            if variant := self._run(other, [step, *self._others(other, step)]):
-                return other, variant
-        return None
+        if step not in self._races:
+            tried = (
+                (other, self._run(other, [step, *self._others(other, step)]))
+                for other, state in self._chances(step)
+                if not self._commutes(state, other, step)
+            )
+            self._races[step] = next(((other, each) for other, each in tried if each), None)
+        return self._races[step]
 
-    def signs(self, step: int) -> list[tuple[int, Sign]]:
-        found = self._earlier(step)
-        return [(found[0], Sign(Kind.OVERTAKEN))] if found else []
+    def signs(self, step: int) -> list[Sign]:
+        """An earlier turn of the same loop is not overtaken, but only takes this one's place."""
+        if not (found := self._earlier(step)):
+            return []
+        own, others = self._facts[step], self._others(found[0], step)
+        overtaken = (self._facts[other] for other in others if other < step)
+        is_turn = any(e.action == own.action and case_of(e) == case_of(own) for e in overtaken)
+        return [] if is_turn else [Sign(Kind.RACE)]
 
     def nearest(self, step: int) -> Passing | None:
         """The variant that keeps most of the steps."""
@@ -138,7 +160,7 @@ class Variants:
         at, own = self._behaviour.contexts[step - 1], self._facts[step].action
         others = [
             (state, action)
-            for state, action in self._walks.successors(at.state, step).items()
+            for state, action in self._choices.successors(step).items()
             if state not in (at.state, at.next) and action and own and action.name == own.name
         ]
         others.sort(key=lambda pair: pair[1] != own)

@@ -9,11 +9,11 @@ from riata.explaining.tla.source import cut, with_values
 from riata.explaining.tla.steps import StepFacts
 from riata.explaining.tla.story.slicing import Failure
 from riata.explaining.tla.story.wording import COUNTER
-from riata.explaining.tla.suspects.signs import Kind, Sign
+from riata.explaining.tla.suspects.signs import Sign
 
 _LONG_ACTION = 30
 """In lines. Within a longer definition, the place to look at is the step's first write."""
-_MOST_READERS = 4
+_MOST_SIGNS, _MOST_READERS = 2, 4
 _MOST_GUARDS, _GUARDS_WIDTH = 3, 130
 
 
@@ -21,16 +21,22 @@ def reason_for(
     signs: list[Sign], facts: StepFacts, event: Event, story: Story, failure: Failure
 ) -> tuple[str, Span | None]:
     """The signs come in the order in which they are worth telling."""
-    told = [sign for sign in signs if sign.reason and sign.kind is not Kind.FATE]
-    told = [*told[:1], *(sign for sign in told[1:2] if sign.kind is not Kind.UNUSUAL)]
-    sentences = list(dict.fromkeys(sign.reason for sign in told))
-    if all(sign.kind is Kind.GUARDS for sign in told):
-        sentences.insert(0, _role(event, story, failure))
-    if all(sign.kind is not Kind.GUARDS for sign in told):
-        fate = [sign.reason for sign in signs if sign.reason and sign.kind is Kind.FATE]
-        sentences += _guards(facts, event) or fate * (len(sentences) == 1)
+    told = [sign for sign in signs if sign.reason][:_MOST_SIGNS]
+    sentences = list(dict.fromkeys(sign.reason for sign in told)) or [_role(event, story, failure)]
+    sentences += _unguarded(facts) or _guards(facts, event)
     span = next((sign.span for sign in told[:1] if sign.span), _place(event))
     return " ".join(sentences), span
+
+
+def _unguarded(facts: StepFacts) -> list[str]:
+    analysis = facts.behaviour.eval.analysis
+    read = [{v.name for v in analysis[guard.site.expr].reads} for guard in facts.guards]
+    is_picking = any(not facts.behaviour.is_constant(each.site) for each in facts.picks)
+    if facts.conditions or is_picking or any(names != {COUNTER} for names in read):
+        return []
+    if read and len(facts.writes) > 1:
+        return []  # That is usual for a step in the middle of a process.
+    return [f"It moves {COUNTER} on with no other guard." if read else "It has no guard."]
 
 
 def _guards(facts: StepFacts, event: Event) -> list[str]:

@@ -1,4 +1,4 @@
-"""What is odd about a step, as far as its own facts and its place in the trace show."""
+"""What is odd about a step, as far as its own facts show."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from riata.core.diagnostics import Span
-from riata.core.ir import Binder, Binds, Record, Ref
+from riata.core.ir import Binder, Binds, Record, Ref, reachable
 from riata.core.stories import Edit
 from riata.explaining.tla.places import Places, Use
 from riata.explaining.tla.steps import Guard, Pick, StepFacts, Write
@@ -18,23 +18,27 @@ from riata.explaining.tla.story.wording import COUNTER, is_in_bag, place_text
 
 class Kind(Enum):
     UNUSED = "it leaves a name or a message's type unused"
-    UNCOMPARED = "no guard reads the term, ballot or the like of a message that it takes"
-    UNCOUNTED = "it follows a step that begins a set which nothing reads"
-    OVERWRITES = "the share of a variable's other writers that test it first, as this one does not"
-    LOWERS = "it lowers a number, other than by counting down or by a reset"
     LOSES = "it lowers a number that the failure reads, or cuts a sequence that it reads"
+    LOWERS = "it lowers a number, other than by counting down or by a reset"
+    UNCOMPARED = "no guard reads the term, ballot or the like of a message that it takes"
     STALE = "it relies on a check by an earlier step, which another step has made untrue"
-    UNUSUAL = "a guard of another action is false, and is true for most steps of this one"
-    OVERTAKEN = "a later step could be taken before it, and then nothing fails"
+    UNUSUAL = "some further guard prevents the failure, and stops no other step of its action"
+    REPAIRED = "another action's guard, or its negation, does so and leaves every step possible"
+    UNTESTED = "the negation of some condition does so, about something that it does not test"
     PASSED_ON = "a value that the failure reads starts here, and other steps pass it on"
-    LAST_VALUE = "it is the last step at which a value that the failure reads starts"
-    POINT = "it is the last to write what the conclusion of the property reads"
-    CAUSE = "it is the last to write something that the failure reads"
-    GUARDS = "the logarithm of the number of variables that its guards read"
-    FATE = "the rise in the share of random behaviours that fail"
-    FIRST = "it is the first of several steps of its action"
-    WRITES = "the logarithm of the number of variables that it changes"
+    DISCARDS = "it removes an element that it has not looked at"
+    OVERWRITES = "it overwrites a value that no step has read"
+    RACE = "it could be taken earlier, and then nothing fails"
+    TOO_LATE = "its check is stale, and it would have done no harm earlier"
     CHOICES = "the logarithm of the number of steps that could have been taken, less its median"
+    INTRICATE = "the logarithm of the number of quantifiers and other binders in what it evaluates"
+    REPEATS = "it writes a value that is there already"
+    WAITS = "it changes nothing but its place in the program, so its guards are all that it does"
+    COUNTS_UP = "it adds one to a number; this counts half if the failure reads that number"
+    ENABLES = "it writes what a later guard reads"
+    SYMPTOM = "it writes a variable that the failure reads"
+    AFTER_CAUSE = "some value that the failure reads is already in place"
+    FIRST = "it is the first of several steps of its action"
 
 
 class Sign(NamedTuple):
@@ -54,12 +58,38 @@ def changes(facts: StepFacts) -> list[Write]:
     return [each for each in facts.writes if each.old != each.new and each.variable != COUNTER]
 
 
+def all_uses(facts: StepFacts) -> list[Use]:
+    return guard_uses(facts) + [use for each in changes(facts) for use in facts.evidence(each).uses]
+
+
+def action_name(facts: StepFacts) -> str:
+    return facts.action.name if facts.action else ""
+
+
+def case_of(facts: StepFacts) -> tuple[object, ...]:
+    """The same for two steps if they went down the same branches of one action."""
+    return action_name(facts), *(site.expr for site in facts.assigned.values())
+
+
 def own_signs(facts: StepFacts, places: Places) -> Iterator[Sign]:
-    for write in changes(facts):
+    seen = {each.value for each in facts.elements}
+    for write in (each for each in changes(facts) if not is_in_bag(each)):
         if is_lowering(facts, write) and not _is_reset(facts, write):
             yield Sign(Kind.LOWERS, 1, *lowering(places, write))
-    read = {use.variable for use in guard_uses(facts)} - {COUNTER}
-    yield Sign(Kind.GUARDS, math.log1p(len(read)), "" if read else _unguarded(facts))
+        elif write.edit is Edit.REMOVE and write.old not in seen:
+            yield Sign(Kind.DISCARDS)
+    if not changes(facts):
+        yield Sign(Kind.WAITS)
+    if any(each.old == each.new for each in facts.writes):
+        yield Sign(Kind.REPEATS)
+    yield Sign(Kind.INTRICATE, math.log1p(_binders(facts)))
+
+
+def _binders(facts: StepFacts) -> int:
+    tests: list[Guard | Pick] = [*facts.picks, *facts.guards]
+    sites = [*(each.site for each in tests), *facts.assigned.values(), *facts.conditions]
+    exprs = reachable(*(site.expr for site in sites))
+    return sum(isinstance(each, Binder) and not each.span.source.builtin for each in exprs)
 
 
 def is_lowering(facts: StepFacts, write: Write) -> bool:
@@ -93,14 +123,3 @@ def _is_reset(facts: StepFacts, write: Write) -> bool:
         expr = expr.body
     about = facts.behaviour.eval.analysis[expr]
     return not (about.level or about.free)
-
-
-def _unguarded(facts: StepFacts) -> str:
-    """A search that finds nothing leaves no evidence, so this goes by what guards mention."""
-    analysis = facts.behaviour.eval.analysis
-    read = [{v.name for v in analysis[guard.site.expr].reads} for guard in facts.guards]
-    if facts.conditions or any(names != {COUNTER} for names in read):
-        return ""
-    if read and len(facts.writes) > 1:
-        return ""  # That is usual for a step in the middle of a process.
-    return f"It moves {COUNTER} on with no other guard." if read else "It has no guard."

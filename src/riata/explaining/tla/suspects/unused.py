@@ -2,26 +2,38 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import re
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
+from functools import cache
 
-from riata.core.diagnostics import RiataError, Source, Span
-from riata.core.ir import Binder, Binds, Call, Expr, Literal, Record, children, reachable
+from riata.core.diagnostics import Source, Span
+from riata.core.ir import (
+    Binder,
+    Binds,
+    Call,
+    Definition,
+    Expr,
+    Let,
+    Literal,
+    Record,
+    children,
+    reachable,
+)
 from riata.core.stories import Edit
 from riata.core.values import FALSE, Function, Value, entries
 from riata.explaining.tla.steps import Access, Guard, Pick, StepFacts
 from riata.explaining.tla.story.wording import compact, is_age, is_in_bag, is_message, is_tag
 from riata.explaining.tla.suspects.signs import Kind, Sign, changes
-from riata.frontend.syntax import read_module, tree
 
+_DEFINES = re.compile(r"(?<!=)==(?!=)")
 _TESTS = (Binds.EXISTS, Binds.FORALL, Binds.FILTER, Binds.CHOOSE)
 
 
 class Unused:
     def __init__(self, relation: Expr) -> None:
         self._is_a_type_untested = _has_untested_type(relation)
-        self._lets: dict[Source, list[tuple[tree.Name, Span]]] = {}
+        self._lets: dict[Source, list[tuple[str, Span, Span]]] = {}
+        self._is_doubtful = cache(_may_have_unused)
 
     def signs(self, facts: StepFacts) -> list[Sign]:
         tests = [each.site.expr for each in facts.guards] + [e.site.expr for e in facts.picks]
@@ -34,40 +46,29 @@ class Unused:
         return [*(Sign(Kind.UNUSED, 1, *each) for each in names), *untested]
 
     def _definitions(self, exprs: list[Expr]) -> Iterator[tuple[str, Span]]:
-        for source in dict.fromkeys(expr.span.source for expr in exprs):
+        called = dict.fromkeys(expr.definition for expr in exprs if isinstance(expr, Call))
+        own = (each for each in called if not (each.nested or each.span.source.builtin))
+        for source in dict.fromkeys(each.span.source for each in own if self._is_doubtful(each)):
+            from riata.explaining.tla.suspects.unused_lets import unused_in_lets
+
             if source not in self._lets:
-                self._lets[source] = list(_unused_in_lets(source))
-            for name, body in self._lets[source]:
+                self._lets[source] = list(unused_in_lets(source))
+            for name, place, body in self._lets[source]:
                 spans = (expr.span for expr in exprs if expr.span.source is source)
                 if any(body.start <= span.start < body.end for span in spans):
-                    yield (
-                        f"It defines {name.name} on line {name.span.line}, and never uses it.",
-                        name.span,
-                    )
+                    yield f"It defines {name} on line {place.line}, and never uses it.", place
 
 
-def _unused_in_lets(source: Source) -> Iterator[tuple[tree.Name, Span]]:
-    """Each with the body of its `LET`. The model has no definition that nothing uses."""
-    try:
-        lets = [node for node in _nodes(read_module(source)) if isinstance(node, tree.Let)]
-    except RiataError:
-        return
-    for let in lets:
-        uses = Counter(node.name for node in _nodes(let) if isinstance(node, tree.Apply))
-        for unit in let.units:
-            if isinstance(unit, tree.Definition) and not uses[unit.name.name]:
-                yield unit.name, let.body.span
-
-
-def _nodes(root: object) -> Iterator[object]:
-    pending = [root]
+def _may_have_unused(definition: Definition) -> bool:
+    """Whether its text defines more names than the model has. That spares parsing it again."""
+    text = definition.span.source.text[definition.span.end : definition.body.span.end]
+    pending, known = [definition.body], 1
     while pending:
-        node = pending.pop()
-        if isinstance(node, tuple):
-            pending += node
-        elif is_dataclass(node) and not isinstance(node, Span):
-            yield node
-            pending += [getattr(node, field.name) for field in fields(node)]
+        expr = pending.pop()
+        inner = expr.definitions if isinstance(expr, Let) else ()
+        pending += [*children(expr), *(each.body for each in inner)]
+        known += len(inner)
+    return len(_DEFINES.findall(text)) > known
 
 
 def _names(facts: StepFacts, exprs: list[Expr]) -> Iterator[tuple[str, Span]]:
