@@ -6,10 +6,11 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from riata.core.ir import Analysis, Binder, Expr, Level, Model, Op, children
+from riata.core.ir import Analysis, Binder, Bound, Call, Expr, Level, Literal, Model, Op, children
 from riata.core.ir.action_tree import ActionTree
 from riata.core.trace import Action, Step, Trace
 from riata.core.values import Undefined, Value, brief
@@ -91,6 +92,7 @@ class Behaviour:
         self.eval.cancel_token = self.meter = WorkCounter()
         self.names = self.eval.names
         self.blank: PartialState = (None,) * model.slots
+        self._binders: dict[Binder, Binder] = {}
         self._follow(trace)
 
     def along(self, trace: Trace) -> Behaviour:
@@ -179,5 +181,18 @@ class Behaviour:
     def instances(self, site: Site) -> Iterator[Site]:
         """The body of a binder, for each choice of its variables."""
         assert isinstance(site.expr, Binder)
-        for env in self.eval.bindings(site.expr, site.env, site.at):
+        if site.expr not in self._binders:
+            bounds = tuple(self._settled(bound, site.at) for bound in site.expr.bounds)
+            self._binders[site.expr] = replace(site.expr, bounds=bounds)
+        for env in self.eval.bindings(self._binders[site.expr], site.env, site.at):
             yield Site(site.expr.body, env, site.at)
+
+    def _settled(self, bound: Bound, at: Context) -> Bound:
+        """The evaluator would work out a domain such as `Powers(N)` again at every step."""
+        if not (isinstance(domain := bound.domain, Call) and domain.args):
+            return bound
+        about = self.eval.analysis[domain]
+        if about.level or about.free or about.effect or domain.definition.nested:
+            return bound
+        value = self.eval.described.description(domain, {}, at)
+        return replace(bound, domain=Literal(domain.span, value))

@@ -71,10 +71,14 @@ class Deriver:
         self._behaviour = behaviour
         self._names: dict[Expr, set[str]] = {}
         self._wanted: Action | None = None
+        self._is_strict = False
 
     def derive(self, site: Site, wanted: Action | None) -> Derivation | None:
         """`None` if the action is false. Of several ways, one through `wanted` is preferred."""
-        self._wanted = wanted
+        self._wanted, self._is_strict = wanted, bool(wanted and wanted.args)
+        if self._is_strict and (found := self._walk(site)) is not None:
+            return found
+        self._is_strict = False
         return self._walk(site)
 
     def _walk(self, site: Site) -> Derivation | None:
@@ -83,6 +87,8 @@ class Deriver:
         is_action = behaviour.names.level(expr, site.env) >= Level.ACTION
         if not is_action and not behaviour.test(site):
             return None
+        if is_action and self._is_strict and self._is_wanted_call(site) is False:
+            return None  # This spares the guards of every other instance of the action.
         inner = None if site.operator == "'" else behaviour.names.unfold(*site)
         if inner and (is_action or self._is_opened(expr, inner[0])):
             found = self._walk(Site(*inner))
@@ -164,14 +170,15 @@ class Deriver:
         return self._wanted.name in self._names[expr]
 
     def _is_wanted(self, item: Guard | Pick | Assignment | Entered) -> bool:
-        call, wanted = item.site.expr, self._wanted
-        if not (wanted and isinstance(item, Entered) and isinstance(call, Call)):
-            return False
-        if call.definition.name != wanted.name:
-            return False
+        return isinstance(item, Entered) and bool(self._is_wanted_call(item.site))
+
+    def _is_wanted_call(self, site: Site) -> bool | None:
+        """Whether it has the wanted arguments. `None` unless it calls the wanted action."""
+        call, wanted = site.expr, self._wanted
+        if not (wanted and isinstance(call, Call) and call.definition.name == wanted.name):
+            return None
         try:
-            return not wanted.args or wanted.args == tuple(
-                map(self._behaviour.value, item.site.operands)
-            )
+            values = map(self._behaviour.value, site.operands)
+            return not wanted.args or wanted.args == tuple(values)
         except (KeyError, *NO_VALUE):  # An argument may be an operator.
             return True
