@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Break models by one edit each, and add the failures to a file of cases for `blame.py`.
 
-An edit drops a guard that has a line of its own, or changes `+ 1`, `- 1` or a comparison in an
-action. The culprits of a failure are its steps that the unedited spec forbids.
+An edit drops a guard that has a line of its own, or changes `+ 1`, `- 1`, a union or a comparison
+in an action. The culprits of a failure are its steps that the unedited spec forbids.
 """
 
 from __future__ import annotations
@@ -16,6 +16,8 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,6 +36,7 @@ LEAST_STATES = 6
 OTHER_EDITS = 0.2
 """The share of edits that drop no guard."""
 SLIPS = {"+ 1": "+ 0", "- 1": "- 0", ">=": ">", ">": ">=", "<=": "<", "<": "<="}
+SLIPS |= {"#": "=", "\\cup": "\\cap"}
 
 
 class Edit(NamedTuple):
@@ -117,13 +120,16 @@ def make(spec: Path, config: Path, options: argparse.Namespace) -> Iterator[dict
     chosen = [each for each in every if not each.new][: options.tries - len(slips)] + slips
     if options.lines:
         chosen = [each for each in every if each.line in options.lines]
+    chance.shuffle(chosen)
     for edit in chosen:
         with tempfile.TemporaryDirectory() as name:
             edited_copy(spec.parent, Path(name), edit)
             try:
-                model = load(Path(name, spec.name), config=config, properties=options.properties)
+                model = load(Path(name, spec.name), config=config)
             except RiataError:
                 continue
+            if options.only_invariants:
+                model = replace(model, properties=())
             trace = counterexample(model, options.seconds)
         print(f"line {edit.line}: {len(trace.steps) if trace else 'no'} states of failure")
         if trace and len(trace.steps) >= LEAST_STATES and (steps := culprits(original, trace)):
@@ -148,12 +154,13 @@ def main() -> None:
     parser.add_argument("spec", type=Path, help="a model that has no error")
     parser.add_argument("--config", type=Path, help="in the folder of the spec")
     parser.add_argument("--tries", type=int, default=20, help="how many edits to try")
+    parser.add_argument("--most", type=int, default=6, help="how many cases to keep")
     parser.add_argument("--lines", type=int, nargs="+", help="try only the edits of these lines")
     parser.add_argument("--seconds", type=float, default=1.5, help="of search, for one edit")
-    parser.add_argument("--only-invariants", action="store_const", const=(), dest="properties")
+    parser.add_argument("--only-invariants", action="store_true")
     options = parser.parse_args()
     config = options.config or options.spec.with_suffix(".cfg")
-    found = DeepCall(lambda: list(make(options.spec, config, options))).result()
+    found = DeepCall(lambda: [*islice(make(options.spec, config, options), options.most)]).result()
     known = json.loads(options.cases.read_text(encoding="utf-8")) if options.cases.exists() else []
     options.cases.write_text(json.dumps(known + found, indent=1), encoding="utf-8")
     print(f"{len(found)} cases from {options.spec}")
