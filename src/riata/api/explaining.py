@@ -65,8 +65,7 @@ def explain(
             return tuple(map(explain_formula, findings))
         if spec_path is None:
             return tuple(map(_without_spec, findings))
-        from riata.explaining.tla import explain_finding
-        from riata.explaining.tla.findings import is_from_solver
+        from riata.explaining.tla.findings import explain_finding, is_from_solver
 
         model = loader(
             spec_path,

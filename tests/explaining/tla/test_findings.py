@@ -6,7 +6,7 @@ import pytest
 
 from riata.core.diagnostics import RiataError, Source
 from riata.core.stack import DeepCall
-from riata.explaining.tla import explain_finding
+from riata.explaining.tla.findings import explain_finding
 from riata.formats.reading import read
 
 SPEC = r"""

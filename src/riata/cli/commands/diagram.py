@@ -105,7 +105,7 @@ class _Request:
 
         footprints = explanation = None
         if fitted := self._fitted(finding, trace):
-            from riata.explaining.tla import explain_finding
+            from riata.explaining.tla.findings import explain_finding
             from riata.explaining.tla.footprints import footprints_of
 
             trace, footprints = fitted.trace, footprints_of(fitted.model, fitted.trace)

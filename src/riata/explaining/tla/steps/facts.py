@@ -78,11 +78,19 @@ class StepFacts:
         """What one aspect of a variable's new value was computed from."""
         if variable in self.assigned:
             return self._of(self.assigned[variable], ask)
-        found = [self._of(site, WHOLE) for site in self.conditions]
+        found = [self._of_condition(site) for site in self.conditions]
         return Evidence(
             tuple(use for each in found for use in each.uses),
             tuple(element for each in found for element in each.elements),
         )
+
+    def _of_condition(self, site: Site) -> Evidence:
+        """Where a choice has read the whole state, nothing narrower is worth a search."""
+        uses = (use for pick in self.picks for use in self.evidence(pick).uses)
+        whole = {use.variable: use for use in uses if use.ask == WHOLE}
+        if len(whole) == len(self.behaviour.model.variables):
+            return Evidence(tuple(whole.values()), ())
+        return self._of(site, WHOLE)
 
     @cached_property
     def elements(self) -> list[Element]:
