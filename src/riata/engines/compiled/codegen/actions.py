@@ -312,7 +312,7 @@ class Actions:
         steps = self._compose(expr, scope, _FOUND)
         return block(f"w->nested++;rt_read_step(w);int {found}={steps};w->nested--;", found)
 
-    def enabled(self, expr: Enabled, scope: Scope) -> str:
+    def enabled(self, expr: Enabled, scope: Scope, divides: bool = False) -> str:
         gen, outer = self._gen, scope.states
         function = Function(gen.unit, "int", scope.function)
         current = outer.next if outer.primed else outer.current
@@ -320,4 +320,6 @@ class Actions:
         states = States(current, function.parameter("V*"), False, partial, expr.unknowns)
         function.body = self.solve(expr.action, Scope(function, scope.env, states), _steps(_FOUND))
         frame, others = scope.function.frame_of(scope.function), gen.literal(guesses(expr.action))
-        return f"rt_enabled(w,{function.name},{frame},{scope.visible_state},{others})"
+        return (
+            f"rt_enabled(w,{function.name},{frame},{scope.visible_state},{others},{int(divides)})"
+        )

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from riata.core.ir import Binder, Binds, Bound, Expr, Level, Op, Operator, operands_of
+from riata.core.ir import Binder, Binds, Bound, Enabled, Expr, Level, Op, Operator, operands_of
 from riata.engines.compiled.codegen.frames import PART, Slot, block
 from riata.engines.compiled.codegen.goals import DIVIDED, Goal, Want
 from riata.engines.compiled.codegen.narrowing import narrow
@@ -79,7 +79,9 @@ class Choices:
         if operands := operands_of(expr, "~"):
             return f"!{self.condition(operands[0], scope)}"
         head, inner = gen.names.peel(expr, scope)
-        is_a_test = _is_exists(head) and self._is_worth_a_test(head, inner)
+        is_a_test = (_is_exists(head) or isinstance(head, Enabled)) and self._is_worth_a_test(
+            head, inner
+        )
         return self._holds(expr, scope) if is_a_test else f"TEST({self._holds(expr, scope)})"
 
     def _is_worth_a_test(self, expr: Expr, scope: Scope) -> bool:
@@ -91,7 +93,11 @@ class Choices:
 
     def can_divide(self, expr: Expr, scope: Scope) -> bool:
         match expr:
-            case Binder(kind=Binds.EXISTS) | Op(operator=Operator(name="[A]_v" | "<<A>>_v")):
+            case (
+                Binder(kind=Binds.EXISTS)
+                | Enabled()
+                | Op(operator=Operator(name="[A]_v" | "<<A>>_v"))
+            ):
                 return self._is_worth_a_test(expr, scope)
             case Op(operator=Operator(name="/\\" | "\\/" | "=>"), args=(_, *_)):
                 return True
@@ -109,6 +115,8 @@ class Choices:
 
     def divided(self, expr: Expr, scope: Scope) -> str:
         gen = self._gen
+        if isinstance(expr, Enabled):
+            return f"!TEST(!{gen.actions.enabled(expr, scope, divides=True)})"
         if isinstance(expr, Binder) and expr.kind is Binds.EXISTS:
             return f"!TEST({self._for_all(expr, scope, _negation)})"
         if isinstance(expr, Binder):

@@ -63,7 +63,7 @@ typedef struct {
     const Digit *digits;
     const Party *answers; /* The states with each key. There are this many, or else too many to list. */
     u32 answer_count;
-    u32 *answer_of; /* Then for a value this has, for each state, the place of its own answer once that is known. */
+    u32 *answer_of; /* Then this may have, for each state, the place of its own answer once that is known. */
 } Reading;
 
 /* A choice that a sweep is within, and its branch: a position, or else a member's slot. */

@@ -38,21 +38,26 @@ static bool guess(W *w, Question *q) {
     return false;
 }
 
-int rt_enabled(W *w, Continuation *action, Cell *up, const V *s, V guesses) {
+/* It `divides` if it is all of a test, so that its choices can be recorded. */
+int rt_enabled(W *w, Continuation *action, Cell *up, const V *s, V guesses, int divides) {
     u64 slots = RUN->layout.slots;
-    u32 nested = w->nested++;
+    u32 nested = w->nested, solving = w->solving++;
+    w->nested += !divides;
     rt_read_step(w);
     V *from = room(w, 2 * slots + 1);
     w->top += 2 * slots + 1;
     Question q = {action, up, s, guesses, from, from + slots + 1, MAX_GUESSES, 0};
     memset(q.fixed, 0, slots * sizeof(V));
     q.next[-1] = s[-1] + 8;
-    if (!attempt(w, ask, &q)) {
+    bool is_guessed = !attempt(w, ask, &q);
+    if (is_guessed) {
         rt_unrepeatable(w);
+        w->nested++;
         q.enabled = guess(w, &q);
-        if (!q.enabled) rt_fail(w);
     }
     w->top = from;
     w->nested = nested;
+    w->solving = solving;
+    if (is_guessed && !q.enabled) rt_fail(w);
     return q.enabled;
 }

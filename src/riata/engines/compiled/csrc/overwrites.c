@@ -40,7 +40,7 @@ void note_overwrite(W *w, u32 place) {
     Memo *memo = MEMO;
     read_overwritten(w, place);
     if (is_read(w, place)) return;
-    if (w->nested || memo->overwrite_count == MOST_OVERWRITES) read_place(w, place);
+    if (w->nested || w->solving || memo->overwrite_count == MOST_OVERWRITES) read_place(w, place);
     else memo->overwrites[memo->overwrite_count++] = (Overwrite){w->segment, place};
 }
 

@@ -148,7 +148,7 @@ V rt_for_variable(W *w, u32 variable, Part value) {
 
 /* The same in Next itself. If the variable has a value already, the two will be compared. */
 V rt_to_assign(W *w, u32 variable, Part value) {
-    if (!w->recording || w->nested || WORKER->next[variable]) return rt_for_variable(w, variable, value);
+    if (!w->recording || w->nested || w->solving || WORKER->next[variable]) return rt_for_variable(w, variable, value);
     return (origin_of(w, value) & ~ALTERED) == variable + 1 ? (V)value : overwrite_in_next(w, VARIABLE(0, variable, 0), value);
 }
 
@@ -288,9 +288,11 @@ u32 listed_collection(W *w, Part set) {
     return selection_in(collection) || division_at(w, collection) > FIXED ? (collection_at(w, place_in(collection)), collection) : NO_PLACE;
 }
 
-/* The elements that may pass a filter. */
+/* The elements that may pass a filter. Of a changed copy, they depend only on the selection and the changes. */
 Part rt_part_select(W *w, Part set, Filter *filter) {
-    u32 collection = listed_collection(w, set), place = place_in(collection);
+    u32 origin = origin_of(w, set);
+    bool is_changed = origin & ALTERED && has_members(w, origin, true);
+    u32 collection = listed_collection(w, is_changed ? with_origin((V)set, origin & ~ALTERED) : set), place = place_in(collection);
     for (u32 i = 0; i < filter->count + filter->captured; i++)
         if (TAG(filter->words[i]) == SYMBOLIC) return set;
     if (collection == NO_PLACE) return select_elements(w, rt_whole(w, set), filter);
@@ -301,6 +303,7 @@ Part rt_part_select(W *w, Part set, Filter *filter) {
     if (!selection && filter->count) selection = selection_for(w, place, (Criterion){outer, rt_build(w, 0, filter->count, filter->words), NULL});
     if (!selection) return set;
     collection = COLLECTION(place, selection);
+    if (is_changed) return rt_read_whole(w, with_origin(0, collection + 1)), select_elements(w, (V)set, filter);
     filter->is_exact = has_all_tests && !selection_at(w, collection)->is_doubtful;
     return with_origin(selected_keys(w, collection), collection + 1);
 }

@@ -100,7 +100,7 @@ INLINE Party *room_for_answers(W *w, u64 count) {
 }
 
 static void list_answers(W *w, u32 head, Reading *reading) {
-    enum { ROOM = BLOCK * sizeof(u32) / sizeof(Party) + 1 };
+    enum { FEW_DIGITS = 8, ROOM = BLOCK * sizeof(u32) / sizeof(Party) + 1 };
     _Static_assert(ROOM > 2 * FEW_ANSWERS, "each digit may double the answers");
     Block *block = THE_BLOCK;
     Party *answers = room_for_answers(w, ROOM);
@@ -117,7 +117,7 @@ static void list_answers(W *w, u32 head, Reading *reading) {
             it->link |= digit->weight & -(u32)is_all;
         }
         if (count <= FEW_ANSWERS) continue;
-        if ((head & 7) != BY_VALUE) return;
+        if ((head & 7) != BY_VALUE && reading->count <= FEW_DIGITS) return;
         reading->answer_of = memset(answers, 0, BLOCK * sizeof(u32));
         block->answer_count += ROOM;
         return;
@@ -159,12 +159,12 @@ __attribute__((noinline)) const Reading *make_reading(W *w, u32 head, Reading *o
     return *out = made, out;
 }
 
-/* The states that have the same value as this one, for a reading with many. */
+/* The states that have the same key as this one, for a reading with many. */
 const Party *find_answer(W *w, u32 head, const Reading *reading, u32 index) {
     Block *block = THE_BLOCK;
     Mask alike = block->columns[ALL_STATES];
-    keep_alike(block, reading, index, &alike);
-    u32 key = key_of_state(w, head >> 3, index);
+    u32 key = keep_alike(block, reading, index, &alike);
+    if ((head & 7) == BY_VALUE) key = key_of_state(w, head >> 3, index);
     Party *answer = room_for_answers(w, 1);
     *answer = (Party){alike, key};
     block->answer_count++;

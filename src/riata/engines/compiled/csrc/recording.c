@@ -223,5 +223,5 @@ void begin_formula(W *w, u32 formula) {
 
 void end_formula(W *w, enum Link verdict) {
     end_segment(w, verdict);
-    MEMO->path_length = MEMO->depth = MEMO->floor = w->nested = w->clashed = w->is_of_step = 0;
+    MEMO->path_length = MEMO->depth = MEMO->floor = w->nested = w->solving = w->clashed = w->is_of_step = 0;
 }

@@ -52,7 +52,8 @@ typedef struct {
     u32 steps; /* Changes with each successor. */
     u32 *taken; /* Nonzero for each branch of Next that has been taken. */
     u32 recording; /* Whether what is read is being noted. See recording.c. */
-    u32 nested;    /* Nonzero while an action is solved only to learn if it can be. */
+    u32 nested;    /* Nonzero where choices and tests are not recorded, since more code comes after them. */
+    u32 solving;   /* Nonzero while an action is solved only to learn if it can be, with its choices. */
     u32 clashed;
     u32 is_of_step; /* Whether the recording is of a formula whose next state is given. */
     u64 segment;
@@ -83,7 +84,7 @@ void rt_enter(W *w, u64 step); /* Ends with w->depth -= step. */
 void rt_emit(W *w, u32 action);
 void rt_offer(W *w, u32 action); /* What a simulation calls in its place. */
 int rt_has_offers(W *w);
-int rt_enabled(W *w, Continuation *action, Cell *up, const V *s, V guesses);
+int rt_enabled(W *w, Continuation *action, Cell *up, const V *s, V guesses, int divides);
 V rt_constant(W *w, u32 index, Formula *compute);
 Part rt_force(W *w, Thunk *thunk);
 Part rt_kept(W *w, const Cell *kept); /* Two cells, of which the first starts as 0. */
