@@ -14,7 +14,7 @@ static int evaluate_in_place(W *w) {
 }
 
 /* On the way to a later segment. */
-static int pass_test(W *w, Test *test, u32 number) {
+static int pass_test(W *w, OpenTest *test, u32 number) {
     u32 node = MEMO->words[advance(w, number)];
     if (MEMO->words[node] == NODE_HEAD(BY_TEST, number)) {
         u32 verdict = key_of_node(w, MEMO->words + node);
@@ -29,10 +29,10 @@ static int pass_test(W *w, Test *test, u32 number) {
 }
 
 /* The verdict, or else NO_VERDICT. Then the code has to work it out, and give it to `rt_end_test`. */
-int rt_begin_test(W *w, Test *test) {
+int rt_begin_test(W *w, OpenTest *test) {
     Memo *memo = MEMO;
     u32 depth = memo->depth;
-    *test = (Test){.segment = w->segment};
+    *test = (OpenTest){.segment = w->segment};
     if (!w->recording || w->nested || depth == DEEPEST_CHOICE) return evaluate_in_place(w);
     u32 number = memo->path[depth].tests++, node = memo->words[memo->cursor];
     if (!memo->cursor) return pass_test(w, test, number);
@@ -41,7 +41,7 @@ int rt_begin_test(W *w, Test *test) {
         w->recording = false;
         return evaluate_in_place(w);
     }
-    Test own = {w->segment, true, memo->cursor, node, depth, memo->reads, memo->used};
+    OpenTest own = {w->segment, true, memo->cursor, node, depth, memo->reads, memo->used};
     if (memo->words[node] == NODE_HEAD(BY_TEST, number)) {
         enum Followed outcome = follow_from(w, memo->words[node + TEST_LINK], depth + 1);
         memo->reads++;
@@ -61,7 +61,7 @@ int rt_begin_test(W *w, Test *test) {
 }
 
 /* A new node joins the tree only now, since a test that has read nothing needs none. */
-int rt_end_test(W *w, const Test *test, int verdict) {
+int rt_end_test(W *w, const OpenTest *test, int verdict) {
     Memo *memo = MEMO;
     w->segment = test->segment;
     w->clashed = false;

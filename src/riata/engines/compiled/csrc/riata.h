@@ -109,9 +109,9 @@ typedef struct {
     u64 segment;
     u32 resumes; /* Whether the recording goes on after it. */
     u32 at, node, depth, reads, used; /* `at` is 0 unless it has a tree of its own. */
-} Test;
-int rt_begin_test(W *w, Test *test);
-int rt_end_test(W *w, const Test *test, int verdict);
+} OpenTest;
+int rt_begin_test(W *w, OpenTest *test);
+int rt_end_test(W *w, const OpenTest *test, int verdict);
 int rt_may_admit(W *w, V answer);
 void rt_unrepeatable(W *w);
 void rt_effect(W *w);
@@ -252,7 +252,7 @@ V rt_to_string(W *w, V v);
 /* Fast paths. They are macros so that an unoptimised build has them too. */
 #define BOTH_SMALL(a, b) LIKELY(((((a) ^ SMALL) | ((b) ^ SMALL)) & 7) == 0)
 #define NEXT_OF(choice) ((choice).at ? rt_next(w, &(choice)) : ++(choice).index < (choice).count)
-#define TEST(e) ({ Test test_; int known_ = rt_begin_test(w, &test_); known_ < 0 ? rt_end_test(w, &test_, !!(e)) : known_; })
+#define TEST(e) ({ OpenTest test_; int known_ = rt_begin_test(w, &test_); known_ < 0 ? rt_end_test(w, &test_, !!(e)) : known_; })
 #define FAIL (rt_fail(w), 0)
 #define READ(slot) ((slot) ?: (rt_unassigned(w, &(slot)), 0))
 #define CONSTANT(index, compute) (w->constants[index] ?: rt_constant(w, index, compute))
