@@ -54,7 +54,7 @@ RULES = {
         r'(LET M == {x \in Of("a") : x.val < 2} IN \A k \in Node : \E y \in M : y.to = k \/ n = 1)',
         r"(\E k \in Node : k # i /\ (k = j \/ $test))", r"~($test /\ \E k \in Node : f[k] = 1)",
         r"(IF \A k \in Node : Len(q[k]) = 1 THEN $test ELSE $test)",
-        r"(ENABLED <<\E k \in Node : $test /\ ((f' = [f EXCEPT ![k] = 1] /\ n' = n) \/ (n' = 0 /\ f' = f))>>_f)",
+        r"(ENABLED <<\E k \in Node : $test /\ f' \in {[f EXCEPT ![k] = 1], f} /\ n' = f'[j]>>_f)",
         r"(ENABLED (\E x \in net : x.to = j /\ net' = net \ {x}) \/ n < 2)",
     ],
     "n": [
@@ -121,7 +121,7 @@ RULES = {
         r"\A i \in Node : f'[i] >= f[i] \/ n > 0", r"Cardinality(net') <= Cardinality(net) + 1",
         r"net \subseteq net' \/ UNCHANGED <<f, n>>", r"\A i \in Node : g'[i] = g[i] \/ r'[i] # Nil",
         r"\E i \in Node : f' = [k \in Node |-> IF k = i THEN f'[i] ELSE f[k]] \/ UNCHANGED net",
-        r"\A i, j \in Node : LET old == n' IN (f'[i] = old \/ ($test)' \/ UNCHANGED <<q, r>>)",
+        r"\A i, j \in Node : LET old == n IN (f'[i] = old \/ ($test)' \/ UNCHANGED <<q, r>>)",
         r"<<\E x \in net : x \notin net'>>_bag \/ [n' > 0 \/ Of(" + '"a")\' = Of("a")]_h',
         r"\A i \in Node : Cardinality({x \in net : x.to = i /\ x.val # n})' < 2 \/ UNCHANGED net",
         r"f' = f \/ \E i \in Node, v \in 0..4 : f' = [f EXCEPT ![i] = v]",

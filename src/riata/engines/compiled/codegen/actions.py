@@ -19,7 +19,6 @@ from riata.core.ir.shapes import is_function
 from riata.engines.compiled.codegen.frames import Function, Slot, block
 from riata.engines.compiled.codegen.goals import Goal, Then, Want, ending
 from riata.engines.compiled.codegen.names import is_variable
-from riata.engines.compiled.codegen.narrowing import narrow
 from riata.engines.compiled.codegen.scope import Scope, States
 
 if TYPE_CHECKING:
@@ -73,12 +72,9 @@ class Actions:
                 statement, element = scope.hold(self._gen.value(only, scope))
                 statements, inner = self._gen.expressions.bind(bound, element, scope)
                 return block(statement + statements, self.solve(expr.body, inner, goal))
-            case Binder(kind=Binds.EXISTS) if narrowed := narrow(self._gen, expr, scope, True):
-                return block(narrowed.statement, self.solve(narrowed.binder, narrowed.scope, goal))
             case Binder(kind=Binds.EXISTS):
-                body = expr.body
                 return self._gen.choices.any_binding(
-                    expr, scope, lambda inner: self.solve(body, inner, goal)
+                    expr, scope, lambda body, inner: self.solve(body, inner, goal)
                 )
             case Binder(kind=Binds.FORALL):
                 statements, domains = self._gen.expressions.domains(expr, scope)

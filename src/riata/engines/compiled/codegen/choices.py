@@ -46,8 +46,11 @@ class Choices:
         start = f"V {listed}=rt_choose_element(w,&{choice},{of.name});"
         return self._loop(choice, start, block(statement, body(element)))
 
-    def any_binding(self, expr: Binder, scope: Scope, body: Callable[[Scope], str]) -> str:
-        gen = self._gen
+    def any_binding(self, expr: Binder, scope: Scope, body: Callable[[Expr, Scope], str]) -> str:
+        """`body` writes the binder's. Elements on which that surely fails may be left out."""
+        gen, selecting = self._gen, ""
+        if narrowed := narrow(gen, expr, scope, is_choice=True):
+            selecting, expr, scope, _ = narrowed
         held = [
             gen.parts.description(bound.domain, scope) if bound.domain else scope.hold("FAIL")
             for bound in expr.bounds
@@ -58,10 +61,10 @@ class Choices:
                 statements, within = gen.expressions.bind(rest[0][0], element, outer)
                 return block(statements, loops(rest[1:], within))
 
-            return self.any_element(rest[0][1], outer, inner) if rest else body(outer)
+            return self.any_element(rest[0][1], outer, inner) if rest else body(expr.body, outer)
 
         pairs = list(zip(expr.bounds, [slot for _, slot in held], strict=True))
-        return block("".join(statement for statement, _ in held), loops(pairs, scope))
+        return block(selecting + "".join(statement for statement, _ in held), loops(pairs, scope))
 
     def _loop(self, choice: str, start: str, branch: str) -> str:
         found = self._gen.unit.fresh("r")
@@ -157,12 +160,8 @@ class Choices:
         return f"!{self.condition(expr, scope)}"
 
     def _for_all(self, expr: Binder, scope: Scope, claim: Callable[[Expr], Expr]) -> str:
-        statement = ""
-        if narrowed := narrow(self._gen, expr, scope, is_choice=True):
-            statement, expr, scope, _ = narrowed
-        body = claim(expr.body)
-        return block(
-            statement, "!" + self.any_binding(expr, scope, lambda s: "!" + self._holds(body, s))
+        return "!" + self.any_binding(
+            expr, scope, lambda body, s: "!" + self._holds(claim(body), s)
         )
 
     def _taken_apart(self, among: Expr, scope: Scope) -> tuple[Op, Scope] | None:
