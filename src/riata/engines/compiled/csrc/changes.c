@@ -14,7 +14,8 @@ V name_of_change(W *w, const u32 *delta, u32 about) {
 /* The same for the step at hand. */
 V change_within(W *w, u32 about) {
     Content *it = &WORKER->focus.contents[place_in(about)];
-    if (it->changed_in != WORKER->memo.step) it->change = name_of_change(w, WORKER->memo.delta, about & ~IF_ANY), it->changed_in = WORKER->memo.step;
+    if (it->changed_in != WORKER->memo.step) it->change = name_of_change(w, WORKER->memo.delta, about & ~IF_ANY);
+    it->changed_in = WORKER->memo.step;
     return about & IF_ANY && it->change != FALSE ? TRUE : it->change;
 }
 
@@ -38,5 +39,6 @@ void rt_read_step(W *w) {
 void read_sameness(W *w, u32 variable) {
     if (variable == NO_PLACE) return;
     Content *it = &WORKER->focus.contents[variable];
-    if (!is_current(w, it->change_read) && is_first_read(w, &it->sameness_read)) note_read(w, BY_VALUE, OF_STEP | IF_ANY | variable);
+    if (!is_current(w, it->change_read) && is_first_read(w, &it->sameness_read))
+        note_read(w, BY_VALUE, OF_STEP | IF_ANY | variable);
 }

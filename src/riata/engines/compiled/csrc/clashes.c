@@ -133,7 +133,8 @@ static bool outlines_may_clash(W *w, V a, V b) {
 
 static __attribute__((noinline)) bool clash_by_outline(W *w, V set, V absent, Outlined *known) {
     V ours = outline_of(w, absent), theirs = outline_of(w, set);
-    if (!kind_of(w, absent) || (ours != CLASH && theirs != CLASH && CACHED(theirs, ours, OUTLINED, BOOL(any_may_clash(w, theirs, ours))) == FALSE)) {
+    bool are_outlined = ours != CLASH && theirs != CLASH;
+    if (!kind_of(w, absent) || (are_outlined && CACHED(theirs, ours, OUTLINED, BOOL(any_may_clash(w, theirs, ours))) == FALSE)) {
         *known = (Outlined){absent, theirs};
         return false;
     }

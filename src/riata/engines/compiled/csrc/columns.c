@@ -109,7 +109,8 @@ void load_block(W *w, u32 count, u32 planes) {
 u32 column_of(W *w, u32 number, u32 bit) {
     const Plane *plane = &THE_BLOCK->planes[number];
     if (bit >= FIRST_LISTED_BIT)
-        return listed_index(number, bit) * sizeof(u32) < WORKER->listed_columns.charged ? *listed_column(w, number, bit) : NO_STATES;
+        return listed_index(number, bit) * sizeof(u32) < WORKER->listed_columns.charged ? *listed_column(w, number, bit)
+            : NO_STATES;
     if (bit >= 32 * plane->width || !(plane->some[bit / 32] >> bit % 32 & 1)) return NO_STATES;
     return plane->varying[bit / 32] >> bit % 32 & 1 ? plane->first_column + bit : ALL_STATES;
 }

@@ -22,6 +22,10 @@ INLINE bool holds_on_way_to(W *w, u32 formula, const Successor *it) {
     return KNOWN_OR(WORKER->batch_verdicts, formula, index_in_batch(w, it), holds_in_step(w, formula, it->state));
 }
 
+INLINE bool holds_when_stuttering(W *w, u32 formula) {
+    return KNOWN_OR(WORKER->source_verdicts, formula, WORKER->source_index, holds_in_step(w, formula, WORKER->source));
+}
+
 static bool all_hold(W *w, enum Group group, const Successor *it) {
     EACH_FORMULA(i, group) if (RUN->layout.after[i] & it->transition->changed && !holds_in_successor(w, i, it)) return false;
     return true;
@@ -82,8 +86,7 @@ static void add_edge(W *w, const Successor *it, u32 id) {
     u32 *edge = edges + worker->edge_words;
     edge[0] = worker->parent - 1;
     edge[1] = id;
-    SET_BITS(edge + 2, i, STEP_ATOM,
-             it ? holds_on_way_to(w, i, it) : KNOWN_OR(worker->source_verdicts, i, worker->source_index, holds_in_step(w, i, worker->source)));
+    SET_BITS(edge + 2, i, STEP_ATOM, it ? holds_on_way_to(w, i, it) : holds_when_stuttering(w, i));
     worker->edge_words += words;
 }
 
@@ -114,8 +117,8 @@ INLINE void take(W *w, Successor *it) {
     worker->taking = it;
     worker->ordinal = it->ordinal;
     if (has_lanes(run) && !it->is_repeat) give_lanes(w, it);
-    bool inside = (it->is_repeat || !count_of(run, CONSTRAINT) || has_state(&worker->inside, index) || is_within_constraints(w, it))
-               && (!it->parent || all_hold_in_step(w, ACTION_CONSTRAINT, it));
+    bool is_surely_inside = it->is_repeat || !count_of(run, CONSTRAINT) || has_state(&worker->inside, index);
+    bool inside = (is_surely_inside || is_within_constraints(w, it)) && (!it->parent || all_hold_in_step(w, ACTION_CONSTRAINT, it));
     if (!inside) it->id = 0;
     else if (!it->hash) identify_by_view(w, it);
     if (!inside || (!it->is_repeat && add_state(w, it))) {
@@ -311,7 +314,8 @@ static bool explore_together(W *w, u32 first, u32 count) {
 /* Explore a block of parents at most. Some of their steps may be left waiting. */
 void explore(W *w, u32 first, u32 count) {
     Run *run = RUN;
-    if (count >= LEAST_BLOCK && !run->layout.stepwise && !run->examining && may_sweep(w) && explore_together(w, first, count)) return;
+    if (count >= LEAST_BLOCK && !run->layout.stepwise && !run->examining && may_sweep(w) && explore_together(w, first, count))
+        return;
     for (u32 parent = first; parent < first + count && KEY(parent, 0) <= LOAD(run->last_key); parent++) {
         poll(w);
         explore_one(w, parent);

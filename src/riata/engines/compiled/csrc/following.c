@@ -28,7 +28,8 @@ static u32 verdict_at(W *w, u32 link) {
     u32 count = node[1];
     const u32 *members = (node[0] & 7) == EACH_MEMBER ? members_of(w, node[0] >> 3, &count) : NULL;
     for (u32 i = 0; i < count; i++)
-        if ((link = members ? link_for(node, members[i]) : node[3 + 2 * i]) != PASSES && (link = verdict_at(w, link)) != PASSES) return link;
+        if ((link = members ? link_for(node, members[i]) : node[3 + 2 * i]) != PASSES && (link = verdict_at(w, link)) != PASSES)
+            return link;
     return PASSES;
 }
 

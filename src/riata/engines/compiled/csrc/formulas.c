@@ -34,7 +34,8 @@ static V *values_of(W *w, const u32 *state) {
         const Successor *it = worker->taking;
         const V *made = values_made(w, it->transition), *values = made ?: source_values(w);
         for (u32 i = 0; i < RUN->layout.variables; i++)
-            worker->subject_values[i] = made || !(it->transition->changed & variable_mask(i)) ? values[i] : value_after(w, it, i, values[i]);
+            worker->subject_values[i] = made || !(it->transition->changed & variable_mask(i)) ? values[i]
+                : value_after(w, it, i, values[i]);
         worker->subject_unpacked = state;
     }
     worker->subject_values[-1] = SMALL_OF(RUN->depth + 1);

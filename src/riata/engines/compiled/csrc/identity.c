@@ -8,7 +8,8 @@
 
 /* A view that is an expression is evaluated only within the constraints. */
 void choose_hashing(Run *run) {
-    run->hashing = run->unmerged ? BY_SUMS : count_of(run, VIEW) ? LATE : !run->layout.orbits ? BY_SUMS : run->lane_count ? BY_LANES : LATE;
+    if (run->unmerged || (!count_of(run, VIEW) && !run->layout.orbits)) run->hashing = BY_SUMS;
+    else run->hashing = !count_of(run, VIEW) && run->lane_count ? BY_LANES : LATE;
 }
 
 /* Of the bits that no view hides. */

@@ -197,7 +197,8 @@ void give_lanes_to_block(W *w) {
     const Reading *slots = slots_in_block(w);
     for (u32 index = 0; index < WORKER->block->count; index++) EACH_VECTOR(i) lanes_of_source(w, index)[i] = (Four){0};
     for (const Digit *it = slots->digits; it < slots->digits + slots->count; it++)
-        if (RUN->layout.columns[RUN->slots.places[slot_at(RUN, it->weight)->place].variable]) add_column_lanes(w, it->weight, shared);
+        if (RUN->layout.columns[RUN->slots.places[slot_at(RUN, it->weight)->place].variable])
+            add_column_lanes(w, it->weight, shared);
     for (u32 index = 0; index < WORKER->block->count; index++) EACH_VECTOR(i) lanes_of_source(w, index)[i] += shared[i];
     w->top = (V *)shared;
 }

@@ -130,9 +130,9 @@ static Type *type_for(W *w, V v, u32 depth, u32 copies, u32 *room, bool grows) {
     type->parts = zeros(w, node->size * sizeof(Type *));
     V last_key = key_at(w, node, node->size - 1);
     bool are_alike = RUN->layout.orbits && TAG(last_key) != SMALL && TAG(last_key) != STRING;
+    copies *= are_alike ? node->size : 1;
     for (u32 i = 0; i < node->size; i++)
-        type->parts[i] = are_alike && i ? type->parts[0]
-                                        : type_for(w, node->item[i], depth + 1, are_alike ? copies * node->size : copies, room, false);
+        type->parts[i] = are_alike && i ? type->parts[0] : type_for(w, node->item[i], depth + 1, copies, room, false);
     return type;
 }
 
@@ -144,11 +144,15 @@ void divide_variables(W *w, const V *state) {
     choose_hashing(RUN);
     slots->places = zeros(w, MOST_PLACES * sizeof(Place));
     slots->types = zeros(w, MOST_PLACES * sizeof(Type));
-    for (; count < variables; count++) slots->places[count] = (Place){type_for(w, state[count], 1, 1, &room, RUN->layout.growing[count]), NO_PLACE, 0, count};
+    for (; count < variables; count++) {
+        Type *type = type_for(w, state[count], 1, 1, &room, RUN->layout.growing[count]);
+        slots->places[count] = (Place){type, NO_PLACE, 0, count};
+    }
     for (u32 i = 0; i < count; i++) {
         Place *place = &slots->places[i];
         place->first_part = count;
-        for (u32 k = 0; k < place->type->size; k++) slots->places[count++] = (Place){place->type->parts[k], i, 0, place->variable};
+        for (u32 k = 0; k < place->type->size; k++)
+            slots->places[count++] = (Place){place->type->parts[k], i, 0, place->variable};
         if (!add_slot(RUN, i, 0)) halt(w, OUT_OF_MEMORY);
     }
     if (!add_slot(RUN, NO_PLACE, 0)) halt(w, OUT_OF_MEMORY); /* The one that is always 0. */

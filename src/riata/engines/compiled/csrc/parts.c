@@ -139,7 +139,9 @@ Part rt_part_to_rebuild(W *w, u32 variable, V domain) {
     return rt_domain(w, old) == domain ? VARIABLE(old, variable, ALTERED) : 0;
 }
 
-V rt_part_for_key(W *w, Part f, V key, Part new) { return overwrite_in_next(w, origin_of(w, f) ? rt_part_apply(w, f, key) : 0, new); }
+V rt_part_for_key(W *w, Part f, V key, Part new) {
+    return overwrite_in_next(w, origin_of(w, f) ? rt_part_apply(w, f, key) : 0, new);
+}
 
 V rt_for_variable(W *w, u32 variable, Part value) {
     if (w->recording) read_overwritten(w, variable);
@@ -182,7 +184,7 @@ V rt_outline(W *w, Part part) {
 
 V rt_part_admits(W *w, Part set, V x) {
     u32 origin = origin_of(w, set);
-    if (!origin || (!selection_in((origin & ~FLAGS) - 1) && is_current(w, WORKER->focus.contents[place_of(origin)].read))) return rt_admits(w, (V)set, x);
+    if (!origin || is_current(w, WORKER->focus.contents[place_of(origin)].read)) return rt_admits(w, (V)set, x);
     if (TAG(x) != SYMBOLIC && has_members(w, origin, true)) read_member(w, place_of(origin), x);
     else rt_whole(w, set);
     return rt_admits(w, (V)set, x);
@@ -228,7 +230,8 @@ static u32 merged_into_fixed(W *w, V new, Part old, V merged) {
     const Place *place = &RUN->slots.places[place_of(origin_of(w, old))];
     if (merged == new) return 0;
     if (!IS_SHAPED(merged, place->type->shape, place->type->size)) return rt_whole(w, old), 0;
-    for (u32 i = 0; i < NODE(new)->size; i++) read_place(w, place->first_part + index_of(w, NODE(merged), key_at(w, NODE(new), i)));
+    for (u32 i = 0; i < NODE(new)->size; i++)
+        read_place(w, place->first_part + index_of(w, NODE(merged), key_at(w, NODE(new), i)));
     return origin_of(w, old) | ALTERED;
 }
 
@@ -236,7 +239,8 @@ Part rt_part_merge(W *w, Part f, Part g) {
     Part own = origin_of(w, f) ? f : g, other = own == f ? g : f;
     V merged = rt_merge(w, (V)f, (V)g);
     if (!origin_of(w, own)) return merged;
-    if (!origin_of(w, f) && division_at(w, place_of(origin_of(w, g))) == FIXED) return with_origin(merged, merged_into_fixed(w, (V)f, g, merged));
+    if (!origin_of(w, f) && division_at(w, place_of(origin_of(w, g))) == FIXED)
+        return with_origin(merged, merged_into_fixed(w, (V)f, g, merged));
     return with_origin(merged, read_members(w, own, rt_domain(w, rt_whole(w, other)), false));
 }
 
@@ -285,22 +289,27 @@ int rt_part_is_empty(W *w, Part f) {
 u32 listed_collection(W *w, Part set) {
     u32 origin = origin_of(w, set), collection = (origin & ~FLAGS) - 1;
     if (!origin || origin & ALTERED || TAG((V)set) != SET) return NO_PLACE;
-    return selection_in(collection) || division_at(w, collection) > FIXED ? (collection_at(w, place_in(collection)), collection) : NO_PLACE;
+    return selection_in(collection) || division_at(w, collection) > FIXED
+        ? (collection_at(w, place_in(collection)), collection) : NO_PLACE;
 }
 
 /* The elements that may pass a filter. Of a changed copy, they depend only on the selection and the changes. */
 Part rt_part_select(W *w, Part set, Filter *filter) {
     u32 origin = origin_of(w, set);
     bool is_changed = origin & ALTERED && has_members(w, origin, true);
-    u32 collection = listed_collection(w, is_changed ? with_origin((V)set, origin & ~ALTERED) : set), place = place_in(collection);
+    u32 collection = listed_collection(w, is_changed ? with_origin((V)set, origin & ~ALTERED) : set);
+    u32 place = place_in(collection);
     for (u32 i = 0; i < filter->count + filter->captured; i++)
         if (TAG(filter->words[i]) == SYMBOLIC) return set;
     if (collection == NO_PLACE) return select_elements(w, rt_whole(w, set), filter);
     u32 outer = selection_in(collection), selection = 0;
-    if (filter->predicate)
-        selection = selection_for(w, place, (Criterion){outer, rt_build(w, 0, filter->captured, filter->words + filter->count), filter->predicate});
+    if (filter->predicate) {
+        V captured = rt_build(w, 0, filter->captured, filter->words + filter->count);
+        selection = selection_for(w, place, (Criterion){outer, captured, filter->predicate});
+    }
     bool has_all_tests = selection || !filter->predicate;
-    if (!selection && filter->count) selection = selection_for(w, place, (Criterion){outer, rt_build(w, 0, filter->count, filter->words), NULL});
+    if (!selection && filter->count)
+        selection = selection_for(w, place, (Criterion){outer, rt_build(w, 0, filter->count, filter->words), NULL});
     if (!selection) return set;
     collection = COLLECTION(place, selection);
     if (is_changed) return rt_read_whole(w, with_origin(0, collection + 1)), select_elements(w, (V)set, filter);

@@ -6,7 +6,8 @@ const u32 *bitmap_within(W *w, u32 place) {
     u32 bits = LOAD(RUN->slots.next_bit);
     if (LIKELY(it->known_bits == bits)) return it->bitmap;
     if (!it->bitmap) it->bitmap = zeros(w, BITMAP_WORDS * sizeof(u32));
-    for (u32 bit = it->known_bits ?: FIRST_BIT; bit < bits; bit++) it->bitmap[bit / 32] |= (u32)is_within_place(RUN, bit, place) << bit % 32;
+    for (u32 bit = it->known_bits ?: FIRST_BIT; bit < bits; bit++)
+        it->bitmap[bit / 32] |= (u32)is_within_place(RUN, bit, place) << bit % 32;
     it->known_bits = bits;
     return it->bitmap;
 }

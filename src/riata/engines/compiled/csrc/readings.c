@@ -91,7 +91,8 @@ static V selected_in(W *w, u32 collection, u32 index) {
 static u32 key_of_state(W *w, u32 about, u32 index) {
     const Plane *planes = THE_BLOCK->planes;
     if (about & OF_STEP) return scattered(name_of_change(w, planes[DELTA_PLANE].packed[index], about));
-    return scattered(selection_in(about) ? selected_in(w, about, index) : name_within(w, planes[STATE_PLANE].packed[index], about));
+    return scattered(selection_in(about) ? selected_in(w, about, index)
+        : name_within(w, planes[STATE_PLANE].packed[index], about));
 }
 
 INLINE Party *room_for_answers(W *w, u64 count) {

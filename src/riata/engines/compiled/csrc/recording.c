@@ -87,7 +87,8 @@ INLINE V value_for(W *w, u32 head) {
     if (about & OF_STEP) return change_within(w, about);
     if (selection_in(about)) return selected_keys(w, about);
     Content *it = &WORKER->focus.contents[about];
-    if (it->named_in != WORKER->focus.number) it->name = name_within(w, focused_state(w), about), it->named_in = WORKER->focus.number;
+    if (it->named_in != WORKER->focus.number) it->name = name_within(w, focused_state(w), about);
+    it->named_in = WORKER->focus.number;
     return it->name;
 }
 

@@ -18,7 +18,8 @@ static void mark(W *w, u64 *marks, V v) {
     const Node *node = NODE(v);
     marks[v >> 9] |= 1ull << (v >> 3 & 63);
     if (TAG(v) == FUNCTION) mark(w, marks, node->shape);
-    bool has_parts = TAG(v) == FUNCTION || TAG(v) == SET || TAG(v) == SYMBOLIC || is_number(w, v) || node->shape == OUTLINES_SHAPE;
+    bool has_parts = TAG(v) == FUNCTION || TAG(v) == SET || TAG(v) == SYMBOLIC || is_number(w, v)
+        || node->shape == OUTLINES_SHAPE;
     for (u32 i = 0; has_parts && i < node->size; i++) mark(w, marks, node->item[i]);
 }
 
@@ -118,7 +119,8 @@ void release_values(Run *run) {
         forget_lanes(worker->lanes);
         memset(worker->steps, 0, sizeof(Result) << RESULT_BITS);
         if (worker->focus.values) memset(worker->focus.values, 0, MOST_PLACES * sizeof(V));
-        for (u32 i = 0; worker->focus.contents && i < run->slots.place_count; i++) worker->focus.contents[i].named_in = worker->focus.contents[i].changed_in = 0;
+        for (u32 i = 0; worker->focus.contents && i < run->slots.place_count; i++)
+            worker->focus.contents[i].named_in = worker->focus.contents[i].changed_in = 0;
     }
     if (run->host.forget_values) run->host.forget_values();
 }

@@ -8,16 +8,19 @@ enum { MOST_MEMO_BYTES = 64 << 20 };
 static u64 run_bytes(u32 workers) { return sizeof(Run) + workers * sizeof(Worker); }
 
 /* A worker's regions that can be as large as the memory, and then those that need less. */
-#define LARGE_REGIONS(worker) &(worker)->batch, &(worker)->pool, &(worker)->claims, &(worker)->edges, &(worker)->transitions, &(worker)->pending
+#define LARGE_REGIONS(worker) \
+    &(worker)->batch, &(worker)->pool, &(worker)->claims, &(worker)->edges, &(worker)->transitions, &(worker)->pending
 #define SMALL_REGIONS(worker) \
     &(worker)->stack, &(worker)->built, &(worker)->focus.code_space, &(worker)->focus.members, \
     &(worker)->focus.packed, &(worker)->focus.difference, &(worker)->focus.hashed, &(worker)->memo.values, \
-    &(worker)->padded, &(worker)->columns, &(worker)->listed_columns, &(worker)->digits, &(worker)->answers, &(worker)->parties, &(worker)->verdicts
+    &(worker)->padded, &(worker)->columns, &(worker)->listed_columns, &(worker)->digits, \
+    &(worker)->answers, &(worker)->parties, &(worker)->verdicts
 #define EACH_REGION(region, ...) for (Region *all_[] = {__VA_ARGS__, NULL}, **region = all_; *region; region++)
 
 EXPORT void riata_close(Run *run) {
     for (Worker *worker = run->workers; worker < run->workers + run->worker_count; worker++) {
-        EACH_REGION(region, LARGE_REGIONS(worker), SMALL_REGIONS(worker), &worker->thread_stack, &worker->caches, &worker->memo.space)
+        EACH_REGION(region, LARGE_REGIONS(worker), SMALL_REGIONS(worker), &worker->thread_stack, &worker->caches,
+            &worker->memo.space)
             release(*region);
         close_focus(&worker->focus);
         close_images(worker->images);
@@ -26,7 +29,8 @@ EXPORT void riata_close(Run *run) {
         free(worker->lanes);
         free(worker->block);
     }
-    EACH_REGION(region, &run->heap, &run->rows, &run->order, &run->origins, &run->state_bits, &run->merges, &run->releases.gaps) release(*region);
+    EACH_REGION(region, &run->heap, &run->rows, &run->order, &run->origins, &run->state_bits, &run->merges, &run->releases.gaps)
+        release(*region);
     close_slots(&run->slots);
     table_close(&run->values);
     table_close(&run->states);
@@ -99,8 +103,10 @@ EXPORT Run *riata_open(const Host *host, u32 workers, u64 memory, u64 stack_byte
     bool opened = reserve(&run->heap, at_most(memory, 1ull << 33), true) && reserve(&run->rows, memory, true)
                && reserve(&run->order, memory, false) && reserve(&run->state_bits, memory, false)
                && reserve(&run->merges, memory, false) && reserve(&run->origins, memory, false)
-               && reserve(&run->slots.slots, at_most(memory, 1 << 30), false) && reserve(&run->slots.bits, at_most(memory, 1 << 30), false)
-               && reserve(&run->releases.gaps, at_most(memory, 1 << 30), false) && table_open(&run->values, 1) && table_open(&run->states, STATE_BUCKET);
+               && reserve(&run->slots.slots, at_most(memory, 1 << 30), false)
+               && reserve(&run->slots.bits, at_most(memory, 1 << 30), false)
+               && reserve(&run->releases.gaps, at_most(memory, 1 << 30), false)
+               && table_open(&run->values, 1) && table_open(&run->states, STATE_BUCKET);
     for (u32 i = 0; i < workers; i++) opened = opened && open_worker(run, &run->workers[i]);
     W *w = &run->workers->hot;
     if (opened && riata_make(w, SET, SET, 0, NULL) == EMPTY_SET && riata_make(w, FUNCTION, 0, 0, NULL) == EMPTY_TUPLE)
@@ -130,7 +136,8 @@ EXPORT bool riata_lay_out(Run *run, const Layout *layout) {
     run->stored_are_inside = true;
     for (u64 i = layout->first[CONSTRAINT]; i < layout->first[CONSTRAINT + 1]; i++) {
         run->stored_are_inside &= !(layout->after[i] & EVERY_STEP);
-        for (u32 k = 0; k < layout->variables; k++) run->constraints_read_hidden |= !layout->columns[k] && layout->after[i] & variable_mask(k);
+        for (u32 k = 0; k < layout->variables; k++)
+            run->constraints_read_hidden |= !layout->columns[k] && layout->after[i] & variable_mask(k);
     }
     if (layout->orbits) list_movable(run);
     run->constants = calloc(layout->constants + 1, sizeof(V));

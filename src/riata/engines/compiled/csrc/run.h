@@ -265,7 +265,9 @@ void charge(W *w, Region *region, u64 from, u64 bytes);
 bool table_open(Table *table, u32 bucket);
 void table_close(Table *table);
 /* False if another worker has filled it first, and then with what. */
-INLINE bool fill_slot(u64 *slot, u64 *found, u64 entry, bool is_shared) { return is_shared ? SWAP_IF(*slot, *found, entry) : (*slot = entry); }
+INLINE bool fill_slot(u64 *slot, u64 *found, u64 entry, bool is_shared) {
+    return is_shared ? SWAP_IF(*slot, *found, entry) : (*slot = entry);
+}
 void move_entries(Move *move);
 void table_promise(W *w, Table *table, u32 entries);
 INLINE void need(W *w, Region *region, u64 bytes) {
@@ -602,7 +604,9 @@ u32 *identity_of(W *w, const u32 *state, V view);
 void identify(W *w, Successor *it);
 bool is_equivalent(W *w, const Successor *it, const Row *row);
 /* Its low bit keeps an unmerged state from being taken for one of the search before it. */
-INLINE u32 hash_of_sum(Run *run, u64 sum) { return ((u32)((sum ^ sum >> 32) * 0x9e3779b97f4a7c15 >> 32) & ~1u ?: 2) | run->unmerged; }
+INLINE u32 hash_of_sum(Run *run, u64 sum) {
+    return ((u32)((sum ^ sum >> 32) * 0x9e3779b97f4a7c15 >> 32) & ~1u ?: 2) | run->unmerged;
+}
 
 /* states.c */
 INLINE Row *row_of(Run *run, u32 id) { return (Row *)(run->rows.base + ((u64)id << run->row_shift)); }

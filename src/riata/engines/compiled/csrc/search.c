@@ -83,7 +83,8 @@ static void prepare_slice(W *w, void *unused) {
     u64 atoms = run->layout.keep_graph ? run->layout.first[STATE_ATOM + 1] - run->layout.first[STATE_ATOM] : 0;
     need(w, &run->state_bits, run->distinct * ((atoms + 31) / 32) * sizeof(u32));
     u64 bytes_from_each = (run->rows_used / (run->states.promised + 1) + 64) * (WORKER->steps_a_source + 1ull);
-    u64 chunk = (run->level.end - run->explored) / (run->worker_count > 1 ? 8 : 1), affordable = run->memory_limit / 256 / bytes_from_each;
+    u64 chunk = (run->level.end - run->explored) / (run->worker_count > 1 ? 8 : 1);
+    u64 affordable = run->memory_limit / 256 / bytes_from_each;
     chunk = (chunk < affordable ? chunk : affordable) / run->worker_count;
     run->chunk = chunk < 1 ? 1 : chunk > BLOCK ? BLOCK : chunk;
     STORE(run->cursor, run->explored);

@@ -43,7 +43,8 @@ u32 selection_for(W *w, u32 place, Criterion criterion) {
     u32 number = 1, alike = 0;
     for (; number <= it->selection_count; number++) {
         const Criterion *known = &it->selections[number]->criterion;
-        if (known->tests == criterion.tests && known->outer == criterion.outer && !known->predicate == !criterion.predicate) return number;
+        if (known->tests == criterion.tests && known->outer == criterion.outer && !known->predicate == !criterion.predicate)
+            return number;
         alike += known->predicate && criterion.predicate && NODE(known->tests)->item[0] == NODE(criterion.tests)->item[0];
     }
     if (number > (criterion.predicate ? MOST_WITH_CODE : MOST_SELECTIONS) || alike == MOST_WITH_ONE_CODE) return 0;

@@ -123,7 +123,8 @@ bool add_state(W *w, Successor *it) {
     u32 words = write_row(w, it, is_old ? 0 : it->parent);
     EACH_PLACE(i, table, it->hash) {
         u64 entry = LOAD(table->slot[i]);
-        if (!entry && fill_slot(&table->slot[i], &entry, (u64)it->hash << 32 | (it->id = next_id(w)), run->worker_count > 1)) break;
+        if (!entry && fill_slot(&table->slot[i], &entry, (u64)it->hash << 32 | (it->id = next_id(w)), run->worker_count > 1))
+            break;
         if (has_identity(w, entry, it)) return it->id = (u32)entry, meet_again(w, it);
     }
     keep_row(w, words);

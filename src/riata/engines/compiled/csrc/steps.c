@@ -72,7 +72,8 @@ Transition *recorded_transition(W *w, u32 link, u32 index) {
     const Emits *node = (const Emits *)(WORKER->memo.words + link);
     const Source *source = &WORKER->sources[index];
     V *top = w->top;
-    const u32 *delta = node->overwritten ? flip_places(w, node->delta, source->state, places_of(node), node->overwritten) : node->delta;
+    const u32 *delta = node->overwritten ? flip_places(w, node->delta, source->state, places_of(node), node->overwritten)
+        : node->delta;
     Transition *it = new_transition(w, delta, node->changed, node->action, 0);
     w->top = top;
     it->name = WORKER->memo.forgotten + link;
@@ -107,7 +108,9 @@ INLINE u32 hash_of_step(W *w, const Transition *it, u32 index) {
     return hash_of_sum(run, sum_of_lanes(run, lanes_of_source(w, index), (const Four *)(it->bitmap + WORKER->width)));
 }
 
-INLINE u32 place_of_transition(W *w, const Transition *it) { return (u32)((const u32 *)it - (const u32 *)WORKER->transitions.base); }
+INLINE u32 place_of_transition(W *w, const Transition *it) {
+    return (u32)((const u32 *)it - (const u32 *)WORKER->transitions.base);
+}
 
 void add_steps(W *w, Transition *it, const Mask *states) {
     Worker *worker = WORKER;

@@ -46,19 +46,24 @@ typedef struct {
 
 /* Go through the ordered steps from `from` until `most` are kept. Returns where it has got to.
  * A step's place in the table is fetched some steps before its row is, and that some before it is needed. */
-INLINE u32 sift_steps(W *w, const PendingStep *steps, u32 from, u32 count, Sifted *kept, u32 most, u32 width, bool reduced, bool keeps_all) {
+INLINE u32 sift_steps(W *w, const PendingStep *steps, u32 from, u32 count, Sifted *kept, u32 most, u32 width, bool reduced,
+                      bool keeps_all) {
     Worker *worker = WORKER;
     Run *run = RUN;
     static const u32 NO_ROW[REDUCED_HEAD + BITMAP_WORDS + 2] = {~0u};
     const u64 *table = run->states.slot;
     const char *rows = run->rows.base;
     const u32 *transitions = (const u32 *)worker->transitions.base, *padded = (const u32 *)worker->padded.base;
-    u32 guesses[AHEAD], counted[BITMAP_WORDS + 1], bits = run->states.bits, shift = run->row_shift, stride = worker->stride, found = 0, i;
+    u32 guesses[AHEAD], counted[BITMAP_WORDS + 1];
+    u32 bits = run->states.bits, shift = run->row_shift, stride = worker->stride, found = 0, i;
     bool are_merged = reduced && LOAD(run->merged) && !run->unmerged && run->stored_are_inside;
-    u32 trusted = -(u32)run->stored_are_inside, ignores_hidden = -(u32)(are_merged && !keeps_all && !run->constraints_read_hidden);
-    for (i = 0; i < width; i++) counted[i] = (i ? ~0u : ~0u << FIRST_BIT) & ~(i < BITMAP_WORDS ? LOAD(run->slots.hidden[i]) & ignores_hidden : 0);
+    u32 trusted = -(u32)run->stored_are_inside;
+    u32 ignores_hidden = -(u32)(are_merged && !keeps_all && !run->constraints_read_hidden);
+    for (i = 0; i < width; i++)
+        counted[i] = (i ? ~0u : ~0u << FIRST_BIT) & ~(i < BITMAP_WORDS ? LOAD(run->slots.hidden[i]) & ignores_hidden : 0);
     for (i = from; i < from + 2 * AHEAD && i < count; i++) __builtin_prefetch(table + home_of(steps[i].hash, bits));
-    for (i = from; i < from + AHEAD && i < count; i++) __builtin_prefetch(row_of(run, guesses[i % AHEAD] = guess_id(table, bits, steps[i].hash)));
+    for (i = from; i < from + AHEAD && i < count; i++)
+        __builtin_prefetch(row_of(run, guesses[i % AHEAD] = guess_id(table, bits, steps[i].hash)));
     for (i = from; i < count && found < most; i++) {
         u32 id = guesses[i % AHEAD] & trusted, ahead = guesses[i % AHEAD] = guess_id(table, bits, steps[i + AHEAD].hash);
         __builtin_prefetch(table + home_of(steps[i + 2 * AHEAD].hash, bits));
@@ -66,9 +71,11 @@ INLINE u32 sift_steps(W *w, const PendingStep *steps, u32 from, u32 count, Sifte
         const Transition *by = (const Transition *)(transitions + steps[i].transition);
         const Source *source = &worker->sources[steps[i].source];
         const Row *row = __builtin_unpredictable(id) ? (const Row *)(rows + ((u64)id << shift)) : (const Row *)NO_ROW;
-        u32 is_earlier = (u32)(LOAD(row->parent) <= source->parent) & (!reduced || are_merged || LOAD(row->words[REPRESENTATIVE]) == id);
-        u32 is_repeat = opaque(is_earlier & !(source->has_list | by->has_list | by->is_wide)
-                               & has_bitmap(row->words + (reduced ? REDUCED_HEAD : 0), padded + steps[i].source * stride, by->bitmap, counted, width));
+        u32 is_earlier = (u32)(LOAD(row->parent) <= source->parent)
+            & (!reduced || are_merged || LOAD(row->words[REPRESENTATIVE]) == id);
+        const u32 *stored = row->words + (reduced ? REDUCED_HEAD : 0), *own = padded + steps[i].source * stride;
+        u32 is_bitmap = !(source->has_list | by->has_list | by->is_wide);
+        u32 is_repeat = opaque(is_earlier & is_bitmap & has_bitmap(stored, own, by->bitmap, counted, width));
         kept->index[found] = i;
         kept->guess[found] = id & -is_earlier;
         kept->is_repeat[found] = is_repeat;
@@ -79,7 +86,8 @@ INLINE u32 sift_steps(W *w, const PendingStep *steps, u32 from, u32 count, Sifte
 }
 
 /* Add the successors of the kept steps to the batch, but not one that is there already. */
-INLINE void add_successors(W *w, const PendingStep *steps, const Sifted *kept, unsigned short *recent, u32 recent_mask, u32 width, bool keeps_all) {
+INLINE void add_successors(W *w, const PendingStep *steps, const Sifted *kept, unsigned short *recent, u32 recent_mask,
+                           u32 width, bool keeps_all) {
     Worker *worker = WORKER;
     Run *run = RUN;
     Successor *batch = (Successor *)worker->batch.base;
@@ -95,10 +103,14 @@ INLINE void add_successors(W *w, const PendingStep *steps, const Sifted *kept, u
         if (is_repeat && !keeps_all) continue;
         unsigned short *twin = &recent[step.hash >> 1 & recent_mask];
         const Successor *other = batch + *twin;
-        if (other->hash == step.hash && *twin < batched && (!keeps_all || (other->source == step.source && is_pure)) && same_packed(other->state, state))
+        if (other->hash == step.hash && *twin < batched && is_pure && (!keeps_all || other->source == step.source)
+            && same_packed(other->state, state))
             continue;
         *twin = (unsigned short)batched;
-        batch[batched++] = (Successor){state, NULL, by, step.hash, step.source, source->parent, step.ordinal, by->action, is_repeat ? id : 0, is_repeat, 0, false};
+        batch[batched++] = (Successor){
+            .state = state, .transition = by, .hash = step.hash, .source = step.source, .parent = source->parent,
+            .ordinal = step.ordinal, .action = by->action, .id = is_repeat ? id : 0, .is_repeat = is_repeat,
+        };
         worker->pooled += words;
     }
     worker->batched = batched;

@@ -55,7 +55,8 @@ static __attribute__((noinline)) void miss(W *w, u32 link, const Mask *from, u32
         explore_branch(w, index, depth);
         drop_state(&states, index);
         if (!may_record || !used_lanes(&states)) continue;
-        return sweep(w, depth ? link_of_branch(w, block->branches[depth - 1]) : MEMO->words[FIRST_ROOT + block->formula], &states, depth);
+        return sweep(w, depth ? link_of_branch(w, block->branches[depth - 1]) : MEMO->words[FIRST_ROOT + block->formula],
+            &states, depth);
     }
 }
 
@@ -122,7 +123,8 @@ INLINE void sweep_on(W *w, u32 link, const Mask *states, u32 depth) {
 INLINE bool is_plain_look_up(u32 head) { return (1 << BY_SLOT | 1 << BY_VALUE | 1 << BY_SIZE) >> (head & 7) & 1; }
 
 /* For a reading with many answers: take one state, and with it all that have the same. */
-static __attribute__((noinline)) Party *divide_by_states(W *w, const u32 *node, const Reading *known, const Mask *from, Party *out) {
+static __attribute__((noinline)) Party *divide_by_states(W *w, const u32 *node, const Reading *known, const Mask *from,
+                                                         Party *out) {
     Reading reading = *known;
     Mask states = *from;
     if (!reading.digits) return *out = (Party){states, UNRECORDED}, out + 1;
@@ -230,7 +232,8 @@ static void sweep_sources(W *w, void *unused) {
     u32 count = WORKER->source_count;
     for (u32 i = 0; i < count; i++) block->planes[STATE_PLANE].packed[i] = WORKER->sources[i].state;
     load_block(w, count, 1);
-    if (WORKER->focus.known_slots - RUN->slots.place_count >= MOST_MEMBERS - MOST_ADDED && slots_in_block(w)->count >= MOST_MEMBERS - MOST_ADDED)
+    if (WORKER->focus.known_slots - RUN->slots.place_count >= MOST_MEMBERS - MOST_ADDED
+        && slots_in_block(w)->count >= MOST_MEMBERS - MOST_ADDED)
         for (u32 i = 0; i < count; i++)
             if (is_crowded_state(w, WORKER->sources[i].state)) rt_fail(w);
     if (has_lanes(RUN)) give_lanes_to_block(w);

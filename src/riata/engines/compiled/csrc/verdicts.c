@@ -37,7 +37,10 @@ void judge_sources(W *w) {
     if (!RUN->layout.keep_graph || worker->source_count < LEAST_BLOCK) return;
     if (!is_worth_asking(w, STATE_ATOM, ~0ull) && !is_worth_asking(w, STEP_ATOM, ~0ull)) return;
     Plane *planes = block_of(w)->planes;
-    for (u32 i = 0; i < worker->source_count; i++) planes[STATE_PLANE].packed[i] = worker->sources[i].state, planes[DELTA_PLANE].packed[i] = NO_BITS;
+    for (u32 i = 0; i < worker->source_count; i++) {
+        planes[STATE_PLANE].packed[i] = worker->sources[i].state;
+        planes[DELTA_PLANE].packed[i] = NO_BITS;
+    }
     load_block(w, worker->source_count, PLANES);
     Verdicts *verdicts = room_for_verdicts(w, 0);
     judge_group(w, STATE_ATOM, ~0ull, verdicts, &(Mask){0});
@@ -57,7 +60,8 @@ void judge_batch(W *w) {
     Plane *planes = block_of(w)->planes;
     Verdicts *verdicts = room_for_verdicts(w, 1);
     worker->inside = worker->unremarkable = ~(Mask){0};
-    if (is_worth_asking(w, CONSTRAINT, changed) || is_worth_asking(w, INVARIANT, changed) || is_worth_asking(w, TRIGGER, changed)) {
+    if (is_worth_asking(w, CONSTRAINT, changed) || is_worth_asking(w, INVARIANT, changed)
+        || is_worth_asking(w, TRIGGER, changed)) {
         for (u32 i = 0; i < count; i++) planes[STATE_PLANE].packed[i] = batch[i].state;
         load_block(w, count, 1);
     }
