@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from riata.core.ir import Analysis, Binder, Bound, Call, Expr, Level, Literal, Model, Op, children
@@ -20,9 +20,12 @@ from riata.semantics.evaluate.expressions import Expressions
 from riata.semantics.evaluate.scope import Context, Env, PartialState
 from riata.semantics.evaluate.steps import Steps, Way
 from riata.semantics.library import Host
+from riata.semantics.matching import TRACES
 
 NO_VALUE = (EvaluationError, Undefined)
 """What the evaluator raises for an expression that has no value."""
+_ELEMENTS_PER_CALL = 8
+"""Listing this many elements of a set is counted as one call."""
 
 
 class WorkCounter(CancelToken):
@@ -37,6 +40,9 @@ class WorkCounter(CancelToken):
         self._used += 1
         if self._used > self._limit:
             raise Cancelled
+
+    def check_listing(self, count: int) -> None:
+        self.spend(1 + count // _ELEMENTS_PER_CALL)
 
     def spend(self, work: int) -> None:
         self._used += work - 1
@@ -77,6 +83,11 @@ class Site(NamedTuple):
     @property
     def operands(self) -> list[Site]:
         return [self.part(child) for child in children(self.expr)]
+
+
+def is_written_as(action: Action, given: Action) -> bool:
+    """Whether `given`, which may come from a file, stands for the spec's `action`."""
+    return given.name == action.name and all(map(TRACES.fits, given.args, action.args))
 
 
 class Behaviour:
@@ -130,6 +141,35 @@ class Behaviour:
             Context(state, next, level)
             for level, (state, next) in enumerate(zip(states, nexts, strict=True), 1)
         ]
+        if trace and model.view and self.loop is not None:
+            self._close_loop(trace.loop_action)
+
+    def _close_loop(self, action: Action | None) -> None:
+        """Under a VIEW, the last step of a loop may lead to another state with the same view."""
+        at, alike = self.contexts[-1], list[tuple[bool, bool, PartialState]]()
+        if action is None and at.state == at.next:
+            return
+
+        def keep(way: Way, next: PartialState) -> bool:
+            if None not in next[: len(self.model.variables)] and self.look_alike(next, at.next):
+                own = way.taken and self.relation.action(way.taken, way.at)
+                is_named = bool(own and action and is_written_as(own, action))
+                alike.append((is_named, next == at.next, next))
+            return False
+
+        for way in self.ways(self.last):
+            with suppress(*NO_VALUE):
+                self.relation.solve(way, partial(keep, way))
+        *_, best = max(alike, key=lambda each: each[:2], default=(at.next,))
+        if best != at.next:
+            self.contexts[-1] = at.with_next(best)
+
+    def look_alike(self, state: PartialState, other: PartialState) -> bool:
+        """Whether two states are equal, or have the same view."""
+        if state == other or not (view := self.model.view):
+            return state == other
+        ours, theirs = (Site(view.expr, {}, Context(e, self.blank, 1)) for e in (state, other))
+        return self.value(ours) == self.value(theirs)
 
     @cached_property
     def relation(self) -> Steps:

@@ -55,8 +55,6 @@ def fairness_account(behaviour: Behaviour, narrator: Narrator, causes: list[Use]
     ]
     if broken := [_text(each) for each in conditions if each.value(0) is False]:
         note = f"This is no behaviour of the spec, because it breaks {listed(broken)}."
-        if behaviour.model.view:
-            note = "Fairness is not discussed, since the loop may close only on equal views."
         return FairnessNotes([note], [], True)
     causes = [use for use in causes if use.step in loop]
     taken, other, idle = [], [], []

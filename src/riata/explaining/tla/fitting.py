@@ -17,7 +17,7 @@ from riata.core.ir import Effect, Literal, Model
 from riata.core.ir.rewrite import rewrite
 from riata.core.trace import Action, Step, Trace
 from riata.core.values import Undefined, Value
-from riata.explaining.tla.behaviour import NO_VALUE, Behaviour
+from riata.explaining.tla.behaviour import NO_VALUE, Behaviour, is_written_as
 from riata.explaining.tla.choosing import Choices
 from riata.explaining.tla.explainer import WORK
 from riata.explaining.tla.facts import listed
@@ -64,14 +64,17 @@ def fit_both(model: Model, trace: Trace) -> Fitted:
     for index, state in enumerate(written):
         before = steps[-1].state if steps else None
         steps.append(fitter.step(before, Step(state, trace.steps[index].action), index))
-    closing = None
+    fitted, warnings = replace(trace, variables=names, steps=tuple(steps)), []
     if trace.loop is not None:
-        back = Step(steps[trace.loop].state, trace.loop_action)
-        closing = fitter.step(
-            steps[-1].state, back, len(steps), f"back to step {trace.loop}"
-        ).action
-    fitted = replace(trace, variables=names, steps=tuple(steps), loop_action=closing)
-    return Fitted(fitter.final_model(), fitted, tuple(fitter.doubts[:1]))
+        reached = Behaviour(fitter.final_model(), fitted).contexts[-1].next
+        state = {n: value for n, value in zip(names, reached, strict=False) if value is not None}
+        back = Step(state, trace.loop_action)
+        closing = fitter.step(steps[-1].state, back, len(steps), f"back to step {trace.loop}")
+        fitted = replace(fitted, loop_action=closing.action)
+        if state != steps[trace.loop].state:
+            message = "this loop closes only on equal views, so rests on the VIEW"
+            warnings.append(Diagnostic("view-loop", message))
+    return Fitted(fitter.final_model(), fitted, (*fitter.doubts[:1], *warnings))
 
 
 def _with_constants(model: Model, first: _State) -> Model:
@@ -123,13 +126,14 @@ class _Fitter:
         assert formula
         if self._usual.eval.analysis[formula].effect >= Effect.VARIES:
             return Step(likely, given.action)  # The other tool drew other random numbers.
+        problem = search.problem  # Choices that no tool would make have errors of their own.
         try:
             if not untestable and (found := self._with_other_choices(search, guesses)):
                 return found
         except Cancelled:
             untestable = "there are too many choices to try"
         if not untestable:
-            raise self._refusal(before, likely, index, to, search.problem)
+            raise self._refusal(before, likely, index, to, problem)
         what = "an initial state" if before is None else "a step"
         message = f"step {index} of the trace is taken to be {what} of {self._model.name} untested"
         self.doubts.append(Diagnostic("unconfirmed", message, notes=(untestable,)))
@@ -226,8 +230,7 @@ class _Search:
                 if way.taken and relation.solve(way, bool):
                     action = relation.action(way.taken, at)
                     # Where several actions take the step, the file knows which one did.
-                    same = given is None or given.name == action.name
-                    if same and (given is None or all(map(TRACES.fits, given.args, action.args))):
+                    if given is None or is_written_as(action, given):
                         found.append(action)
                     elif at.state != at.next:
                         others.append(action)  # TLC says `Next` where it cannot split that.

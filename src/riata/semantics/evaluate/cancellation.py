@@ -49,6 +49,10 @@ class CancelToken:
         self.signalled = self._held or self._cancelled or self._work_left is not None
         self._changed.notify_all()
 
+    def check_listing(self, count: int) -> None:
+        """Called before this many elements of a set are made."""
+        self.check()
+
     def check(self) -> None:
         with self._changed:
             self._changed.wait_for(lambda: self._cancelled or not self._held)

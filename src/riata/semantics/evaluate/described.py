@@ -77,7 +77,7 @@ class Described:
         return self._eval.value(expr, env, at)
 
     def listed(self, expr: Expr, env: Env, at: Context) -> Value:
-        return sets.settle(self.description(expr, env, at), self._eval.cancel_token.check)
+        return sets.settle(self.description(expr, env, at), self._eval.cancel_token.check_listing)
 
     def elements(self, expr: Expr, env: Env, at: Context) -> Iterable[Value]:
         return sets.elements(self.description(expr, env, at))

@@ -82,16 +82,19 @@ def elements(of: Value) -> Iterable[Value]:
     return (function(dict(zip(base, choice, strict=True))) for choice in choices)
 
 
-def settle(described: Value, poll: Callable[[], None] = lambda: None) -> Value:
-    """The one representation of a described set. `poll` may raise to give up."""
+def settle(described: Value, poll: Callable[[int], None] = lambda count: None) -> Value:
+    """The one representation of a described set.
+
+    `poll` is told how many elements are about to be made, and may raise to give up.
+    """
     count = size(described)
     if count is None or count > MAX_SET_SIZE:
         return described
     listed: set[Value] = set()
     remaining = iter(elements(described))
     while len(listed) < count:
-        poll()
-        listed.update(islice(remaining, 1000))
+        poll(batch := min(count - len(listed), 1000))
+        listed.update(islice(remaining, batch))
     return frozenset(listed)
 
 

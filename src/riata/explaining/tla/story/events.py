@@ -31,7 +31,6 @@ class StoryBuilder:
 
     def story(self, sliced: Slice) -> Story:
         behaviour, events = self._behaviour, []
-        # A step that closes the loop only on equal views has no facts.
         closes = behaviour.loop not in (None, behaviour.last) or behaviour.last + 1 in self._facts
         for step in range(1, behaviour.last + 1 + closes):
             if facts := self._facts.get(step):

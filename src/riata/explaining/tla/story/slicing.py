@@ -55,7 +55,7 @@ def rerun(behaviour: Behaviour, steps: Iterable[StepFacts]) -> tuple[Trace, Stop
         return behaviour.trace_of(states, actions), stopped
     if loop is None:
         return behaviour.trace_of(states, actions, len(taken)), None
-    if states[-1] != states[loop]:
+    if not behaviour.look_alike(states[-1], states[loop]):
         return behaviour.trace_of(states, actions), Stopped(taken[-1].step, None)
     return behaviour.trace_of(states[:-1], actions, loop), None
 
