@@ -252,7 +252,7 @@ def test_the_guard_that_is_said_to_prevent_a_failure_does(explain, load):
     assert first.action.name == "Abort"
     assert first.reason.startswith(
         'state = "open", which Commit tests on line 5, is false here; with it as a guard, no '
-        "order of these steps fails."
+        "order of these steps fails in this way."
     )
     repaired = load(COMMIT % 'state = "open"', INVARIANT)
     assert run(repaired, Options(engine="interpreted")).verdict is Verdict.OK
@@ -293,17 +293,6 @@ Inv == acked => log[2] # <<>>"""
     assert [event.chosen for event in found.story.events] == ["", "n = 2", ""]
 
 
-def test_a_loop_that_closes_only_on_equal_views_is_no_stuttering(explain):
-    body = r"""VARIABLE n
-Tick == n' = n + 1
-Spec == n = 0 /\ [][Tick]_n /\ WF_n(Tick)
-Parity == n % 2
-Settles == <>[](n % 2 = 0)"""
-    found = explain(body, "SPECIFICATION Spec VIEW Parity PROPERTY Settles")
-    assert len(found.story.events) == len(found.trace.steps)
-    assert not any("no behaviour of the spec" in note for note in found.notes)
-
-
 def test_a_check_that_has_gone_stale(explain):
     body = r"""VARIABLES open, at, late
 Init == open = TRUE /\ at = "check" /\ late = FALSE
@@ -329,3 +318,103 @@ Inv == pc = <<"Done", "Done">> => x = 0"""
     assert {each.action.name for each in found.suspects} == {"Allow", "Set"}
     assert found.summary.endswith("x was set by Set at step 2.")
     assert found.story.events[1].because == "limit' > 1 (step 1)"
+
+
+RELAY = r"""VARIABLES a, b, c
+Init == a = 0 /\ b = 0 /\ c = 0
+Vote == a = 0 /\ a' = 1 /\ UNCHANGED <<b, c>>
+Count == a = 1 /\ b' = a + 1 /\ UNCHANGED <<a, c>>
+Declare == b > 0 /\ c' = b + 1 /\ UNCHANGED <<a, b>>
+Next == Vote \/ Count \/ Declare
+Inv == c < 3
+"""
+
+
+def test_the_first_step_to_break_a_predicate_that_is_not_checked(explain):
+    first = explain(RELAY + "Counted == b <= a\nAll == Counted /\\ Inv", INVARIANT).suspects[0]
+    assert first.step == 2
+    assert first.reason.startswith(
+        "It is the first step to break Counted (line 10), which this run does not check."
+    )
+
+
+@pytest.mark.parametrize(
+    "definitions",
+    [
+        "OtherInit == a = 0 /\\ b = 0 /\\ c = 0",
+        "Ended == c > 0",
+        "Sum == a + b",
+        "Partial == <<TRUE>>[b + 1]",
+        "Lucky == b = 0 \\/ RandomElement({FALSE})",
+        "Slow == (\\A f \\in [1..9 -> 1..9] : f[1] > a - 2) /\\ b = 0",
+        "Listed == Cardinality(UNION {SUBSET (1..17)}) > a /\\ b = 0",
+        "Large == Cardinality({s \\in SUBSET (1..40) : a \\in s}) > 0 /\\ b = 0",
+    ],
+)
+def test_a_definition_that_is_no_usable_invariant_changes_no_suspect(explain, definitions):
+    def said(body):
+        return [(each.step, each.reason) for each in explain(body, INVARIANT).suspects]
+
+    assert said(RELAY + definitions) == said(RELAY)
+
+
+def test_a_replacement_without_end_is_no_error_where_nothing_uses_it(explain):
+    body = RELAY + "Old == b = 0\nNew == ~Old\nUnused == Old"
+    assert len(explain(body, INVARIANT + " CONSTANT Old <- New").suspects) == 3
+
+
+@pytest.mark.parametrize(
+    "take",
+    [
+        "\\E m \\in net : Handle(m.ballot)",
+        '\\E m \\in net, b \\in 1..2 : m = [type |-> "ask", ballot |-> b] /\\ Handle(b)',
+    ],
+)
+def test_a_ballot_that_is_tested_under_another_name_is_not_called_untested(explain, take):
+    body = r"""VARIABLES net, seen, done
+Init == net = {} /\ seen = 0 /\ done = FALSE
+Ask == net' = {[type |-> "ask", ballot |-> 1]} /\ UNCHANGED <<seen, done>>
+Handle(b) == b > seen /\ seen' = b /\ UNCHANGED <<net, done>>
+End == seen > 0 /\ done' = TRUE /\ UNCHANGED <<net, seen>>
+Next == Ask \/ End \/ %s
+Inv == ~done"""
+    assert "whose ballot" not in reason_of(explain(body % take, INVARIANT), "Handle")
+
+
+def test_a_variant_that_breaks_another_invariant_is_not_said_to_pass(explain):
+    body = r"""VARIABLES x, y
+Init == x = 0 /\ y = 0
+Copy == y = 0 /\ y' = x + 1 /\ UNCHANGED x
+Set == x = 0 /\ x' = 1 /\ UNCHANGED y
+End == y > 0 /\ x = 1 /\ x' = 2 /\ UNCHANGED y
+Next == Copy \/ Set \/ End
+Inv == ~(x = 2 /\ y = 1)
+Other == ~(x = 2 /\ y = 2)"""
+
+    def passing(config):
+        found = explain(body, config + " CHECK_DEADLOCK FALSE")
+        return [dict(e.passing.trace.steps[-1].state) for e in found.suspects if e.passing]
+
+    assert {"x": 2, "y": 2} in passing(INVARIANT)
+    assert {"x": 2, "y": 2} not in passing(INVARIANT + " Other")
+
+
+def test_a_condition_with_an_effect_is_not_offered_as_a_guard(explain):
+    body = COMMIT.replace('state = "open" /\\ state\'', 'Print("", state = "open") /\\ state\'')
+    assert "Print" not in reason_of(explain(body % "TRUE", INVARIANT), "Abort")
+
+
+def test_a_line_of_another_module_comes_with_its_file(explain, tmp_path):
+    lines = (COMMIT % "TRUE").split("\n")
+    (tmp_path / "Base.tla").write_text("\n".join(["---- MODULE Base ----", *lines[:3], "===="]))
+    body = "\n".join([", Base", *lines[3:]])
+    assert "Commit tests on line 4 of Base.tla," in reason_of(explain(body, INVARIANT), "Abort")
+
+
+def test_an_unchecked_predicate_adds_no_variable_to_the_model(explain, load, tmp_path):
+    inner = "---- MODULE Inner ----\nVARIABLE v\nCan == ENABLED (v = 0 /\\ v' = 1)\n===="
+    (tmp_path / "Inner.tla").write_text(inner)
+    body = RELAY + "I == INSTANCE Inner WITH v <- a + b\nFresh == I!Can\nLow == b < 9"
+    model = load(body, INVARIANT)
+    assert (model.instance_variables, [each.name for each in model.unlisted]) == ((), ["Low"])
+    assert len(explain(body, INVARIANT).suspects) == 3

@@ -65,6 +65,8 @@ class Model:
     """What a simulation evaluates now and then, for its effect."""
     exports: tuple[Named, ...] = ()
     """Further definitions, whose values the caller wants to ask for."""
+    unlisted: tuple[Named, ...] = ()
+    """The state predicates that the spec defines, and nothing here uses. No engine reads them."""
     left_out: tuple[Entry, ...] = ()
     """What the cfg lists, and the caller's choices replaced."""
     files: Files = Files()

@@ -34,8 +34,10 @@ _EXTRAS = 100_000
 """For each of the wording, the notes on fairness and the table of values."""
 _TELLING = 600_000
 """For the story."""
+_SUSPECTING = 750_000
+"""For the suspects: more than their searches may take together."""
 _PER_STEP = 100
-"""Added to both for each step of the trace."""
+"""Added to each for each step of the trace."""
 
 
 class Explainer:
@@ -151,7 +153,7 @@ class Explainer:
             found = replace(found, story=story)
             found = replace(found, footprints=footprints(behaviour, facts))
         if story and self._with_suspects:
-            with self._stage(WORK, "no suspects are named"):
+            with self._stage(_SUSPECTING, "no suspects are named"):
                 found = replace(found, suspects=suspects(failure, facts, story, places))
         return found
 

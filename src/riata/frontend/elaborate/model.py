@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from riata.core import ir
 from riata.core.diagnostics import Diagnostic, Span
@@ -19,6 +20,7 @@ from riata.frontend.elaborate.overrides import Given, Overrides, definition_name
 from riata.frontend.elaborate.problems import arguments, config_error, config_warning
 from riata.frontend.elaborate.specification import Specification
 from riata.frontend.elaborate.symbols import Defined, Module, Parameter, Symbol, origin, signature
+from riata.frontend.elaborate.unlisted import unlisted_predicates
 from riata.frontend.syntax import Config
 from riata.frontend.syntax.config import Word
 
@@ -86,6 +88,7 @@ class Builder:
         self._symbolic = symbolic
         self._config = config
         self._sources = modules.sources
+        self._uses = modules.uses
         self._files = modules.files(config.source)
         self._overrides = Overrides(root, modules, config, partial=symbolic)
         self._instantiator = _OpenInstantiator(modules, root, self._overrides)
@@ -110,7 +113,7 @@ class Builder:
         if not named["PROPERTY"]:  # Nothing else depends on fairness.
             self._warnings = [w for w in self._warnings if w.code != "unstated-fairness"]
         of_states, of_steps, of_traces = self._by_form(named["INVARIANT"])
-        return Model(
+        model = Model(
             name=self._root.name,
             variables=tuple(self._instantiator.variables.values()),
             instance_variables=tuple(self._instantiator.instance_variables),
@@ -141,6 +144,16 @@ class Builder:
             inductive=single["--inductive"],
             left_out=tuple(Entry("constant", name) for name in self._overrides.unused),
         )
+        if self._symbolic or next is None:
+            return model
+        unlisted = unlisted_predicates(model, self._root, self._config, self._levels, self._apart)
+        return replace(model, unlisted=tuple(unlisted))
+
+    def _apart(self) -> Instantiator:
+        """One that shares only the variables with the model's."""
+        other = Instantiator(self._root, self._uses, self._overrides)
+        other.variables = self._instantiator.variables
+        return other
 
     def state_formula(self, word: Word) -> Named:
         """One more definition of the root module, over the same variables as the model."""

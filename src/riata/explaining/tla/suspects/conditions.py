@@ -46,7 +46,8 @@ class Conditions:
         self._analysis = behaviour.eval.analysis
         self.by_text: dict[str, list[Condition]] = {}
         for each in self._within(behaviour.relation.tree.root, (), "", set()):
-            if {variable.name for variable in self._analysis[each.expr].reads} != {COUNTER}:
+            about = self._analysis[each.expr]
+            if not about.effect and {variable.name for variable in about.reads} != {COUNTER}:
                 self.by_text.setdefault(written(each.expr), []).append(each)
 
     def scope(self, condition: Condition, names: dict[str, Value | Thunk]) -> Env | None:

@@ -45,6 +45,11 @@ class Orders:
         """Whether it has every order, and knows of each whether it fails."""
         return len(self._edges) == len(self._points) and self._failure.holds is not None
 
+    @property
+    def has_failure(self) -> bool:
+        """If not, as when a step draws a random number, any guard would seem to be a repair."""
+        return self.possible(lambda step, state: False) is None
+
     def possible(self, is_barred: Callable[[int, PartialState], bool]) -> set[int] | None:
         """The steps that some order still takes, if none is taken where it is barred.
 

@@ -17,6 +17,7 @@ from riata.explaining.tla.story.slicing import Failure
 from riata.explaining.tla.story.wording import COUNTER, is_in_bag, write_text
 from riata.explaining.tla.suspects.choices import Choices
 from riata.explaining.tla.suspects.signs import Kind, Sign, case_of
+from riata.explaining.tla.terms import Term
 from riata.semantics.evaluate.scope import Context, PartialState
 
 _FURTHEST = 8
@@ -113,11 +114,11 @@ class Variants:
 
     def nearest(self, step: int) -> Passing | None:
         """The variant that keeps most of the steps."""
-        found = [pair for pair in self._variants(step) if pair[1]]
-        if not found:
+        tried = [(change, variant) for change, variant in self._variants(step) if variant]
+        tried.sort(key=lambda pair: len(pair[1].left_out))
+        if not (found := next((pair for pair in tried if self._passes(pair[1].trace)), None)):
             return None
-        change, variant = min(found, key=lambda pair: len(pair[1].left_out) if pair[1] else 0)
-        assert variant
+        change, variant = found
         stopped = [str(each) for each in variant.left_out]
         outcome = "every other step can still be taken, and nothing fails"
         if len(stopped) > _MOST_LISTED:
@@ -127,6 +128,14 @@ class Variants:
         elif step == self._failure.step:
             outcome = "nothing fails"
         return Passing(variant.trace, variant.parts_at, f"{change}, {outcome}.")
+
+    def _passes(self, trace: Trace) -> bool:
+        """A variant that avoids this failure may run into another."""
+        other, model = self._behaviour.along(trace), self._behaviour.model
+        invariants = (*model.invariants, *model.action_invariants)
+        terms = [Term(other, each.expr, {}).always() for each in invariants]
+        terms += [Term(other, each.expr, {}) for each in model.properties]
+        return all(term.value(0) is not False for term in terms)
 
     def _difference(self, at: Context, next: PartialState) -> str:
         """The first thing that another step from this state does, and this one does not."""

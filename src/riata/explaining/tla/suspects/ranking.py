@@ -20,10 +20,12 @@ from riata.explaining.tla.suspects.reasons import reason_for
 from riata.explaining.tla.suspects.repairs import Repairs
 from riata.explaining.tla.suspects.signs import Kind, Sign, case_of, own_signs
 from riata.explaining.tla.suspects.staleness import stale_signs
+from riata.explaining.tla.suspects.unlisted import unlisted_signs
 from riata.explaining.tla.suspects.unused import Unused
 from riata.semantics.evaluate import Cancelled
 
 WEIGHTS = {
+    Kind.BREAKS: 2.3,
     Kind.UNUSED: 2.0,
     Kind.LOSES: 1.5,
     Kind.LOWERS: 1.7,
@@ -111,9 +113,11 @@ class Search:
             self._ask(lambda own: self.variants.signs(own.step))
             self._ask(lambda own: _too_late(self.signs[own.step]))
             self._add(choices.signs(steps), 4 * _WORK)
+            self._add(unlisted_signs(failure, facts, choices), 3 * _WORK)
         if self.is_finite and failure.step <= _MOST_STEPS:
             with self.stage(6 * _WORK):
-                self._ask(Repairs(behaviour, Orders(failure, facts), places).signs, 4 * _WORK)
+                if (orders := Orders(failure, facts)).has_failure:
+                    self._ask(Repairs(behaviour, orders, places).signs, 4 * _WORK)
 
     @contextmanager
     def stage(self, work: int) -> Iterator[None]:

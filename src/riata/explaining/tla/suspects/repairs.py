@@ -23,10 +23,11 @@ from riata.explaining.tla.suspects.signs import (
     all_uses,
     changes,
     guard_uses,
+    line_of,
 )
 from riata.semantics.evaluate.scope import Context, PartialState
 
-_PREVENTS = "; with it as a guard, no order of these steps fails"
+_PREVENTS = "; with it as a guard, no order of these steps fails in this way"
 
 
 class _Repair(NamedTuple):
@@ -104,8 +105,8 @@ class Repairs:
             assert inner
             site = Site(*inner)
         text = cut(guard_text(self._behaviour, Guard(site), self._places), 100)
-        where = f"{condition.action} tests on line {condition.expr.span.line}"
-        return f"{text}, which {where}, is false here"
+        where = line_of(condition.expr.span, self._orders.facts[step])
+        return f"{text}, which {condition.action} tests on {where}, is false here"
 
     def _try(self, repair: _Repair) -> set[int] | None:
         def is_barred(step: int, state: PartialState) -> bool:

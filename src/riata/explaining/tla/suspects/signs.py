@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from enum import Enum
+from pathlib import Path
 from typing import NamedTuple
 
 from riata.core.diagnostics import Span
@@ -17,6 +18,7 @@ from riata.explaining.tla.story.wording import COUNTER, is_in_bag, place_text
 
 
 class Kind(Enum):
+    BREAKS = "it is the first step to break a predicate that the run does not check"
     UNUSED = "it leaves a name or a message's type unused"
     LOSES = "it lowers a number that the failure reads, or cuts a sequence that it reads"
     LOWERS = "it lowers a number, other than by counting down or by a reset"
@@ -64,6 +66,13 @@ def all_uses(facts: StepFacts) -> list[Use]:
 
 def action_name(facts: StepFacts) -> str:
     return facts.action.name if facts.action else ""
+
+
+def line_of(span: Span, facts: StepFacts) -> str:
+    """With the file's name, unless the step's action is in the same file."""
+    start = facts.action.span if facts.action else None
+    is_near = start is not None and start.source is span.source
+    return f"line {span.line}" + ("" if is_near else f" of {Path(span.file).name}")
 
 
 def case_of(facts: StepFacts) -> tuple[object, ...]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from riata.core.diagnostics import Source, Span
@@ -16,14 +16,17 @@ from riata.core.ir import (
     Let,
     Literal,
     Record,
+    Ref,
     children,
     reachable,
 )
 from riata.core.stories import Edit
 from riata.core.values import FALSE, Function, Value, entries
+from riata.explaining.tla.behaviour import Site
 from riata.explaining.tla.steps import Access, Guard, Pick, StepFacts
 from riata.explaining.tla.story.wording import compact, is_age, is_in_bag, is_message, is_tag
-from riata.explaining.tla.suspects.signs import Kind, Sign, changes
+from riata.explaining.tla.suspects.signs import Kind, Sign, changes, line_of
+from riata.semantics.evaluate.scope import Thunk
 
 _DEFINES = re.compile(r"(?<!=)==(?!=)")
 _TESTS = (Binds.EXISTS, Binds.FORALL, Binds.FILTER, Binds.CHOOSE)
@@ -41,11 +44,11 @@ class Unused:
         exprs = [each.site.expr for each in facts.entered]
         exprs += [*(pick.binder for pick in facts.picks), *reachable(*roots)]
         exprs = [expr for expr in exprs if not expr.span.source.builtin]
-        names = [*self._definitions(exprs), *_names(facts, exprs)]
-        untested = _untested(facts, tests, self._is_a_type_untested)
+        names = [*self._definitions(facts, exprs), *_names(facts, exprs)]
+        untested = _untested(facts, self._is_a_type_untested)
         return [*(Sign(Kind.UNUSED, 1, *each) for each in names), *untested]
 
-    def _definitions(self, exprs: list[Expr]) -> Iterator[tuple[str, Span]]:
+    def _definitions(self, facts: StepFacts, exprs: list[Expr]) -> Iterator[tuple[str, Span]]:
         called = dict.fromkeys(expr.definition for expr in exprs if isinstance(expr, Call))
         own = (each for each in called if not (each.nested or each.span.source.builtin))
         for source in dict.fromkeys(each.span.source for each in own if self._is_doubtful(each)):
@@ -56,7 +59,7 @@ class Unused:
             for name, place, body in self._lets[source]:
                 spans = (expr.span for expr in exprs if expr.span.source is source)
                 if any(body.start <= span.start < body.end for span in spans):
-                    yield f"It defines {name} on line {place.line}, and never uses it.", place
+                    yield f"It defines {name} on {line_of(place, facts)}, and never uses it.", place
 
 
 def _may_have_unused(definition: Definition) -> bool:
@@ -78,9 +81,8 @@ def _names(facts: StepFacts, exprs: list[Expr]) -> Iterator[tuple[str, Span]]:
             used = analysis[expr.body].free
             for bound in expr.bounds:
                 if used.isdisjoint((bound.local, *bound.parts)) and not bound.parts:
-                    said = (
-                        f"It binds {bound.local.name} on line {expr.span.line}, and never uses it."
-                    )
+                    where = line_of(expr.span, facts)
+                    said = f"It binds {bound.local.name} on {where}, and never uses it."
                     if expr.kind is not Binds.CHOOSE:  # `CHOOSE x \in S : TRUE` is an idiom.
                         yield said, expr.span
         elif isinstance(expr, Call) and expr in entered:
@@ -111,7 +113,26 @@ def _literal(expr: Expr) -> Value | None:
     return expr.value if isinstance(expr, Literal) else None
 
 
-def _untested(facts: StepFacts, tests: list[Expr], types_count: bool) -> Iterator[Sign]:
+def _spelled(sites: Iterable[Site]) -> set[Value]:
+    """The literals and field names in these expressions, and in the arguments passed to them."""
+    pending, seen = [(site.expr, site.env) for site in sites], set[tuple[Expr, int]]()
+    found: set[Value] = set()
+    while pending:
+        root, env = pending.pop()
+        if (root, id(env)) in seen:
+            continue
+        seen.add((root, id(env)))
+        for expr in reachable(root):
+            if isinstance(expr, Literal):
+                found.add(expr.value)
+            elif isinstance(expr, Record):
+                found.update(expr.names)
+            elif isinstance(expr, Ref) and isinstance(passed := env.get(expr.local), Thunk):
+                pending.append((passed.expr, passed.env))
+    return found
+
+
+def _untested(facts: StepFacts, types_count: bool) -> Iterator[Sign]:
     """A message that is taken without a look at its type, at a refusal in it, or at its age."""
     guards: list[Guard | Pick] = [*facts.picks, *facts.guards]
     found = (each for guard in guards for each in facts.evidence(guard).elements)
@@ -121,7 +142,7 @@ def _untested(facts: StepFacts, tests: list[Expr], types_count: bool) -> Iterato
     messages = [each for each in taken if type(each) is Function and is_message(each)]
     if all(each.edit is Edit.REMOVE or is_in_bag(each) for each in changes(facts)):
         return  # A network loses messages of any type and age.
-    literals = {expr.value for expr in reachable(*tests) if isinstance(expr, Literal)}
+    literals = _spelled(each.site for each in guards)
     copied = reachable(*(site.expr for site in facts.assigned.values()))
     mentioned = literals | {expr.value for expr in copied if isinstance(expr, Literal)}
     for message in messages:
