@@ -79,6 +79,6 @@ int rt_end_test(W *w, const OpenTest *test, int verdict) {
             memo->cursor = test->at;
         }
     }
-    if (test->resumes) w->recording = !memo->is_off;
+    if (test->resumes) w->recording = !memo->is_off || !memo->cursor;
     return verdict;
 }

@@ -280,8 +280,9 @@ int rt_part_is_empty(W *w, Part f) {
     if (TAG((V)f) != FUNCTION) rt_fail(w);
     if ((V)f != EMPTY_TUPLE) return false;
     u32 origin = origin_of(w, f);
-    if (has_members(w, origin, false) && !is_current(w, WORKER->focus.contents[place_of(origin)].read)) stop_recording(w);
-    else rt_whole(w, f);
+    if (!has_members(w, origin, false) || is_current(w, WORKER->focus.contents[place_of(origin)].read)) rt_whole(w, f);
+    else if (WORKER->memo.cursor) stop_recording(w);
+    else WORKER->memo.is_off = true;
     return true;
 }
 

@@ -135,7 +135,8 @@ void begin_segment(W *w, u32 at) {
     Memo *memo = MEMO;
     w->segment = memo->segments[memo->depth] = ++memo->segment_count << 6 | memo->depth;
     memo->cursor = memo->depth < memo->path_length ? 0 : at;
-    w->recording = !memo->is_off && at && memo->words[at] != UNRECORDED && (!memo->cursor || memo->account->funds > 0);
+    /* On the way, the code has to come to the same choices as when it was recorded, even if no more will be. */
+    w->recording = at && memo->words[at] != UNRECORDED && (!memo->cursor || (!memo->is_off && memo->account->funds > 0));
     memo->reads += !w->recording;
     memo->path[memo->depth].tests = 0;
 }
