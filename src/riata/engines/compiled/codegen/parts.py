@@ -157,7 +157,9 @@ class Parts:
             return None
         head, home = self._gen.names.peel(expr.args[0], scope)
         if component := bundled(head).get(self._gen.fold(expr.args[-1])):
-            return self.variable(component, home)
+            is_partial = home.states.primed or home.states.partial
+            reads = [f"(void){word_of(each, home)};" for each in bundled(head).values()]
+            return block("".join(reads) * is_partial, self.variable(component, home))
         function = self.of(expr.args[0], scope)
         if expr.operator.name == "DOMAIN":
             return f"rt_part_domain(w,{function})"
