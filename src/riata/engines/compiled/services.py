@@ -100,11 +100,11 @@ class Services:
             formula, place = self.formulas[number], divmod(base + key, 1 << 32)
             successor = self.state(packed) if packed else None
             finding = Finding(Kind(kind), place, formula, successor)
-            of_state = finding.kind is Kind.FALSE_FORMULA and not formula.group.is_of_steps
             if id and not (self._job.symmetry or self._job.model.view):
                 self.ids[place] = id
-            identity = f"{self.slice}/{id}" if id else successor
-            last = self.findings.add(finding, identity if of_state else None)
+            state = f"{self.slice}/{id}" if id else successor
+            identity = (place[0], successor) if formula.group.is_of_steps else state
+            last = self.findings.add(finding, identity if kind == Kind.FALSE_FORMULA else None)
             return (last[0] << 32 | last[1]) - base if last else native.NO_KEY
         except BaseException as crash:
             self._abandon(crash)

@@ -190,7 +190,7 @@ class InterpretedSearch:
             elif self._reduces and self._states[self._numbers[identity]] != successor:
                 self._merges[self._depth] = self._level
             if parent and not self._all_hold(Group.STEP):
-                self._report(Kind.FALSE_FORMULA)
+                self._report(Kind.FALSE_FORMULA, (parent, successor))
             self._unqueued = False
             if parent and identity is not None and self._keeps_graph:
                 self._edges[parent - 1, self._numbers[identity], self._bits(Group.STEP_ATOM)] = None
