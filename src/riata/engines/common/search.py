@@ -57,7 +57,7 @@ class Findings:
     def add(self, finding: Finding, identity: object = None) -> Key | None:
         """Returns the last key that still matters, once that is known.
 
-        Findings with the same `identity` are about one state or step, which may be reached many ways.
+        Findings with the same `identity` are one state or step, which may be reached many ways.
         """
         with self._lock:
             name = (finding.formula.number, identity or finding.key)
