@@ -195,6 +195,11 @@ class Generator:
     def chosen(self, arm: Expr, code: str) -> str:
         return f"(w->taken[{self._branches[arm]}]=1,{code})" if arm in self._branches else code
 
+    def chosen_if(self, arm: Expr, test: str) -> str:
+        """A statement for an arm that has no code. `test` is evaluated until it is once true."""
+        taken = f"w->taken[{self._branches.get(arm)}]"
+        return f"if(!{taken}){taken}={test};" if arm in self._branches else ""
+
     def true_disjunct(self, disjunct: Expr, code: str) -> str:
         if disjunct not in self._branches:
             return code

@@ -112,9 +112,14 @@ class Updates:
             return block(statement, f"rt_part_without_keys(w,{old.name},{gen.value(keys, scope)})")
         result = gen.unit.fresh("r")
         second, found = scope.hold(f"rt_part_keys_among(w,{old.name},{gen.value(keys, scope)})")
+        size = f"rt_part_cardinality(w,rt_part_domain(w,{old.name}))"
+        keeps_some = f"{size}!=rt_cardinality(w,{found.name})"
+        second += gen.chosen_if(operands_of(expr.body, "IF")[2], keeps_some)
 
         def replace(key: Slot) -> str:
-            value = gen.value(new[0], scope.binding({expr.bounds[0].local: key}))
+            value = gen.chosen(
+                new[0], gen.value(new[0], scope.binding({expr.bounds[0].local: key}))
+            )
             before = f"rt_part_apply(w,{result},{key.name})"
             return f"({result}=rt_part_replace(w,{result},{key.name},{before},{value}),0)"
 
