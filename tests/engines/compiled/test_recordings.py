@@ -123,3 +123,15 @@ def test_both_engines_agree(check, name):
     compiled = outcome("compiled")
     assert compiled == outcome("interpreted")
     assert compiled[2] > 50
+
+
+def test_rings_that_look_alike_from_each_point_are_told_apart_up_to_symmetry(check):
+    """Twelve points can be divided into paths and rings in 232 ways."""
+    body = r"""CONSTANT Node
+VARIABLE edges
+Init == edges = {}
+Free == {a \in Node : Cardinality({edge \in edges : a \in edge}) < 2}
+Next == \E a, b \in Free : a # b /\ edges' = edges \cup {{a, b}}
+Swaps == Permutations(Node)"""
+    config = "SYMMETRY Swaps\nCONSTANT Node = {a, b, c, d, e, f, g, h, i, j, k, l}"
+    assert check(body, config).distinct == 232
