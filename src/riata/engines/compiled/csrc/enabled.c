@@ -50,6 +50,7 @@ int rt_enabled(W *w, Continuation *action, Cell *up, const V *s, V guesses, int 
     memset(q.fixed, 0, slots * sizeof(V));
     q.next[-1] = s[-1] + 8;
     bool is_guessed = !attempt(w, ask, &q);
+    if (is_guessed && WORKER->memo.is_sweeping) rt_fail(w); /* An effect may have been refused. */
     if (is_guessed) {
         rt_unrepeatable(w);
         w->nested++;
