@@ -18,7 +18,7 @@ from riata.core.ir import Expr, Literal, Record, reachable
 from riata.core.results import Stop
 from riata.core.stack import STACK_BYTES
 from riata.core.values import Function, ModelValue, Undefined, Value, sort_key
-from riata.engines.common.job import Formula, Group, Job, cores
+from riata.engines.common.job import Formula, Group, Job
 from riata.engines.common.limits import Limits
 from riata.engines.common.search import Halted
 from riata.engines.compiled import native
@@ -31,8 +31,8 @@ from riata.engines.compiled.unpacking import unpacked
 from riata.semantics.evaluate import Cancelled, State
 
 _OPTIMISE_AFTER = 0.05  # seconds
-_WORTH_OPTIMISING = 25e-6
-"""Seconds of search for each character of C: twice what the optimised build takes to make."""
+_TO_OPTIMISE = 12e-6
+"""Seconds that the optimised build takes for each character of C."""
 _WORTH_RELEASING = 48 << 20
 _LEAST_MEMORY = 4 << 20
 _COMPILER_MEMORY = 128 << 20
@@ -172,9 +172,9 @@ class Builds:
         use(optimised)
         if self._may_optimise and not optimised:
             wait = _OPTIMISE_AFTER
-            if not self._eager and sum(machine.workers for machine in machines) >= cores():
-                # The compiler would take its time from the search.
-                wait += _WORTH_OPTIMISING * len(program.source) / cores()
+            if not self._eager:
+                # Most searches end before the compiler would, and it slows them on any core.
+                wait += _TO_OPTIMISE * len(program.source)
             self._optimiser = threading.Thread(target=self._optimise, args=(use, wait), daemon=True)
             self._optimiser.start()
 
