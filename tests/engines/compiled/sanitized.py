@@ -13,6 +13,7 @@ from riata.engines.compiled import build
 del os.environ["LD_PRELOAD"]  # It is not for the compiler.
 folder, numbers = Path(sys.argv[1]), count()
 FLAGS = ["-shared", "-fPIC", "-w", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+FLAGS += ["-Wl,-Bsymbolic"]  # Or the C library's function of the same name would be called.
 
 
 def built(source, *inputs):

@@ -7,7 +7,7 @@ enum { WIDEST_CHOICE = 1 << 14 };
 static bool rejoin(W *w, Choice *choice) {
     Memo *memo = MEMO;
     if (w->nested || memo->depth >= memo->path_length) return false;
-    choice->at = advance(w, ~0u);
+    choice->at = advance_path(w, ~0u);
     choice->position = memo->path[memo->depth].position;
     choice->is_rejoining = true;
     return true;

@@ -15,7 +15,7 @@ static int evaluate_in_place(W *w) {
 
 /* On the way to a later segment. */
 static int pass_test(W *w, OpenTest *test, u32 number) {
-    u32 node = MEMO->words[advance(w, number)];
+    u32 node = MEMO->words[advance_path(w, number)];
     if (MEMO->words[node] == NODE_HEAD(BY_TEST, number)) {
         u32 verdict = key_of_node(w, MEMO->words + node);
         MEMO->path[MEMO->depth].at = node + VERDICT_LINKS + 2 * verdict;

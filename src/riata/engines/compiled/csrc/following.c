@@ -90,7 +90,7 @@ u32 retrace(W *w, u32 formula, const Branch *branches, u32 depth) {
 
 /* Move the path on through the segment at hand, up to the test with this number or a later one, or
  * else to the choice at its end. Returns the place of the link to that. */
-u32 advance(W *w, u32 test) {
+u32 advance_path(W *w, u32 test) {
     u32 *words = MEMO->words, *at = &MEMO->path[MEMO->depth].at, *node;
     while (is_look_up(node = words + words[*at]) && !((node[0] & 7) == BY_TEST && node[0] >> 3 >= test))
         *at = (u32)(pair_for(node, key_of_node(w, node)) + 1 - words);

@@ -25,7 +25,7 @@ void end_segment(W *w, enum Link verdict);
 /* following.c */
 u32 key_of_node(W *w, const u32 *node);
 enum Followed follow_from(W *w, u32 link, u32 depth);
-u32 advance(W *w, u32 test);
+u32 advance_path(W *w, u32 test);
 u32 link_of_branch(W *w, Branch branch);
 u32 retrace(W *w, u32 formula, const Branch *branches, u32 depth);
 
