@@ -27,7 +27,7 @@ from riata.engines.compiled.codegen.frames import (
 )
 from riata.engines.compiled.codegen.goals import DIVIDED, TRUTH, VALUE, Goal, Want, ending
 from riata.engines.compiled.codegen.names import Names
-from riata.engines.compiled.codegen.parts import Parts, whole
+from riata.engines.compiled.codegen.parts import Parts, whole, with_origin
 from riata.engines.compiled.codegen.scope import Scope, States, inputs
 from riata.engines.compiled.codegen.updates import Updates
 from riata.engines.compiled.native import FALLBACKS
@@ -262,8 +262,7 @@ class Generator:
         keys = []
         for vector, index in sorted(reads, key=_by_index):
             word, is_noted = f"{scope.read(vector)}[{index}]", self.records and index < own
-            is_later = vector is states.next or states.partial
-            part = f"PRIMED({word},{index})" if is_later else f"VARIABLE({word},{index},0)"
+            part = with_origin(word, index, vector is states.next or states.partial)
             keys.append(Key(word, part if is_noted else None))
         for slot in sorted(held, key=lambda slot: slot.name):
             word = scope.read(slot)

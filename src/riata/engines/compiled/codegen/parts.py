@@ -42,6 +42,11 @@ def whole(part: str) -> str:
     return f"rt_whole(w,{part})"
 
 
+def with_origin(word: str, index: int, is_later: bool) -> str:
+    """A variable's word as a Part. It `is_later` if it is not that of the state at hand."""
+    return f"PRIMED({word},{index})" if is_later else f"VARIABLE({word},{index},0)"
+
+
 def word_of(variable: Var | Mapped, scope: Scope) -> str:
     slot = f"{scope.visible_state}[{variable.variable.index}]"
     return f"READ({slot})" if scope.states.primed or scope.states.partial else slot
@@ -171,7 +176,7 @@ class Parts:
         is_later = scope.states.primed or scope.states.partial
         if not self._gen.records or isinstance(expr, Mapped):
             return word
-        return f"PRIMED({word},{index})" if is_later else f"VARIABLE({word},{index},0)"
+        return with_origin(word, index, is_later)
 
     def assigned(self, variable: Var | Mapped, part: str) -> str:
         """The word to give a primed variable."""

@@ -54,13 +54,8 @@ static void try_trigger(W *w, void *formula) {
     if (holds_in_successor(w, index, WORKER->taking)) STORE(RUN->triggered[index], 1);
 }
 
-static bool holds_initially(W *w, const Successor *it) {
-    EACH_FORMULA(i, INITIAL) if (!holds_in(w, i, it->state)) return false;
-    return true;
-}
-
 static __attribute__((noinline)) void check_state(W *w, const Successor *it) {
-    if (!all_hold(w, INVARIANT, it) || (!it->parent && !holds_initially(w, it))) report(w, FALSE_FORMULA, it->id);
+    if (!all_hold(w, INVARIANT, it) || (!it->parent && !all_hold(w, INITIAL, it))) report(w, FALSE_FORMULA, it->id);
     EACH_FORMULA(i, TRIGGER) {
         if (LOAD(RUN->triggered[i]) || !(RUN->layout.after[i] & it->transition->changed) || attempt(w, try_trigger, &i)) continue;
         end_formula(w, UNKNOWN);

@@ -41,10 +41,7 @@ void identify(W *w, Successor *it) {
         it->hash = hash_of_sum(run, sum_of_bits(w, it->state) + mix(it->view, 3) - mix(0, 3));
     } else if (run->lane_count) {
         const Four *change = lanes_of_change(w, it->state, it->view), *own = lanes_of_focus(w);
-        Four *lanes = (Four *)pool_room(w, run->lane_count);
-        for (u32 i = 0; i < run->lane_count / 4; i++) lanes[i] = own[i] + change[i];
-        WORKER->pooled += run->lane_count;
-        it->lanes = (const u32 *)lanes;
+        it->lanes = keep_lanes(w, own, change);
         it->hash = hash_of_sum(run, sum_of_lanes(run, own, change));
     } else {
         const u32 *identity = identity_of(w, it->state, it->view);

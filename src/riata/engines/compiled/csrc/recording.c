@@ -159,7 +159,7 @@ void record_step(W *w, const Transition *step, u32 added) {
     if (!w->recording) return;
     if (MEMO->words[MEMO->words[MEMO->cursor]] == EMITS) return (void)(w->recording = false);
     V *top = w->top;
-    const u32 *delta = step->bitmap + WORKER->stride;
+    const u32 *delta = delta_of(w, step);
     if (count) delta = flip_places(w, delta, WORKER->source, places, count);
     u32 words = packed_words(delta), node = new_node(w, EMITS, 0, (u32)(sizeof(Emits) / sizeof(u32)) + words + count);
     w->top = top;

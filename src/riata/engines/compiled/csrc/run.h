@@ -668,6 +668,7 @@ void drop_steps(W *w);
 
 /* successors.c */
 u32 fill_batch(W *w, u32 from, u32 count);
+const u32 *keep_lanes(W *w, const Four *own, const Four *change);
 void give_lanes(W *w, Successor *it);
 
 /* explore.c */

@@ -140,12 +140,16 @@ u32 fill_batch(W *w, u32 from, u32 count) {
     return from;
 }
 
-/* Its own lanes, which are needed only to store it or to compare it. */
-void give_lanes(W *w, Successor *it) {
+/* Those of a state after a change. They last as long as the batch. */
+const u32 *keep_lanes(W *w, const Four *own, const Four *change) {
     Four *lanes = (Four *)pool_room(w, RUN->lane_count);
-    const Four *own = lanes_of_source(w, it->source), *change = (const Four *)(it->transition->bitmap + WORKER->width);
     SHORT_LOOP
     for (u32 i = 0; i < RUN->lane_count / 4; i++) lanes[i] = own[i] + change[i];
     WORKER->pooled += RUN->lane_count;
-    it->lanes = (const u32 *)lanes;
+    return (const u32 *)lanes;
+}
+
+/* Its own lanes, which are needed only to store it or to compare it. */
+void give_lanes(W *w, Successor *it) {
+    it->lanes = keep_lanes(w, lanes_of_source(w, it->source), (const Four *)(it->transition->bitmap + WORKER->width));
 }
